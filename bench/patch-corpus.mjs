@@ -16,7 +16,12 @@ const FILES_IN_A_COMMIT = { least: 2, most: 40 };
 const SCALE = { lines: 100_000, hunks: 1000 };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { commits: { type: "string", default: "100" }, npm: { type: "string" }, scale: { type: "boolean" }, verbose: { type: "boolean" } },
+  options: {
+    commits: { type: "string", default: "100" },
+    npm: { type: "string" },
+    scale: { type: "boolean" },
+    verbose: { type: "boolean" },
+  },
 });
 if (!flags.scale && !flags.npm && positionals.length === 0) {
   console.error("usage: node bench/patch-corpus.mjs REPOSITORY | --npm PACKAGE,… | --scale");
@@ -25,24 +30,51 @@ if (!flags.scale && !flags.npm && positionals.length === 0) {
 const wanted = Number(flags.commits);
 const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "txedit-patch-corpus-")));
-const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, maxBuffer: 1 << 30, stdio: ["ignore", "pipe", "pipe"] });
-const git = (cwd, ...args) => run(cwd, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "core.autocrlf=false", ...args);
+const run = (cwd, command, ...args) =>
+  execFileSync(command, args, { cwd, maxBuffer: 1 << 30, stdio: ["ignore", "pipe", "pipe"] });
+const git = (cwd, ...args) =>
+  run(
+    cwd,
+    "git",
+    "-c",
+    "user.name=bench",
+    "-c",
+    "user.email=bench@example.invalid",
+    "-c",
+    "core.autocrlf=false",
+    ...args,
+  );
 const folder = () => fs.mkdtempSync(path.join(scratch, "tree-"));
 
 /** The patch layer itself, so that process start-up is not part of any figure. */
 async function loadSource() {
   const [entry, file] = [path.join(scratch, "entry.mjs"), path.join(scratch, "bundle.mjs")];
-  fs.writeFileSync(entry, ["patch/apply", "overlay/stage", "tree/project"].map((name) => `export * from ${JSON.stringify(path.join(root, "src", `${name}.ts`))};`).join("\n"));
+  fs.writeFileSync(
+    entry,
+    ["patch/apply", "overlay/stage", "tree/project"]
+      .map((name) => `export * from ${JSON.stringify(path.join(root, "src", `${name}.ts`))};`)
+      .join("\n"),
+  );
   fs.symlinkSync(path.join(root, "node_modules"), path.join(scratch, "node_modules"), "junction");
-  await build({ input: entry, platform: "node", resolve: { mainFields: ["module", "main"] }, output: { file, format: "esm" } });
+  await build({
+    input: entry,
+    platform: "node",
+    resolve: { mainFields: ["module", "main"] },
+    output: { file, format: "esm" },
+  });
   return import(pathToFileURL(file));
 }
 
 function historyOfPackage(name, versions) {
   const [store, repository] = [folder(), folder()];
   git(repository, "init", "-q");
-  const specs = JSON.parse(run(store, "npm", "view", name, "versions", "--json")).filter((version) => !version.includes("-")).slice(-versions).map((version) => `${name}@${version}`);
-  for (const [index, { filename }] of JSON.parse(run(store, "npm", "pack", "--json", "--ignore-scripts", ...specs)).entries()) {
+  const specs = JSON.parse(run(store, "npm", "view", name, "versions", "--json"))
+    .filter((version) => !version.includes("-"))
+    .slice(-versions)
+    .map((version) => `${name}@${version}`);
+  for (const [index, { filename }] of JSON.parse(
+    run(store, "npm", "pack", "--json", "--ignore-scripts", ...specs),
+  ).entries()) {
     git(repository, "rm", "-rqf", "--ignore-unmatch", ".");
     run(repository, "tar", "xzf", path.join(store, filename), "--strip-components=1");
     git(repository, "add", "-Af");
@@ -53,14 +85,29 @@ function historyOfPackage(name, versions) {
 
 /** Commits of several text files, newest first. The damaged forms cannot carry binaries, links or quoted names. */
 function* commitsOf(repository) {
-  for (const id of git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").toString().split("\n").filter(Boolean)) {
+  for (const id of git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD")
+    .toString()
+    .split("\n")
+    .filter(Boolean)) {
     const compare = (...options) => git(repository, "diff-tree", "-r", "--no-ext-diff", ...options, `${id}^`, id);
-    const rows = compare("--no-renames").toString().split("\n").filter(Boolean).map((row) => row.split(/^:(\d+) (\d+) (\w+) (\w+) \w\t/).slice(1));
+    const rows = compare("--no-renames")
+      .toString()
+      .split("\n")
+      .filter(Boolean)
+      .map((row) => row.split(/^:(\d+) (\d+) (\w+) (\w+) \w\t/).slice(1));
     if (rows.length < FILES_IN_A_COMMIT.least || rows.length > FILES_IN_A_COMMIT.most) continue;
     const diff = compare("-p", "-M").toString("latin1");
-    if (/^Binary files |^diff --git .*"/m.test(diff) || rows.some(([from, to]) => /^1[26]/.test(from) || /^1[26]/.test(to))) continue;
+    if (
+      /^Binary files |^diff --git .*"/m.test(diff) ||
+      rows.some(([from, to]) => /^1[26]/.test(from) || /^1[26]/.test(to))
+    )
+      continue;
     const blob = (hash) => (/^0+$/.test(hash) ? undefined : git(repository, "cat-file", "blob", hash));
-    yield { id, diff, files: rows.map(([, , before, after, name]) => ({ name, before: blob(before), after: blob(after) })) };
+    yield {
+      id,
+      diff,
+      files: rows.map(([, , before, after, name]) => ({ name, before: blob(before), after: blob(after) })),
+    };
   }
 }
 
@@ -84,15 +131,21 @@ function judge(source, { id, files }, patch, isV4a) {
     if (flags.verbose) console.error(`refused ${id}: ${error.message.slice(0, 300)}`);
     return "refused";
   }
-  const comparable = (bytes) => (isV4a ? bytes?.toString("latin1").replaceAll("\r\n", "\n").replace(/\n$/, "") : bytes?.toString("latin1"));
-  const wrong = files.find(({ name, after }) => comparable(stage.locate(name).entry.content?.bytes) !== comparable(after));
+  const comparable = (bytes) =>
+    isV4a ? bytes?.toString("latin1").replaceAll("\r\n", "\n").replace(/\n$/, "") : bytes?.toString("latin1");
+  const wrong = files.find(
+    ({ name, after }) => comparable(stage.locate(name).entry.content?.bytes) !== comparable(after),
+  );
   if (wrong) console.error(`WRONG ${id}: ${wrong.name}`);
   return wrong ? "wrong" : "right";
 }
 
 function measureCorpus(source) {
   const packages = flags.npm?.split(",") ?? [];
-  const repositories = [...positionals, ...packages.map((name) => historyOfPackage(name, Math.ceil((1.5 * wanted) / packages.length)))];
+  const repositories = [
+    ...positionals,
+    ...packages.map((name) => historyOfPackage(name, Math.ceil((1.5 * wanted) / packages.length))),
+  ];
   const random = seeded(1);
   const forms = {
     exact: (diff) => diff,
@@ -111,7 +164,8 @@ function measureCorpus(source) {
     queues.push(queue);
     taken++;
     hunks += commit.diff.match(/^@@ /gm)?.length ?? 0;
-    for (const [form, damage] of Object.entries(forms)) tally[form][judge(source, commit, damage(commit.diff), form.startsWith("V4A"))]++;
+    for (const [form, damage] of Object.entries(forms))
+      tally[form][judge(source, commit, damage(commit.diff), form.startsWith("V4A"))]++;
   }
   console.log(`${taken} commits, ${hunks} hunks`);
   console.table(tally);
@@ -120,7 +174,10 @@ function measureCorpus(source) {
 
 function measureScale(source) {
   const line = (index) => (index % 4 === 3 ? "  }\n" : `    const value${index} = "it’s ${index}";\n`);
-  const text = (edits) => Array.from({ length: SCALE.lines }, (_, index) => (edits && index % (SCALE.lines / SCALE.hunks) === 50 ? `    changed(${index});\n` : line(index))).join("");
+  const text = (edits) =>
+    Array.from({ length: SCALE.lines }, (_, index) =>
+      edits && index % (SCALE.lines / SCALE.hunks) === 50 ? `    changed(${index});\n` : line(index),
+    ).join("");
   const [before, after, repository] = [text(false), text(true), folder()];
   git(repository, "init", "-q");
   fs.writeFileSync(path.join(repository, "big.js"), before);
@@ -133,18 +190,24 @@ function measureScale(source) {
     "no numbers": withoutNumbers(diff),
     V4A: asV4a(diff),
     "SEARCH/REPLACE": asBlocks(diff, seeded(1)),
-    "no numbers, loose": withoutNumbers(diff).replaceAll("’", "'").replace(/^([ +-])( +)/gm, (_, sign, spaces) => sign + "\t".repeat(spaces.length / 2)),
+    "no numbers, loose": withoutNumbers(diff)
+      .replaceAll("’", "'")
+      .replace(/^([ +-])( +)/gm, (_, sign, spaces) => sign + "\t".repeat(spaces.length / 2)),
   };
-  console.table(Object.fromEntries(Object.entries(forms).map(([form, patch]) => {
-    const stage = stageOn(source, [{ name: "big.js", before }]);
-    const [start, used] = [performance.now(), process.cpuUsage()];
-    source.applyPatch(stage, patch);
-    const ms = Math.round(performance.now() - start);
-    const { user, system } = process.cpuUsage(used);
-    const right = stage.open("big.js").text === after;
-    if (!right) process.exitCode = 1;
-    return [form, { ms, "CPU ms": Math.round((user + system) / 1000), right }];
-  })));
+  console.table(
+    Object.fromEntries(
+      Object.entries(forms).map(([form, patch]) => {
+        const stage = stageOn(source, [{ name: "big.js", before }]);
+        const [start, used] = [performance.now(), process.cpuUsage()];
+        source.applyPatch(stage, patch);
+        const ms = Math.round(performance.now() - start);
+        const { user, system } = process.cpuUsage(used);
+        const right = stage.open("big.js").text === after;
+        if (!right) process.exitCode = 1;
+        return [form, { ms, "CPU ms": Math.round((user + system) / 1000), right }];
+      }),
+    ),
+  );
 }
 
 try {

@@ -12,9 +12,29 @@ import { Trial } from "./lib/trial.mjs";
  * `size` (what --scale multiplies), `runs`, `growthRuns`, and `growth`: false, or "only" for a row that runs only with --growth.
  */
 const ROWS = [
-  "edit-ts", "edit-python", "edit-rust", "replace", "pattern", "landing", "patch", "rename", "typecheck",
-  "snapshot-first", "snapshot-unchanged", "snapshot-one-file", "hook", "hook-large", "mcp-run", "mcp-memory", "studio", "installed-size",
-  "large-file", "long-line", "edits-list", "edits-calls", "edits-replace-all",
+  "edit-ts",
+  "edit-python",
+  "edit-rust",
+  "replace",
+  "pattern",
+  "landing",
+  "patch",
+  "rename",
+  "typecheck",
+  "snapshot-first",
+  "snapshot-unchanged",
+  "snapshot-one-file",
+  "hook",
+  "hook-large",
+  "mcp-run",
+  "mcp-memory",
+  "studio",
+  "installed-size",
+  "large-file",
+  "long-line",
+  "edits-list",
+  "edits-calls",
+  "edits-replace-all",
 ];
 const DEFAULT_RUNS = { ratios: 5, growth: 3 };
 const EXIT = { failed: 1, usage: 2, interrupted: 130 };
@@ -31,11 +51,18 @@ async function readArguments() {
   const text = { type: "string" };
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { growth: { type: "boolean" }, scale: text, runs: text, keep: text, help: { type: "boolean", short: "h" } },
+    options: {
+      growth: { type: "boolean" },
+      scale: text,
+      runs: text,
+      keep: text,
+      help: { type: "boolean", short: "h" },
+    },
   });
   const [scale, runs] = [Number(values.scale ?? 1), values.runs === undefined ? undefined : Number(values.runs)];
   if (!(scale > 0 && Number.isFinite(scale))) throw new Error("--scale takes a number above 0");
-  if (runs !== undefined && !(Number.isInteger(runs) && runs > 0)) throw new Error("--runs takes a whole number above 0");
+  if (runs !== undefined && !(Number.isInteger(runs) && runs > 0))
+    throw new Error("--runs takes a whole number above 0");
   const rows = [];
   for (const name of positionals.length ? positionals : ROWS) {
     if (!ROWS.includes(name)) throw new Error(`There is no row "${name}"`);
@@ -63,7 +90,9 @@ async function measure(row, size) {
   const { growth, keep } = options;
   const runs = options.runs ?? (growth ? (row.growthRuns ?? DEFAULT_RUNS.growth) : (row.runs ?? DEFAULT_RUNS.ratios));
   if (keep) fs.mkdirSync(keep, { recursive: true });
-  const folder = fs.realpathSync(fs.mkdtempSync(keep ? path.join(keep, `${row.name}-`) : path.join(os.tmpdir(), "txedit-bench-")));
+  const folder = fs.realpathSync(
+    fs.mkdtempSync(keep ? path.join(keep, `${row.name}-`) : path.join(os.tmpdir(), "txedit-bench-")),
+  );
   const trial = new Trial(folder, { size, runs, withPeers: !growth, keep });
   try {
     return await row.measure(trial);
@@ -92,7 +121,8 @@ async function linesOf(row) {
 }
 
 const heading = `${machine()}${options.scale === 1 ? "" : `, sizes × ${options.scale}`}.`;
-if (!canWeigh) console.error("Peak memory is left out, because /usr/bin/time is missing. Install the `time` package to get it.");
+if (!canWeigh)
+  console.error("Peak memory is left out, because /usr/bin/time is missing. Install the `time` package to get it.");
 const lines = [];
 for (const row of options.rows) {
   lines.push(...(await linesOf(row)));

@@ -20,14 +20,20 @@ const median = (values) => Math.round(values.toSorted((a, b) => a - b)[Math.floo
 
 /** Each step is a plan that was then applied, as an agent's are. */
 async function makeProject(root) {
-  const functions = Array.from({ length: FUNCTIONS_IN_A_FILE }, (_, index) => `export function scale${index}(value: number): number {\n  return value * limit + ${index};\n}\n`);
+  const functions = Array.from(
+    { length: FUNCTIONS_IN_A_FILE },
+    (_, index) => `export function scale${index}(value: number): number {\n  return value * limit + ${index};\n}\n`,
+  );
   for (let index = 0; index < FILES; index++) {
     fs.mkdirSync(path.dirname(path.join(root, fileName(index))), { recursive: true });
     fs.writeFileSync(path.join(root, fileName(index)), `const limit = ${index};\n\n${functions.join("\n")}`);
   }
   const project = await createRequire(import.meta.url)(path.join(DIST, "index.cjs")).open(root);
   for (let step = 0; step < STEPS; step++) {
-    await project.apply((await project.edit((tx) => tx.append(fileName(step % FILES), `// step ${step}\n`), { message: `Step ${step}` })).id);
+    await project.apply(
+      (await project.edit((tx) => tx.append(fileName(step % FILES), `// step ${step}\n`), { message: `Step ${step}` }))
+        .id,
+    );
   }
   await project.edit((tx) => tx.replaceAll("src/**/*.ts", "limit + 3", "limit - 3"), { message: "Change every file" });
   project.close();
@@ -37,14 +43,20 @@ async function makeProject(root) {
 async function firstView(browser, root) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   await page.addInitScript(() => {
-    globalThis.firstView = new Promise((resolve) => new MutationObserver((_, observer) => {
-      if (![".step", ".node", ".code.ins"].every((part) => document.querySelector(part))) return;
-      observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
-    }).observe(document, { childList: true, subtree: true }));
+    globalThis.firstView = new Promise((resolve) =>
+      new MutationObserver((_, observer) => {
+        if (![".step", ".node", ".code.ins"].every((part) => document.querySelector(part))) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      }).observe(document, { childList: true, subtree: true }),
+    );
   });
   const started = performance.now();
-  const server = spawn(process.execPath, [path.join(DIST, "txedit.cjs"), "studio", "--json", "--no-open", "--port", "0"], { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(
+    process.execPath,
+    [path.join(DIST, "txedit.cjs"), "studio", "--json", "--no-open", "--port", "0"],
+    { cwd: root, stdio: ["ignore", "pipe", "inherit"] },
+  );
   const ended = once(server, "exit");
   try {
     const { url } = JSON.parse((await once(server.stdout, "data"))[0]);
@@ -71,7 +83,10 @@ export async function measureStudio() {
     await makeProject(root);
     const runs = [];
     for (let run = 0; run < RUNS; run++) runs.push(await firstView(browser, root));
-    return { milliseconds: median(runs.map(({ view }) => view)), startMilliseconds: median(runs.map(({ start }) => start)) };
+    return {
+      milliseconds: median(runs.map(({ view }) => view)),
+      startMilliseconds: median(runs.map(({ start }) => start)),
+    };
   } finally {
     await browser.close();
     fs.rmSync(root, { recursive: true, force: true });
@@ -80,5 +95,7 @@ export async function measureStudio() {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { milliseconds, startMilliseconds } = await measureStudio();
-  console.log(`${STEPS} steps and a ${FILES}-file plan: first view in ${milliseconds} ms; the address is printed in ${startMilliseconds} ms (medians of ${RUNS})`);
+  console.log(
+    `${STEPS} steps and a ${FILES}-file plan: first view in ${milliseconds} ms; the address is printed in ${startMilliseconds} ms (medians of ${RUNS})`,
+  );
 }

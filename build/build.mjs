@@ -9,23 +9,36 @@ import { build } from "rolldown";
 const root = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
 const dist = path.join(root, "dist");
 const manifest = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
-const installed = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies });
+const installed = Object.keys({
+  ...manifest.dependencies,
+  ...manifest.optionalDependencies,
+  ...manifest.peerDependencies,
+});
 
 /** Every src/**\/NAME.entry.ts starts a process, a worker or an export, and becomes dist/NAME.cjs. */
 function findEntries() {
-  const files = fs.readdirSync(path.join(root, "src"), { recursive: true }).filter((file) => file.endsWith(".entry.ts"));
+  const files = fs
+    .readdirSync(path.join(root, "src"), { recursive: true })
+    .filter((file) => file.endsWith(".entry.ts"));
   return Object.fromEntries(files.map((file) => [path.basename(file, ".entry.ts"), path.join(root, "src", file)]));
 }
 
 /** The bundler's own interop copies every export of a built-in into each chunk that imports it, at every start. */
 const lightInterop = {
   name: "light-interop",
-  renderChunk: (code) => code.replace(/^(node_\w+) = (?:\w+\.)?__toESM\(\1, 1\);$/gm, "$1 = { __proto__: $1, default: $1 };"),
+  renderChunk: (code) =>
+    code.replace(/^(node_\w+) = (?:\w+\.)?__toESM\(\1, 1\);$/gm, "$1 = { __proto__: $1, default: $1 };"),
 };
 
 function emitTypes() {
-  const compiler = path.join(path.dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin", "tsc");
-  execFileSync(process.execPath, [compiler, "-p", path.join(root, "build", "tsconfig.types.json")], { stdio: "inherit" });
+  const compiler = path.join(
+    path.dirname(createRequire(import.meta.url).resolve("typescript/package.json")),
+    "bin",
+    "tsc",
+  );
+  execFileSync(process.execPath, [compiler, "-p", path.join(root, "build", "tsconfig.types.json")], {
+    stdio: "inherit",
+  });
 }
 
 fs.rmSync(dist, { recursive: true, force: true });
@@ -36,11 +49,18 @@ const { output } = await build({
   plugins: [lightInterop],
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
   resolve: { mainFields: ["module", "main"] },
-  output: { dir: dist, format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "chunk-[name].cjs", comments: false },
+  output: {
+    dir: dist,
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "chunk-[name].cjs",
+    comments: false,
+  },
 });
 for (const { fileName, dynamicImports = [] } of output) {
   const outside = dynamicImports.find((name) => !name.endsWith(".cjs"));
-  if (outside) throw new Error(`${fileName} has import("${outside}"), which cannot work behind the code cache. Use loadPackage.`);
+  if (outside)
+    throw new Error(`${fileName} has import("${outside}"), which cannot work behind the code cache. Use loadPackage.`);
 }
 const bundled = new Set(output.flatMap((chunk) => chunk.moduleIds ?? []));
 

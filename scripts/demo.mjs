@@ -14,8 +14,11 @@ tx.scope(() => tx.insert("src/app.ts", 'import os from "node:os";\\n', { after: 
 
 function txedit(args, input) {
   console.log(`\n$ txedit ${input ? `<<'TS'\n${input}TS` : args.join(" ")}`);
-  const { status, stdout, stderr } = spawnSync(process.execPath, [path.join(here, "..", "dist", "txedit.cjs"), ...args],
-    { cwd: project, input, encoding: "utf8", env: { ...process.env, TXEDIT_HOME: path.join(scratch, "state") } });
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    [path.join(here, "..", "dist", "txedit.cjs"), ...args],
+    { cwd: project, input, encoding: "utf8", env: { ...process.env, TXEDIT_HOME: path.join(scratch, "state") } },
+  );
   process.stdout.write(stderr + stdout);
   if (status !== 0) throw new Error(`txedit exited with ${status}`);
   return /txedit apply (\w+)/.exec(stdout)?.[1];

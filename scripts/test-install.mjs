@@ -13,12 +13,14 @@ import { CHECKOUT, install, INSTALLED_LIMIT, installedSize, MB, pack } from "../
 const PROGRAMS = ["npm", "git", "sh", "env", "sed", "uname", "basename", "dirname"];
 
 const BEFORE = {
-  "src/app.ts": 'import fs from "node:fs";\n\nconst cfg = fs.readFileSync("app.json");\n\nexport const app = parse(cfg);\n',
+  "src/app.ts":
+    'import fs from "node:fs";\n\nconst cfg = fs.readFileSync("app.json");\n\nexport const app = parse(cfg);\n',
   "src/tool.py": "def total(items):\n    return sum(items)\n",
   "src/lib.rs": "pub fn double(x: i32) -> i32 {\n    x + x\n}\n",
 };
 const AFTER = {
-  "src/app.ts": 'import fs from "node:fs";\nimport os from "node:os";\n\nconst cfg = fs.readFileSync("app.json");\n\nexport const app = parse(cfg, strict);\n',
+  "src/app.ts":
+    'import fs from "node:fs";\nimport os from "node:os";\n\nconst cfg = fs.readFileSync("app.json");\n\nexport const app = parse(cfg, strict);\n',
   "src/tool.py": "def total(items):\n    return sum(items, 0)\n",
   "src/lib.rs": "pub fn double(x: i32) -> i32 {\n    x * 2\n}\n",
 };
@@ -48,7 +50,9 @@ function makePath() {
   fs.mkdirSync(PATH);
   fs.symlinkSync(process.execPath, path.join(PATH, "node"));
   for (const name of PROGRAMS) {
-    const found = process.env.PATH.split(path.delimiter).map((folder) => path.resolve(folder, name)).find((file) => fs.existsSync(file));
+    const found = process.env.PATH.split(path.delimiter)
+      .map((folder) => path.resolve(folder, name))
+      .find((file) => fs.existsSync(file));
     assert.ok(found, `${name} is not on PATH`);
     fs.symlinkSync(found, path.join(PATH, name));
   }
@@ -57,11 +61,18 @@ function makePath() {
 /** A repository of the working tree as it stands, so that both installs hold the same code, committed or not. */
 function gitUrl() {
   const repository = path.join(scratch, "repository");
-  const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT, encoding: "utf8" });
+  const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
+    cwd: CHECKOUT,
+    encoding: "utf8",
+  });
   for (const file of files.split("\0").filter((name) => name && fs.existsSync(path.join(CHECKOUT, name)))) {
     fs.cpSync(path.join(CHECKOUT, file), path.join(repository, file), { verbatimSymlinks: true });
   }
-  for (const args of [["init", "-q"], ["add", "-Af"], ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Test"]]) {
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-Af"],
+    ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Test"],
+  ]) {
     execFileSync("git", args, { cwd: repository, env: { PATH, HOME: scratch }, stdio: "pipe" });
   }
   return `git+${pathToFileURL(repository).href}`;
@@ -70,15 +81,18 @@ function gitUrl() {
 function checksOf(project) {
   const env = { PATH, HOME: `${project}-home`, TXEDIT_HOME: `${project}-state` };
   fs.mkdirSync(env.HOME);
-  const write = (files) => Object.entries(files).forEach(([name, text]) => {
-    fs.mkdirSync(path.dirname(path.join(project, name)), { recursive: true });
-    fs.writeFileSync(path.join(project, name), text);
-  });
-  const tree = () => Object.fromEntries(Object.keys(BEFORE).map((name) => [name, fs.readFileSync(path.join(project, name), "utf8")]));
+  const write = (files) =>
+    Object.entries(files).forEach(([name, text]) => {
+      fs.mkdirSync(path.dirname(path.join(project, name)), { recursive: true });
+      fs.writeFileSync(path.join(project, name), text);
+    });
+  const tree = () =>
+    Object.fromEntries(Object.keys(BEFORE).map((name) => [name, fs.readFileSync(path.join(project, name), "utf8")]));
   const bin = (name) => path.join(project, "node_modules", ".bin", name);
   const run = (program, args, input) => {
     const { status, stdout, stderr, error } = spawnSync(program, args, { cwd: project, env, input, encoding: "utf8" });
-    if (status !== 0) throw error ?? new Error(`${path.basename(program)} ${args.join(" ")} ended with ${status}:\n${stdout}${stderr}`);
+    if (status !== 0)
+      throw error ?? new Error(`${path.basename(program)} ${args.join(" ")} ended with ${status}:\n${stdout}${stderr}`);
     return stdout;
   };
   const txedit = (args, input) => JSON.parse(run(bin("txedit"), [...args, "--json"], input));
@@ -100,7 +114,10 @@ function checksOf(project) {
     },
     "the gate finds broken TypeScript, Python and Rust"() {
       write(BEFORE);
-      assert.deepEqual(new Set(txedit(["run"], BREAKING_JOB).problems.map((problem) => problem.path)), new Set(Object.keys(BEFORE)));
+      assert.deepEqual(
+        new Set(txedit(["run"], BREAKING_JOB).problems.map((problem) => problem.path)),
+        new Set(Object.keys(BEFORE)),
+      );
     },
     "the manual is in the package": () => assert.match(run(bin("txedit"), ["skill"]), /tx\.edit/),
     'import { open } from "txedit"'() {
@@ -112,7 +129,9 @@ function checksOf(project) {
     "strict types for open": typeCheck("library.ts"),
     [`at most ${INSTALLED_LIMIT / MB} MB installed`]() {
       const { bytes, largest } = installedSize(project);
-      console.log(`        ${(bytes / MB).toFixed(1)} MB: ${largest.map((part) => `${part.name} ${(part.bytes / MB).toFixed(1)}`).join(", ")}`);
+      console.log(
+        `        ${(bytes / MB).toFixed(1)} MB: ${largest.map((part) => `${part.name} ${(part.bytes / MB).toFixed(1)}`).join(", ")}`,
+      );
       assert.ok(bytes <= INSTALLED_LIMIT, "the installed package is too large");
     },
   };
@@ -135,7 +154,8 @@ let keep = false;
 try {
   const { values, positionals } = parseArgs({ allowPositionals: true, options: { keep: { type: "boolean" } } });
   keep = values.keep;
-  for (const name of positionals) assert.ok(Object.hasOwn(SOURCES, name), `there is no source "${name}": use pack or git`);
+  for (const name of positionals)
+    assert.ok(Object.hasOwn(SOURCES, name), `there is no source "${name}": use pack or git`);
   makePath();
   for (const name of positionals.length ? positionals : Object.keys(SOURCES)) {
     const project = path.join(scratch, name);

@@ -18,7 +18,11 @@ export const tx: Tx = new Proxy({} as Tx, {
     // Tools that merely look at exports ask for other names, and must not be thrown at.
     if (running || typeof name === "symbol" || name === "then") return running?.[name as keyof Tx];
     return () => {
-      throw new TxError("USAGE", `tx.${name} works only in a script that txedit runs`, "Run this file with `txedit FILE`, or use open().edit((tx) => …).");
+      throw new TxError(
+        "USAGE",
+        `tx.${name} works only in a script that txedit runs`,
+        "Run this file with `txedit FILE`, or use open().edit((tx) => …).",
+      );
     };
   },
 });

@@ -3,12 +3,30 @@ import type { PatchOptions } from "./patch/apply.ts";
 import type { Tx } from "./script/api.ts";
 import { apply, redo, undo } from "./workspace/apply.ts";
 import { edit, patch } from "./workspace/edit.ts";
-import { log, type LogOptions, type LogResult, patchOf, show, type ShowResult, status, type StatusResult } from "./workspace/inspect.ts";
+import {
+  log,
+  type LogOptions,
+  type LogResult,
+  patchOf,
+  show,
+  type ShowResult,
+  status,
+  type StatusResult,
+} from "./workspace/inspect.ts";
 import type { ApplyOptions, EditOptions, ViewOptions } from "./workspace/options.ts";
 import { restore, type RestoreOptions } from "./workspace/restore.ts";
 import type { EditResult } from "./workspace/result.ts";
 import { diff, type DiffResult, snap, type SnapOptions, type SnapResult } from "./workspace/snapshots.ts";
-import { beforeTool, type BeginOptions, beginTurn, type EndResult, endTurn, type ToolOptions, type TurnOptions, type TurnResult } from "./workspace/turns.ts";
+import {
+  beforeTool,
+  type BeginOptions,
+  beginTurn,
+  type EndResult,
+  endTurn,
+  type ToolOptions,
+  type TurnOptions,
+  type TurnResult,
+} from "./workspace/turns.ts";
 import { drop, gc, type UpkeepResult } from "./workspace/upkeep.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
@@ -50,24 +68,37 @@ export interface TxWorkspace {
 /** Opens the project that holds `folder`, which paths are then relative to. Nothing is printed, and node:fs is left alone. */
 export function open(folder: string = process.cwd()): TxWorkspace {
   const workspace = new Workspace(folder);
-  const bound = <Args extends unknown[], Result>(useCase: (workspace: Workspace, ...args: Args) => Promise<Result>) => async (...args: Args): Promise<Result> => {
-    try {
-      workspace.reloadSettings();
-      return await useCase(workspace, ...args);
-    } catch (error) {
-      // What the caller's own callback threw is theirs to see as it is.
-      throw error instanceof Error && "syscall" in error ? asTxError(error) : error;
-    }
-  };
+  const bound =
+    <Args extends unknown[], Result>(useCase: (workspace: Workspace, ...args: Args) => Promise<Result>) =>
+    async (...args: Args): Promise<Result> => {
+      try {
+        workspace.reloadSettings();
+        return await useCase(workspace, ...args);
+      } catch (error) {
+        // What the caller's own callback threw is theirs to see as it is.
+        throw error instanceof Error && "syscall" in error ? asTxError(error) : error;
+      }
+    };
   return {
     root: workspace.project.root,
     edit: bound(edit),
     plan: (body, options) => bound(edit)(body, { ...options, apply: false }),
-    patch: bound(patch), apply: bound(apply), undo: bound(undo), redo: bound(redo),
-    show: bound(show), gitPatch: bound(patchOf), log: bound(log), status: bound(status),
-    snapshot: bound(snap), diff: bound(diff), restore: bound(restore),
-    beginTurn: bound(beginTurn), beforeTool: bound(beforeTool), endTurn: bound(endTurn),
-    gc: bound(gc), drop: bound(drop),
+    patch: bound(patch),
+    apply: bound(apply),
+    undo: bound(undo),
+    redo: bound(redo),
+    show: bound(show),
+    gitPatch: bound(patchOf),
+    log: bound(log),
+    status: bound(status),
+    snapshot: bound(snap),
+    diff: bound(diff),
+    restore: bound(restore),
+    beginTurn: bound(beginTurn),
+    beforeTool: bound(beforeTool),
+    endTurn: bound(endTurn),
+    gc: bound(gc),
+    drop: bound(drop),
     close: () => workspace.close(),
   };
 }

@@ -13,11 +13,17 @@ export async function measureHooks(trial, bounds) {
   tree.prime();
   const hook = (event, fields) => ({
     ...txedit("hook", "claude"),
-    input: trial.aside(`${event}.json`, JSON.stringify({ session_id: "bench", cwd: trial.root, hook_event_name: event, ...fields })),
+    input: trial.aside(
+      `${event}.json`,
+      JSON.stringify({ session_id: "bench", cwd: trial.root, hook_event_name: event, ...fields }),
+    ),
   });
   const edit = () => tree.editOne();
   const lines = [];
-  for (const [name, start] of [["watch", startWatch], ["mcp", startMcp]]) {
+  for (const [name, start] of [
+    ["watch", startWatch],
+    ["mcp", startMcp],
+  ]) {
     const server = await start(trial);
     await delay(WARM_UP_MS);
     trial.run(hook("UserPromptSubmit", { prompt: "Tidy up" }));
@@ -31,7 +37,13 @@ export async function measureHooks(trial, bounds) {
       theirs: tree.shadowGit(edit),
     });
     lines.push(
-      { work: `a hook while \`${name}\` runs, ${count(trial.size)} files`, ours, against: "shadow git", theirs, ...bounds },
+      {
+        work: `a hook while \`${name}\` runs, ${count(trial.size)} files`,
+        ours,
+        against: "shadow git",
+        theirs,
+        ...bounds,
+      },
       { work: `the memory of that \`${name}\``, bytes: residentBytes(server.pid) },
     );
     trial.run(hook("Stop"));

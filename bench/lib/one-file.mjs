@@ -2,7 +2,11 @@ import assert from "node:assert/strict";
 import { flushDisk, node, txedit } from "./processes.mjs";
 import { source } from "./sources.mjs";
 
-const SETTING = { ts: (value) => `const RETRIES = ${value};\n\n`, py: (value) => `RETRIES = ${value}\n\n\n`, rs: (value) => `const RETRIES: i64 = ${value};\n\n` };
+const SETTING = {
+  ts: (value) => `const RETRIES = ${value};\n\n`,
+  py: (value) => `RETRIES = ${value}\n\n\n`,
+  rs: (value) => `const RETRIES: i64 = ${value};\n\n`,
+};
 const COMMENT = { ts: "//", py: "#", rs: "//" };
 
 /** Contenders that edit one file. A last line that differs in each round keeps the store from knowing the content already. */
@@ -12,8 +16,14 @@ export function fileEdit(trial, file, before, after) {
     trial.write(file, before + last(round));
     flushDisk();
   };
-  const holds = (text) => (_, round) => assert.ok(trial.read(file) === text + last(round), `${file} is not as expected`);
-  return { reset, isUnchanged: holds(before), isEdited: holds(after), landing: (command) => ({ command, before: reset, check: holds(after) }) };
+  const holds = (text) => (_, round) =>
+    assert.ok(trial.read(file) === text + last(round), `${file} is not as expected`);
+  return {
+    reset,
+    isUnchanged: holds(before),
+    isEdited: holds(after),
+    landing: (command) => ({ command, before: reset, check: holds(after) }),
+  };
 }
 
 /** A one-line edit to a file of `bytes`: the file's name, its text before and after, and the script. */
@@ -21,7 +31,13 @@ export function oneLineEdit(language, bytes) {
   const file = `src/app.${language}`;
   const [before, after] = [3, 5].map((value) => SETTING[language](value));
   const script = `tx.edit("${file}", ${JSON.stringify(before.trim())}, ${JSON.stringify(after.trim())})`;
-  return { file, script, added: `+${after.trim()}`, before: source(language, 1, bytes, before), after: source(language, 1, bytes, after) };
+  return {
+    file,
+    script,
+    added: `+${after.trim()}`,
+    before: source(language, 1, bytes, before),
+    after: source(language, 1, bytes, after),
+  };
 }
 
 /** Times the dry run, the `apply` of its id, and bare Node. */
@@ -40,12 +56,21 @@ export function raceOneEdit(trial, language) {
         [, id] = /dry-run (\w+):/.exec(output.stdout);
       },
     },
-    apply: { command: () => txedit("apply", id ?? trial.ask("-e", script).id), check: (output, round) => { id = undefined; isEdited(output, round); } },
+    apply: {
+      command: () => txedit("apply", id ?? trial.ask("-e", script).id),
+      check: (output, round) => {
+        id = undefined;
+        isEdited(output, round);
+      },
+    },
     node: { peer: true, command: node("-e", "0") },
   });
 }
 
 export function oneEditLines({ dryRun, apply, node: theirs }, kind, bounds) {
   const against = { against: "`node -e 0`", theirs, ...bounds };
-  return [{ work: `one edit to ${kind}, dry run`, ours: dryRun, ...against }, { work: `one edit to ${kind}, its apply`, ours: apply, ...against }];
+  return [
+    { work: `one edit to ${kind}, dry run`, ours: dryRun, ...against },
+    { work: `one edit to ${kind}, its apply`, ours: apply, ...against },
+  ];
 }

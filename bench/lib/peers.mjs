@@ -5,7 +5,8 @@ import { CHECKOUT, npm } from "./installation.mjs";
 
 const BENCH = path.join(CHECKOUT, "bench");
 const manifestOf = (folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
-const isInstalled = (folder, version) => fs.existsSync(path.join(folder, "package.json")) && manifestOf(folder).version === version;
+const isInstalled = (folder, version) =>
+  fs.existsSync(path.join(folder, "package.json")) && manifestOf(folder).version === version;
 
 /** A file of a package in bench/package.json, which is installed on first use. */
 export function peerFile(name, file) {
@@ -23,6 +24,8 @@ export const productRequire = createRequire(path.join(CHECKOUT, "package.json"))
 
 /** The compiler itself, without the Node launcher in typescript/bin. */
 export function nativeTsc() {
-  const manifest = createRequire(productRequire.resolve("typescript/package.json")).resolve(`@typescript/typescript-${process.platform}-${process.arch}/package.json`);
+  const manifest = createRequire(productRequire.resolve("typescript/package.json")).resolve(
+    `@typescript/typescript-${process.platform}-${process.arch}/package.json`,
+  );
   return path.join(path.dirname(manifest), "lib", "tsc");
 }

@@ -7,9 +7,10 @@ import { CHECKOUT } from "./installation.mjs";
 const KIB = 1024;
 const TIME = "/usr/bin/time";
 const OUTPUT_IN_AN_ERROR = 2000;
-const PEAK = process.platform === "linux"
-  ? { flags: ["-f", "%M"], bytes: (report) => Number(report.trim().split("\n").at(-1)) * KIB }
-  : { flags: ["-l"], bytes: (report) => Number(/(\d+)\s+maximum resident/.exec(report)[1]) };
+const PEAK =
+  process.platform === "linux"
+    ? { flags: ["-f", "%M"], bytes: (report) => Number(report.trim().split("\n").at(-1)) * KIB }
+    : { flags: ["-l"], bytes: (report) => Number(/(\d+)\s+maximum resident/.exec(report)[1]) };
 
 export const canWeigh = fs.existsSync(TIME);
 export const node = (...args) => ({ argv: [process.execPath, ...args] });
@@ -26,8 +27,19 @@ export function execute(command, { cwd, env, peakFile }) {
   const start = performance.now();
   const { status, signal, stdout, stderr, error } = spawnSync(program, args, { cwd, env, input, maxBuffer: Infinity });
   const ms = performance.now() - start;
-  if (status !== 0) throw error ?? new Error(`${commandLine(command)} ended with ${signal ?? status}:\n${`${stderr}${stdout}`.slice(0, OUTPUT_IN_AN_ERROR)}`);
-  return { ms, stdout: stdout.toString(), stderr: stderr.toString(), peak: peakFile && PEAK.bytes(fs.readFileSync(peakFile, "utf8")) };
+  if (status !== 0)
+    throw (
+      error ??
+      new Error(
+        `${commandLine(command)} ended with ${signal ?? status}:\n${`${stderr}${stdout}`.slice(0, OUTPUT_IN_AN_ERROR)}`,
+      )
+    );
+  return {
+    ms,
+    stdout: stdout.toString(),
+    stderr: stderr.toString(),
+    peak: peakFile && PEAK.bytes(fs.readFileSync(peakFile, "utf8")),
+  };
 }
 
 export function residentBytes(pid) {

@@ -23,19 +23,35 @@ function verdict(value, limit, aim) {
 }
 
 function table(header, rows) {
-  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${header.map((_, column) => cells[column] ?? "").join(" | ")} |`).join("\n");
+  return [header, header.map(() => "---"), ...rows]
+    .map((cells) => `| ${header.map((_, column) => cells[column] ?? "").join(" | ")} |`)
+    .join("\n");
 }
 
 function cells({ work, failed, ours, against, theirs, limit, aim, limitMs, bytes, limitBytes }) {
   if (failed) return [work, "", "", "", "", "", "", "**failed**"];
   if (!ours) return [work, size(bytes), "", "", "", optional(size, limitBytes), "", verdict(bytes, limitBytes)];
   const ratio = theirs && ours.ms / theirs.ms;
-  const judged = limitMs ? [time(limitMs), "", verdict(ours.ms, limitMs)] : [optional(bound, limit), optional(bound, aim), verdict(ratio, limit, aim)];
-  return [work, time(ours.ms), against, optional(time, theirs?.ms), optional(times, ratio), ...judged, optional(size, ours.peak), optional(size, theirs?.peak)];
+  const judged = limitMs
+    ? [time(limitMs), "", verdict(ours.ms, limitMs)]
+    : [optional(bound, limit), optional(bound, aim), verdict(ratio, limit, aim)];
+  return [
+    work,
+    time(ours.ms),
+    against,
+    optional(time, theirs?.ms),
+    optional(times, ratio),
+    ...judged,
+    optional(size, ours.peak),
+    optional(size, theirs?.peak),
+  ];
 }
 
 export function ratioTable(lines) {
-  return table(["Work", "txedit", "Against", "Peer", "Ratio", "At most", "Aim", "Result", "Peak memory", "Peer's"], lines.map(cells));
+  return table(
+    ["Work", "txedit", "Against", "Peer", "Ratio", "At most", "Aim", "Result", "Peak memory", "Peer's"],
+    lines.map(cells),
+  );
 }
 
 /** Takes [small, large] pairs of lines. A line may set `growthLimit`, and `peakLimit` for the large side. */
@@ -43,16 +59,25 @@ export function growthTable(pairs) {
   const rows = pairs.map(([small, large]) => {
     if (large.failed) return [large.work, "", "", "", "", "", "", "", "**failed**"];
     const { growthLimit = GROWTH, peakLimit } = large;
-    const step = (format, [from, to]) => (from === undefined ? ["", "", ""] : [format(from), format(to), times(to / from)]);
-    const [ms, bytes] = [[small, large].map((line) => line.ours?.ms), [small, large].map((line) => line.ours?.peak ?? line.bytes)];
+    const step = (format, [from, to]) =>
+      from === undefined ? ["", "", ""] : [format(from), format(to), times(to / from)];
+    const [ms, bytes] = [
+      [small, large].map((line) => line.ours?.ms),
+      [small, large].map((line) => line.ours?.peak ?? line.bytes),
+    ];
     const isOver = [ms, bytes].some(([from, to]) => to / from > growthLimit) || bytes[1] > peakLimit;
     const limits = times(growthLimit) + optional((limit) => `, ${size(limit)}`, peakLimit);
     return [large.work, ...step(time, ms), ...step(size, bytes), limits, isOver ? "**over**" : "holds"];
   });
-  return table(["Work", "Time at a tenth", "Time", "Growth", "Memory at a tenth", "Memory", "Growth", "At most", "Result"], rows);
+  return table(
+    ["Work", "Time at a tenth", "Time", "Growth", "Memory at a tenth", "Memory", "Growth", "At most", "Result"],
+    rows,
+  );
 }
 
 export function machine() {
-  return `${os.cpus()[0]?.model.trim()}, ${os.availableParallelism()} cores, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${os.type()} ${os.release()} ${os.arch()}, `
-    + `Node ${process.versions.node}, load ${os.loadavg()[0].toFixed(1)} at the start`;
+  return (
+    `${os.cpus()[0]?.model.trim()}, ${os.availableParallelism()} cores, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${os.type()} ${os.release()} ${os.arch()}, ` +
+    `Node ${process.versions.node}, load ${os.loadavg()[0].toFixed(1)} at the start`
+  );
 }

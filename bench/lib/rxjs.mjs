@@ -4,7 +4,15 @@ import { peerFile } from "./peers.mjs";
 
 export const DEFINITION = "src/copy0/internal/util/isFunction.ts";
 // rxjs's own options, without those that TypeScript 7 has removed, so that plain tsc runs too.
-const compilerOptions = { strict: true, noImplicitReturns: true, noEmit: true, lib: ["esnext", "dom"], target: "esnext", module: "esnext", moduleResolution: "bundler" };
+const compilerOptions = {
+  strict: true,
+  noImplicitReturns: true,
+  noEmit: true,
+  lib: ["esnext", "dom"],
+  target: "esnext",
+  module: "esnext",
+  moduleResolution: "bundler",
+};
 
 /** Writes `trial.size` copies of rxjs's source that all import the first one's isFunction, and returns path → text. */
 export function writeRxjs(trial) {

@@ -30,9 +30,12 @@ export async function startWatch(trial) {
   const child = spawn(command.argv[0], command.argv.slice(1), { cwd: trial.root, env: trial.env });
   const ended = once(child, "close");
   let said = "";
-  const spoke = new Promise((resolve) => [child.stdout, child.stderr].forEach((stream) => stream.on("data", (text) => resolve((said += text)))));
+  const spoke = new Promise((resolve) =>
+    [child.stdout, child.stderr].forEach((stream) => stream.on("data", (text) => resolve((said += text)))),
+  );
   async function stop() {
-    if (child.exitCode !== null && !child.killed) throw new Error(`txedit watch ended by itself with ${child.exitCode}: ${said}`);
+    if (child.exitCode !== null && !child.killed)
+      throw new Error(`txedit watch ended by itself with ${child.exitCode}: ${said}`);
     child.kill();
     await ended;
   }

@@ -65,7 +65,10 @@ export class SnapshotTree extends Tree {
       peer: true,
       command: this.#git("git add -A && git write-tree"),
       check: ({ stdout }) => {
-        assert.equal(Number(this.trial.run(this.#git(`git ls-tree -r ${stdout.trim()} | wc -l`)).stdout), this.trial.size);
+        assert.equal(
+          Number(this.trial.run(this.#git(`git ls-tree -r ${stdout.trim()} | wc -l`)).stdout),
+          this.trial.size,
+        );
         this.#holdsLatest((file) => this.#git(`git show ${stdout.trim()}:${file}`));
       },
     };

@@ -1,6 +1,9 @@
 // Seeded source text: the same seed gives the same bytes on every machine.
 export const FILE_BYTES = 4000;
-const WORDS = "account basket cursor detail entry folder group handle index journal ledger member notice order packet queue record status token value".split(" ");
+const WORDS =
+  "account basket cursor detail entry folder group handle index journal ledger member notice order packet queue record status token value".split(
+    " ",
+  );
 
 const SHAPES = {
   ts: (name, [a, b, c], n) => `/** Sums each ${a} of a ${b} that is past its ${c}. */

@@ -17,7 +17,10 @@ export class Tree {
     for (const index of this.all) trial.write(this.path(index), this.text(index, 0, OLD_NAME));
     // The stated limits would refuse a tree that --scale or --growth has made large.
     const [files, bytes] = [2 * trial.size, 2 * trial.size * FILE_BYTES];
-    trial.settings({ limits: { stagedFiles: files, stagedBytes: 2 * bytes }, snapshot: { maxFiles: files, maxBytes: bytes } });
+    trial.settings({
+      limits: { stagedFiles: files, stagedBytes: 2 * bytes },
+      snapshot: { maxFiles: files, maxBytes: bytes },
+    });
     flushDisk();
   }
 
@@ -28,7 +31,12 @@ export class Tree {
 
   /** A caller's text differs in each round, so that no run finds its content already in the store. */
   text(index, round, name) {
-    return source("ts", index, FILE_BYTES, index % this.every === 0 ? `export const loaded = ${name}("record", ${round});\n\n` : "");
+    return source(
+      "ts",
+      index,
+      FILE_BYTES,
+      index % this.every === 0 ? `export const loaded = ${name}("record", ${round});\n\n` : "",
+    );
   }
 
   /** A contender that is to turn OLD_NAME into NEW_NAME. The warm-up also shows that it leaves all else alone. */
@@ -41,7 +49,8 @@ export class Tree {
         flushDisk();
       },
       check: (_, round) => {
-        for (const index of round === 0 ? this.all : this.callers) assert.ok(trial.read(this.path(index)) === this.text(index, round, NEW_NAME), this.path(index));
+        for (const index of round === 0 ? this.all : this.callers)
+          assert.ok(trial.read(this.path(index)) === this.text(index, round, NEW_NAME), this.path(index));
         if (round > 0) return;
         const entries = fs.readdirSync(path.join(trial.root, "src"), { recursive: true, withFileTypes: true });
         assert.equal(entries.filter((entry) => !entry.isDirectory()).length, trial.size, "stray files");

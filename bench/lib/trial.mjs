@@ -12,9 +12,20 @@ export class Trial {
 
   /** `withPeers` is false when txedit is measured against itself at another size. */
   constructor(folder, { size, runs, withPeers, keep }) {
-    Object.assign(this, { folder, size, runs, withPeers, keep, root: path.join(folder, "project"), state: path.join(folder, "state") });
+    Object.assign(this, {
+      folder,
+      size,
+      runs,
+      withPeers,
+      keep,
+      root: path.join(folder, "project"),
+      state: path.join(folder, "state"),
+    });
     this.ownEnv = { HOME: path.join(folder, "home"), TXEDIT_HOME: this.state };
-    this.env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSET.test(name))), ...this.ownEnv };
+    this.env = {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSET.test(name))),
+      ...this.ownEnv,
+    };
     for (const made of [this.root, this.state, this.ownEnv.HOME]) fs.mkdirSync(made);
     this.run({ argv: ["git", "init", "-q"] });
   }
@@ -65,7 +76,10 @@ export class Trial {
     };
     for (let round = 0; round <= this.runs; round++) {
       for (const [name, contender] of entries.filter(([, { once }]) => !once || round === 0)) {
-        const output = this.run(await ready(contender, round), round === 0 && canWeigh ? path.join(this.folder, "peak") : undefined);
+        const output = this.run(
+          await ready(contender, round),
+          round === 0 && canWeigh ? path.join(this.folder, "peak") : undefined,
+        );
         try {
           await contender.check?.(output, round);
         } catch (error) {
@@ -76,7 +90,9 @@ export class Trial {
       }
     }
     if (this.keep) for (const [name, contender] of entries) this.replay(name, await ready(contender, this.runs + 1));
-    return Object.fromEntries(Object.entries(results).map(([name, { times, peak }]) => [name, { ms: median(times), peak }]));
+    return Object.fromEntries(
+      Object.entries(results).map(([name, { times, peak }]) => [name, { ms: median(times), peak }]),
+    );
   }
 
   replay(name, command) {
@@ -85,7 +101,9 @@ export class Trial {
 
   /** Shell lines that repeat the row's commands in a kept tree. */
   get replays() {
-    const exported = Object.entries(this.ownEnv).map(([name, value]) => `${name}=${quoted(value)}`).join(" ");
+    const exported = Object.entries(this.ownEnv)
+      .map(([name, value]) => `${name}=${quoted(value)}`)
+      .join(" ");
     return [`cd ${quoted(this.root)}`, `unset NODE_EXTRA_CA_CERTS; export ${exported}`, ...this.#replays].join("\n");
   }
 

@@ -8,5 +8,7 @@ export async function measure(trial) {
   const results = await raceOneEdit(trial, "ts");
   const lines = oneEditLines(results, "a .ts file", { limit: 3.5, aim: 2 });
   const { peak } = results.dryRun;
-  return trial.withPeers && peak ? [...lines, { work: "the memory of that dry run", bytes: peak, limitBytes: 120 * MB }] : lines;
+  return trial.withPeers && peak
+    ? [...lines, { work: "the memory of that dry run", bytes: peak, limitBytes: 120 * MB }]
+    : lines;
 }

@@ -30,18 +30,34 @@ Promise.all(Array.from({ length: OPEN_AT_ONCE }, work)).then(renameAll);`;
 
 export async function measure(trial) {
   const tree = new Tree(trial, 1);
-  const bare = (name, script) => tree.renaming({
-    peer: true,
-    command() {
-      const files = tree.all.map((index) => [tree.path(index), trial.read(tree.path(index)).replace(OLD_NAME, NEW_NAME)]);
-      return node(trial.aside(name, script), trial.aside("files.json", JSON.stringify(files)));
-    },
-  });
+  const bare = (name, script) =>
+    tree.renaming({
+      peer: true,
+      command() {
+        const files = tree.all.map((index) => [
+          tree.path(index),
+          trial.read(tree.path(index)).replace(OLD_NAME, NEW_NAME),
+        ]);
+        return node(trial.aside(name, script), trial.aside("files.json", JSON.stringify(files)));
+      },
+    });
   const { ours, inTurn, inParallel } = await trial.race({
-    ours: tree.renaming({ command: () => txedit("apply", trial.ask("-e", `tx.replaceAll("src/**/*.ts", "${OLD_NAME}", "${NEW_NAME}")`).id) }),
+    ours: tree.renaming({
+      command: () => txedit("apply", trial.ask("-e", `tx.replaceAll("src/**/*.ts", "${OLD_NAME}", "${NEW_NAME}")`).id),
+    }),
     inTurn: bare("in-turn.cjs", IN_TURN),
     inParallel: bare("in-parallel.cjs", IN_PARALLEL),
   });
-  const lines = [{ work: `land a plan of ${count(trial.size)} files`, ours, against: "Node: write, sync in turn, rename", theirs: inTurn, limit: 3 }];
-  return inParallel ? [...lines, { work: "the same", ours, against: "Node: write, sync in parallel, rename", theirs: inParallel }] : lines;
+  const lines = [
+    {
+      work: `land a plan of ${count(trial.size)} files`,
+      ours,
+      against: "Node: write, sync in turn, rename",
+      theirs: inTurn,
+      limit: 3,
+    },
+  ];
+  return inParallel
+    ? [...lines, { work: "the same", ours, against: "Node: write, sync in parallel, rename", theirs: inParallel }]
+    : lines;
 }

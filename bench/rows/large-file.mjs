@@ -9,6 +9,8 @@ export const growthRuns = 1;
 
 export async function measure(trial) {
   const { file, script, before, after } = oneLineEdit("ts", trial.size);
-  const { ours } = await trial.race({ ours: fileEdit(trial, file, before, after).landing(txedit("-e", script, "--apply")) });
+  const { ours } = await trial.race({
+    ours: fileEdit(trial, file, before, after).landing(txedit("-e", script, "--apply")),
+  });
   return [{ work: `one edit to a .ts file of ${megabytes(trial.size)}, landed`, ours }];
 }

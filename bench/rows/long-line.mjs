@@ -11,6 +11,8 @@ const onOneLine = (text) => `${text.replaceAll("\n", " ")}\n`;
 
 export async function measure(trial) {
   const { file, script, before, after } = oneLineEdit("ts", trial.size);
-  const { ours } = await trial.race({ ours: fileEdit(trial, file, onOneLine(before), onOneLine(after)).landing(txedit("-e", script, "--apply")) });
+  const { ours } = await trial.race({
+    ours: fileEdit(trial, file, onOneLine(before), onOneLine(after)).landing(txedit("-e", script, "--apply")),
+  });
   return [{ work: `one edit to a line of ${megabytes(trial.size)}, landed`, ours }];
 }

@@ -24,5 +24,13 @@ export async function measure(trial) {
   }
   await delay(PAUSE_MS); // The server is warming its next process.
   const { theirs } = await trial.race({ theirs: { peer: true, command: node("-e", "0") } });
-  return [{ work: "a warm one-edit `run` over MCP", ours: { ms: median(times) }, against: "`node -e 0`", theirs, limitMs: 25 }];
+  return [
+    {
+      work: "a warm one-edit `run` over MCP",
+      ours: { ms: median(times) },
+      against: "`node -e 0`",
+      theirs,
+      limitMs: 25,
+    },
+  ];
 }

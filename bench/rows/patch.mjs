@@ -15,9 +15,19 @@ export async function measure(trial) {
   const isChanged = (index) => index % LINES_FOR_A_HUNK === LINES_FOR_A_HUNK / 2;
   const [before, after] = [statements(total, () => 0), statements(total, (index) => Number(isChanged(index)))];
   const [old, changed] = [before.split("\n"), after.split("\n")];
-  const context = (from) => old.slice(from, from + CONTEXT).map((line) => ` ${line}\n`).join("");
-  const hunks = (header) => [...old.keys()].filter(isChanged)
-    .map((at) => `${header(`${at - CONTEXT + 1},${2 * CONTEXT + 1}`)}\n${context(at - CONTEXT)}-${old[at]}\n+${changed[at]}\n${context(at + 1)}`).join("");
+  const context = (from) =>
+    old
+      .slice(from, from + CONTEXT)
+      .map((line) => ` ${line}\n`)
+      .join("");
+  const hunks = (header) =>
+    [...old.keys()]
+      .filter(isChanged)
+      .map(
+        (at) =>
+          `${header(`${at - CONTEXT + 1},${2 * CONTEXT + 1}`)}\n${context(at - CONTEXT)}-${old[at]}\n+${changed[at]}\n${context(at + 1)}`,
+      )
+      .join("");
   const { landing } = fileEdit(trial, FILE, before, after);
   const patching = (name, text) => landing(txedit("patch", trial.aside(name, text), "--apply"));
   const { unified, v4a } = await trial.race({
@@ -25,7 +35,11 @@ export async function measure(trial) {
     v4a: patching("change.v4a", `*** Begin Patch\n*** Update File: ${FILE}\n${hunks(() => "@@")}*** End Patch\n`),
   });
   return [
-    { work: `a patch of ${count(trial.size)} hunks on ${count(total)} lines, checked and landed`, ours: unified, limitMs: 2000 },
+    {
+      work: `a patch of ${count(trial.size)} hunks on ${count(total)} lines, checked and landed`,
+      ours: unified,
+      limitMs: 2000,
+    },
     { work: "the same as V4A, which has no line numbers", ours: v4a, limitMs: 2000 },
   ];
 }

@@ -22,15 +22,39 @@ export async function measure(trial) {
     ours: tree.renaming({ command: txedit("-e", `tx.rewrite("src/**/*.ts", "${PATTERN}", "${TEMPLATE}")`, "--apply") }),
     astGrep: tree.renaming({
       peer: true,
-      command: () => ({ argv: [peerFile("@ast-grep/cli", "ast-grep"), "run", "--lang", "ts", "--pattern", PATTERN, "--rewrite", TEMPLATE, "--update-all", "src"] }),
+      command: () => ({
+        argv: [
+          peerFile("@ast-grep/cli", "ast-grep"),
+          "run",
+          "--lang",
+          "ts",
+          "--pattern",
+          PATTERN,
+          "--rewrite",
+          TEMPLATE,
+          "--update-all",
+          "src",
+        ],
+      }),
     }),
     jscodeshift: tree.renaming({
       peer: true,
       once: true,
-      command: () => node(peerFile("jscodeshift", "bin/jscodeshift.js"), "--transform", trial.aside("transform.cjs", TRANSFORM), "--no-babel", "--parser=ts", "--extensions=ts", "src"),
+      command: () =>
+        node(
+          peerFile("jscodeshift", "bin/jscodeshift.js"),
+          "--transform",
+          trial.aside("transform.cjs", TRANSFORM),
+          "--no-babel",
+          "--parser=ts",
+          "--extensions=ts",
+          "src",
+        ),
     }),
   });
   const work = `rewrite a code pattern in ${count(tree.callers.length)} of ${count(trial.size)} files`;
   const lines = [{ work, ours, against: "ast-grep", theirs: astGrep, limit: 1, aim: 1 / 2 }];
-  return jscodeshift ? [...lines, { work: "the same", ours, against: "jscodeshift", theirs: jscodeshift, limit: 1 / 8, aim: 1 / 15 }] : lines;
+  return jscodeshift
+    ? [...lines, { work: "the same", ours, against: "jscodeshift", theirs: jscodeshift, limit: 1 / 8, aim: 1 / 15 }]
+    : lines;
 }

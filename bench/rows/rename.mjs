@@ -40,5 +40,14 @@ export async function measure(trial) {
     ours: { ...renaming, command: txedit(...rename) },
     theirs: { ...renaming, peer: true, command: node(trial.aside("rename.cjs", MORPH)) },
   });
-  return [{ work: `rename across rxjs (${first.length} of ${files.size} files), landed`, ours, against: "a ts-morph script", theirs, limit: 1 / 3, aim: 1 / 5 }];
+  return [
+    {
+      work: `rename across rxjs (${first.length} of ${files.size} files), landed`,
+      ours,
+      against: "a ts-morph script",
+      theirs,
+      limit: 1 / 3,
+      aim: 1 / 5,
+    },
+  ];
 }

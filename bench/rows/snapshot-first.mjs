@@ -21,5 +21,14 @@ export async function measure(trial) {
       flushDisk();
     }),
   });
-  return [{ work: `first snapshot of ${count(trial.size)} files`, ours, against: "shadow git", theirs, limit: 1, ...GROWTH_BOUNDS }];
+  return [
+    {
+      work: `first snapshot of ${count(trial.size)} files`,
+      ours,
+      against: "shadow git",
+      theirs,
+      limit: 1,
+      ...GROWTH_BOUNDS,
+    },
+  ];
 }

@@ -10,7 +10,13 @@ export async function measure(trial) {
   tree.prime();
   const edit = () => tree.editOne();
   const { ours, theirs } = await trial.race({ ours: tree.snap(edit), theirs: tree.shadowGit(edit) });
-  const line = { work: `snapshot of one changed file among ${count(trial.size)}`, ours, against: "shadow git", theirs, ...GROWTH_BOUNDS };
+  const line = {
+    work: `snapshot of one changed file among ${count(trial.size)}`,
+    ours,
+    against: "shadow git",
+    theirs,
+    ...GROWTH_BOUNDS,
+  };
   if (!trial.withPeers) return [line];
 
   const snapshots = Math.ceil(trial.size / FILES_FOR_A_SNAPSHOT);
@@ -21,5 +27,12 @@ export async function measure(trial) {
     ({ id } = trial.ask("snap"));
   }
   tree.checkSnapshot(id);
-  return [line, { work: `what ${snapshots} of those add to the store`, bytes: bytesUnder(trial.state) - before, limitBytes: 2 * MB }];
+  return [
+    line,
+    {
+      work: `what ${snapshots} of those add to the store`,
+      bytes: bytesUnder(trial.state) - before,
+      limitBytes: 2 * MB,
+    },
+  ];
 }

@@ -8,5 +8,15 @@ export async function measure(trial) {
   const tree = await SnapshotTree.make(trial);
   tree.prime();
   const { ours, theirs } = await trial.race({ ours: tree.snap(), theirs: tree.shadowGit() });
-  return [{ work: `unchanged snapshot of ${count(trial.size)} files`, ours, against: "shadow git", theirs, limit: 4, aim: 2.5, ...GROWTH_BOUNDS }];
+  return [
+    {
+      work: `unchanged snapshot of ${count(trial.size)} files`,
+      ours,
+      against: "shadow git",
+      theirs,
+      limit: 4,
+      aim: 2.5,
+      ...GROWTH_BOUNDS,
+    },
+  ];
 }

@@ -11,7 +11,11 @@ export function measure(trial) {
   trial.replay("the whole measurement", command);
   const { milliseconds, startMilliseconds } = JSON.parse(trial.run(command).stdout);
   return [
-    { work: "the studio's first view, with 1,000 steps and a 1,000-file plan", ours: { ms: milliseconds }, limitMs: 1000 },
+    {
+      work: "the studio's first view, with 1,000 steps and a 1,000-file plan",
+      ours: { ms: milliseconds },
+      limitMs: 1000,
+    },
     { work: "the studio's start, until it prints its address", ours: { ms: startMilliseconds } },
   ];
 }

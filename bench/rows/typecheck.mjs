@@ -16,16 +16,32 @@ export async function measure(trial) {
       peer: true,
       before: () => trial.write(DEFINITION, text + MISTAKE),
       command: shell(`! ${quoted(nativeTsc())} --noEmit`),
-      check: ({ stdout }) => assert.ok(stdout.split("\n").some((said) => said.startsWith(`${DEFINITION}(${line},`) && said.includes(MESSAGE)), stdout),
+      check: ({ stdout }) =>
+        assert.ok(
+          stdout.split("\n").some((said) => said.startsWith(`${DEFINITION}(${line},`) && said.includes(MESSAGE)),
+          stdout,
+        ),
     },
     ours: {
       before: () => trial.write(DEFINITION, text),
       command: txedit("-e", `tx.append("${DEFINITION}", ${JSON.stringify(MISTAKE)})`, "--typecheck", "--json"),
       check({ stdout }) {
-        const found = JSON.parse(stdout).problems.map((problem) => [problem.path, problem.line, problem.message.includes(MESSAGE)]);
+        const found = JSON.parse(stdout).problems.map((problem) => [
+          problem.path,
+          problem.line,
+          problem.message.includes(MESSAGE),
+        ]);
         assert.deepEqual(found, [[DEFINITION, line, true]]);
       },
     },
   });
-  return [{ work: `\`--typecheck\` finds a new error in rxjs (${files.size} files)`, ours, against: "native `tsc --noEmit`", theirs, limit: 3 }];
+  return [
+    {
+      work: `\`--typecheck\` finds a new error in rxjs (${files.size} files)`,
+      ours,
+      against: "native `tsc --noEmit`",
+      theirs,
+      limit: 3,
+    },
+  ];
 }

@@ -17,12 +17,18 @@ const WITHOUT_AWAITS = [
   ["setModule(await initializeBinding(", "setModule(initializeBinding("],
   ["static async load(", "static load("],
   ['await import("fs/promises")', 'require("fs/promises")'],
-  ["await C.loadWebAssemblyModule(await bytes, { loadAsync: true })", "C.loadWebAssemblyModule(input, { loadAsync: false })"],
+  [
+    "await C.loadWebAssemblyModule(await bytes, { loadAsync: true })",
+    "C.loadWebAssemblyModule(input, { loadAsync: false })",
+  ],
 ];
 
 /** The folder of an installed package. Not require.resolve: some export neither a main file nor their package.json. */
 function packageFolder(root, name) {
-  const folder = createRequire(path.join(root, "package.json")).resolve.paths(name).map((base) => path.join(base, name)).find(fs.existsSync);
+  const folder = createRequire(path.join(root, "package.json"))
+    .resolve.paths(name)
+    .map((base) => path.join(base, name))
+    .find(fs.existsSync);
   if (!folder) throw new Error(`${name} is not installed: run npm install`);
   return folder;
 }
@@ -31,7 +37,8 @@ function writeRuntime(root, target) {
   const folder = packageFolder(root, "web-tree-sitter");
   let source = fs.readFileSync(path.join(folder, "tree-sitter.cjs"), "utf8");
   for (const [old, fresh] of WITHOUT_AWAITS) {
-    if (source.split(old).length !== 2) throw new Error(`web-tree-sitter has changed: "${old}" does not stand exactly once in tree-sitter.cjs`);
+    if (source.split(old).length !== 2)
+      throw new Error(`web-tree-sitter has changed: "${old}" does not stand exactly once in tree-sitter.cjs`);
     source = source.replace(old, () => fresh);
   }
   // Names are kept because the runtime evals snippets that refer to them.
@@ -47,13 +54,26 @@ export default function copyGrammars({ root, dist }) {
   const target = path.join(dist, "grammars");
   fs.mkdirSync(target, { recursive: true });
   writeRuntime(root, target);
-  const folders = fs.readdirSync(path.join(root, "grammars"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const folders = fs
+    .readdirSync(path.join(root, "grammars"), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory());
   const index = folders.map(({ name: id }) => {
     const folder = path.join(root, "grammars", id);
-    const { parser, outline = ["outline.scm"], ...grammar } = JSON.parse(fs.readFileSync(path.join(folder, "grammar.json"), "utf8"));
-    fs.copyFileSync(path.join(packageFolder(root, parser.package), parser.file), path.join(target, `${id}.wasm`), fs.constants.COPYFILE_FICLONE);
+    const {
+      parser,
+      outline = ["outline.scm"],
+      ...grammar
+    } = JSON.parse(fs.readFileSync(path.join(folder, "grammar.json"), "utf8"));
+    fs.copyFileSync(
+      path.join(packageFolder(root, parser.package), parser.file),
+      path.join(target, `${id}.wasm`),
+      fs.constants.COPYFILE_FICLONE,
+    );
     fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, `${id}.LICENSE`));
-    fs.writeFileSync(path.join(target, `${id}.scm`), outline.map((file) => fs.readFileSync(path.join(folder, file), "utf8")).join("\n"));
+    fs.writeFileSync(
+      path.join(target, `${id}.scm`),
+      outline.map((file) => fs.readFileSync(path.join(folder, file), "utf8")).join("\n"),
+    );
     return { id, ...grammar };
   });
   fs.writeFileSync(path.join(target, "index.json"), JSON.stringify(index));

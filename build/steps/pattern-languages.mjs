@@ -3,7 +3,11 @@ import path from "node:path";
 
 const PACKAGE_PREFIX = "@ast-grep/lang-";
 const PLATFORMS = {
-  "linux-x64": "Linux-X64", "linux-arm64": "Linux-ARM64", "darwin-x64": "macOS-X64", "darwin-arm64": "macOS-ARM64", "win32-x64": "Windows-X64",
+  "linux-x64": "Linux-X64",
+  "linux-arm64": "Linux-ARM64",
+  "darwin-x64": "macOS-X64",
+  "darwin-arm64": "macOS-ARM64",
+  "win32-x64": "Windows-X64",
 };
 
 /**
@@ -17,7 +21,10 @@ export default function copyPatternLanguages({ root, dist }) {
     const [source, language] = [path.join(root, "node_modules", name), name.slice(PACKAGE_PREFIX.length)];
     for (const [platform, prebuild] of Object.entries(PLATFORMS)) {
       fs.mkdirSync(path.join(target, platform), { recursive: true });
-      fs.copyFileSync(path.join(source, "prebuilds", `prebuild-${prebuild}`, "parser.so"), path.join(target, platform, `${language}.so`));
+      fs.copyFileSync(
+        path.join(source, "prebuilds", `prebuild-${prebuild}`, "parser.so"),
+        path.join(target, platform, `${language}.so`),
+      );
     }
     fs.copyFileSync(path.join(source, "LICENSE"), path.join(target, `${language}.LICENSE.txt`));
   }

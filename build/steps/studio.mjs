@@ -15,6 +15,13 @@ export default async function buildStudio({ root, dist, bundled }) {
   });
   for (const id of output[0].moduleIds) bundled.add(id);
   const styles = path.join(source, "styles");
-  fs.writeFileSync(path.join(target, "studio.css"), fs.readdirSync(styles).toSorted().map((file) => fs.readFileSync(path.join(styles, file), "utf8")).join("\n"));
+  fs.writeFileSync(
+    path.join(target, "studio.css"),
+    fs
+      .readdirSync(styles)
+      .toSorted()
+      .map((file) => fs.readFileSync(path.join(styles, file), "utf8"))
+      .join("\n"),
+  );
   for (const file of ["index.html", "icon.svg"]) fs.copyFileSync(path.join(source, file), path.join(target, file));
 }

@@ -30,8 +30,12 @@ function isStillRefused(project: Project, storeFolder: string): boolean {
   const refusal = hookFailures(storeFolder).find(({ code }) => code === "LIMIT");
   if (!refusal) return false;
   const time = Date.parse(refusal.time);
-  const causes = [userSettingsFile(), ...[".", SETTINGS_FILE, ".gitignore", ".txeditignore"].map((name) => path.join(project.root, name))];
-  const isAsItWas = (file: string): boolean => (disk.statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) < time - FILE_CLOCK_LAG_MS;
+  const causes = [
+    userSettingsFile(),
+    ...[".", SETTINGS_FILE, ".gitignore", ".txeditignore"].map((name) => path.join(project.root, name)),
+  ];
+  const isAsItWas = (file: string): boolean =>
+    (disk.statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) < time - FILE_CLOCK_LAG_MS;
   return !isProjectFolder(project.root) || (Date.now() - time < REFUSAL_STANDS_MS && causes.every(isAsItWas));
 }
 
@@ -42,7 +46,10 @@ async function carryOut(agent: string, folder: string, request: TurnRequest): Pr
   const answer = await askWatcher(storeFolder, request);
   if (answer?.ok === false) throw TxError.fromJSON(answer.error);
   if (!answer) {
-    const [{ Workspace }, { perform }] = await Promise.all([import("../workspace/workspace.ts"), import("../workspace/turn-requests.ts")]);
+    const [{ Workspace }, { perform }] = await Promise.all([
+      import("../workspace/workspace.ts"),
+      import("../workspace/turn-requests.ts"),
+    ]);
     await perform(new Workspace(folder), request);
   }
   recordHook(answer ? storeFolder : expectedFolder(project), { agent, does: request.does, session: request.session });
@@ -54,7 +61,10 @@ export function logFailure(agent: string, error: unknown, folder = "."): void {
     const cwd = disk.realpathSync(disk.existsSync(folder) ? folder : ".");
     const project = { root: findRoot(cwd), cwd, state: realPathOfNearest(stateFolder()), settings: defaultSettings() };
     const { code, message, hint } = asTxError(error);
-    logHookFailure(prepareFolder(project, () => {}), { agent, code, message, hint });
+    logHookFailure(
+      prepareFolder(project, () => {}),
+      { agent, code, message, hint },
+    );
   } catch {
     // Nowhere can be written, and a hook must not print. `doctor` finds that for itself.
   }
@@ -63,11 +73,13 @@ export function logFailure(agent: string, error: unknown, folder = "."): void {
 /** Handles one event of an agent. It never throws and never prints. `folder` overrides where the event says it happened. */
 export async function runHook(agent: string, input: string, folder?: string): Promise<void> {
   try {
-    if (!(HOOK_AGENTS as readonly string[]).includes(agent)) throw new TxError("USAGE", `there is no hook for "${agent}"`, `Use one of: ${HOOK_AGENTS.join(", ")}.`);
+    if (!(HOOK_AGENTS as readonly string[]).includes(agent))
+      throw new TxError("USAGE", `there is no hook for "${agent}"`, `Use one of: ${HOOK_AGENTS.join(", ")}.`);
     const event = readEvent(input, process.cwd());
     const { request } = event;
     if (!request) return;
-    for (const one of folder === undefined ? foldersOf(event) : [folder]) await carryOut(agent, one, request).catch((error: unknown) => logFailure(agent, error, one));
+    for (const one of folder === undefined ? foldersOf(event) : [folder])
+      await carryOut(agent, one, request).catch((error: unknown) => logFailure(agent, error, one));
   } catch (error) {
     logFailure(agent, error, folder);
   }

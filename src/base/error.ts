@@ -1,8 +1,34 @@
 export type ErrorCode =
-  | "NO_MATCH" | "AMBIGUOUS" | "NOT_FOUND" | "EXISTS" | "COLLISION" | "CONFLICT" | "SYNTAX" | "TYPES" | "BAD_PATCH" | "ENCODING"
-  | "OUTSIDE_ROOT" | "ESCAPE" | "LIMIT" | "TIMEOUT" | "SCRIPT" | "UNKNOWN_ID" | "CORRUPT" | "IO" | "VERIFY" | "USAGE";
+  | "NO_MATCH"
+  | "AMBIGUOUS"
+  | "NOT_FOUND"
+  | "EXISTS"
+  | "COLLISION"
+  | "CONFLICT"
+  | "SYNTAX"
+  | "TYPES"
+  | "BAD_PATCH"
+  | "ENCODING"
+  | "OUTSIDE_ROOT"
+  | "ESCAPE"
+  | "LIMIT"
+  | "TIMEOUT"
+  | "SCRIPT"
+  | "UNKNOWN_ID"
+  | "CORRUPT"
+  | "IO"
+  | "VERIFY"
+  | "USAGE";
 
-export const EXIT = { done: 0, failed: 1, usage: 2, rollbackUnfinished: 3, timeout: 124, interrupted: 130, readerHungUp: 141 } as const;
+export const EXIT = {
+  done: 0,
+  failed: 1,
+  usage: 2,
+  rollbackUnfinished: 3,
+  timeout: 124,
+  interrupted: 130,
+  readerHungUp: 141,
+} as const;
 
 /** A syntax or type error in a file. Lines and columns count from 1. */
 export interface Problem {
@@ -53,7 +79,10 @@ export class TxError extends Error {
   }
 
   get exitCode(): number {
-    return this.details.exitCode ?? (this.code === "USAGE" ? EXIT.usage : this.code === "TIMEOUT" ? EXIT.timeout : EXIT.failed);
+    return (
+      this.details.exitCode ??
+      (this.code === "USAGE" ? EXIT.usage : this.code === "TIMEOUT" ? EXIT.timeout : EXIT.failed)
+    );
   }
 
   toJSON(): ErrorObject {
@@ -89,8 +118,15 @@ export function asTxError(error: unknown): TxError {
 }
 
 /** The same error, with more details. */
-export function withDetails(error: unknown, { notes = [], output = "" }: { notes?: readonly string[]; output?: string }): TxError {
+export function withDetails(
+  error: unknown,
+  { notes = [], output = "" }: { notes?: readonly string[]; output?: string },
+): TxError {
   const { code, message, hint, details } = asTxError(error);
   const [allNotes, allOutput] = [[...new Set([...notes, ...(details.notes ?? [])])], output + (details.output ?? "")];
-  return new TxError(code, message, hint, { ...details, notes: allNotes.length > 0 ? allNotes : undefined, output: allOutput || undefined });
+  return new TxError(code, message, hint, {
+    ...details,
+    notes: allNotes.length > 0 ? allNotes : undefined,
+    output: allOutput || undefined,
+  });
 }

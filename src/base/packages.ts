@@ -10,15 +10,24 @@ let foundRoot: string | undefined;
 
 /** Loads a dependency or a Node built-in on first use, so that commands which do not need it never pay for it. */
 export function loadPackage<T>(name: string): T {
-  if (!loaded.has(name)) loaded.set(name, withRealDisk(() => ownRequire(name)));
+  if (!loaded.has(name))
+    loaded.set(
+      name,
+      withRealDisk(() => ownRequire(name)),
+    );
   return loaded.get(name) as T;
 }
 
-const BINDING_FLAVOURS: Record<string, string[]> = { linux: ["-gnu", "-musl", "-gnueabihf", "-musleabihf"], win32: ["-msvc"] };
+const BINDING_FLAVOURS: Record<string, string[]> = {
+  linux: ["-gnu", "-musl", "-gnueabihf", "-musleabihf"],
+  win32: ["-msvc"],
+};
 
 /** A package's prebuilt binary without its JavaScript wrapper, which takes several times as long to load. Its version must be pinned. */
 export function loadNativeBinding<T>(owner: string, prefix: string): T {
-  const names = (BINDING_FLAVOURS[process.platform] ?? [""]).map((flavour) => `${prefix}${process.platform}-${process.arch}${flavour}`);
+  const names = (BINDING_FLAVOURS[process.platform] ?? [""]).map(
+    (flavour) => `${prefix}${process.platform}-${process.arch}${flavour}`,
+  );
   let firstError: unknown;
   // Some installers show a package's own dependencies only to that package.
   for (const requireFrom of [() => ownRequire, () => createRequire(disk.realpathSync(resolvePackage(owner)))]) {
@@ -31,7 +40,11 @@ export function loadNativeBinding<T>(owner: string, prefix: string): T {
       }
     }
   }
-  throw new TxError("IO", `${owner} has no binary that loads here: ${errorMessage(firstError).split("\n")[0]}`, "Install txedit again, with its optional dependencies.");
+  throw new TxError(
+    "IO",
+    `${owner} has no binary that loads here: ${errorMessage(firstError).split("\n")[0]}`,
+    "Install txedit again, with its optional dependencies.",
+  );
 }
 
 export function resolvePackage(name: string): string {
@@ -42,7 +55,8 @@ export function resolvePackage(name: string): string {
 export function packageFile(...segments: string[]): string {
   if (foundRoot === undefined) {
     foundRoot = path.dirname(fileURLToPath(import.meta.url));
-    while (!disk.existsSync(path.join(foundRoot, "package.json")) && foundRoot !== path.dirname(foundRoot)) foundRoot = path.dirname(foundRoot);
+    while (!disk.existsSync(path.join(foundRoot, "package.json")) && foundRoot !== path.dirname(foundRoot))
+      foundRoot = path.dirname(foundRoot);
   }
   return path.join(foundRoot, ...segments);
 }

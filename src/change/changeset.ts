@@ -20,12 +20,18 @@ export function comparePaths(a: string, b: string): number {
 
 /** Sorts, drops what changes nothing, and keeps a move only where one path is vacated and the other filled. */
 export function toChangeset(changes: Iterable<Change>): Changeset {
-  const real = [...changes].filter(({ before, after }) => !sameEntry(before, after)).sort((a, b) => comparePaths(a.path, b.path));
-  const vacated = new Map(real.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path, before }) => [path, before.kind]));
+  const real = [...changes]
+    .filter(({ before, after }) => !sameEntry(before, after))
+    .sort((a, b) => comparePaths(a.path, b.path));
+  const vacated = new Map(
+    real.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path, before }) => [path, before.kind]),
+  );
   return real.map((change) => {
     const { path, before, after, from } = change;
     if (from === undefined) return change;
-    return !isLeaf(before) && vacated.get(from) === after.kind && vacated.delete(from) ? change : { path, before, after, tiedTo: from };
+    return !isLeaf(before) && vacated.get(from) === after.kind && vacated.delete(from)
+      ? change
+      : { path, before, after, tiedTo: from };
   });
 }
 
@@ -36,7 +42,13 @@ export function movesOf(changes: Changeset): Map<string, string> {
 
 export function invert(changes: Changeset): Changeset {
   const moves = movesOf(changes);
-  return changes.map(({ path, before, after, tiedTo }) => ({ path, before: after, after: before, from: moves.get(path), tiedTo }));
+  return changes.map(({ path, before, after, tiedTo }) => ({
+    path,
+    before: after,
+    after: before,
+    from: moves.get(path),
+    tiedTo,
+  }));
 }
 
 /** "a/b/c" gives "a/b", then "a". */
@@ -47,14 +59,21 @@ export function* ancestorsOf(path: string): Generator<string> {
 /** The changes that a reader is told about: all but the folders that only come and go with their contents. */
 export function significant(changes: Changeset): Changeset {
   const parents = new Set(changes.flatMap(({ path }) => [...ancestorsOf(path)]));
-  return changes.filter(({ path, before, after }) => isLeaf(before) || isLeaf(after) || before.kind === after.kind || !parents.has(path));
+  return changes.filter(
+    ({ path, before, after }) => isLeaf(before) || isLeaf(after) || before.kind === after.kind || !parents.has(path),
+  );
 }
 
 /** The paths, and all that moves tie to them. */
 export function withMovesWhole(changes: Changeset, paths: Iterable<string>): Set<string> {
   const ties = new Map<string, string[]>();
   for (const { path, from, tiedTo = from } of changes) {
-    if (tiedTo !== undefined) for (const [one, other] of [[path, tiedTo], [tiedTo, path]] as const) ties.set(one, [...(ties.get(one) ?? []), other]);
+    if (tiedTo !== undefined)
+      for (const [one, other] of [
+        [path, tiedTo],
+        [tiedTo, path],
+      ] as const)
+        ties.set(one, [...(ties.get(one) ?? []), other]);
   }
   const whole = new Set(paths);
   for (const path of whole) for (const other of ties.get(path) ?? []) whole.add(other);
@@ -64,9 +83,14 @@ export function withMovesWhole(changes: Changeset, paths: Iterable<string>): Set
 /** The chosen changes, with both ends of each move and the folders that come and go with them. */
 export function select(changes: Changeset, isChosen: (path: string) => boolean): Changeset {
   const listed = new Set(significant(changes).map(({ path }) => path));
-  const chosen = withMovesWhole(changes, [...listed].filter((path) => isChosen(path)));
+  const chosen = withMovesWhole(
+    changes,
+    [...listed].filter((path) => isChosen(path)),
+  );
   const parents = new Set([...chosen].flatMap((path) => [...ancestorsOf(path)]));
-  const stillNeeded = new Set([...listed].filter((path) => !chosen.has(path)).flatMap((path) => [...ancestorsOf(path)]));
+  const stillNeeded = new Set(
+    [...listed].filter((path) => !chosen.has(path)).flatMap((path) => [...ancestorsOf(path)]),
+  );
   return changes.filter(({ path, before, after }) => {
     if (chosen.has(path)) return true;
     if (!parents.has(path) || before.kind === after.kind) return false;

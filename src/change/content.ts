@@ -71,7 +71,9 @@ export class Content {
   }
 
   get isBinary(): boolean {
-    return this.#bytes === undefined && this.#decoded !== undefined && !this.#decoded.text.includes("\0") ? false : isBinary(this.bytes);
+    return this.#bytes === undefined && this.#decoded !== undefined && !this.#decoded.text.includes("\0")
+      ? false
+      : isBinary(this.bytes);
   }
 
   /** Reads deferred bytes now, so that later changes to their source do not show. */

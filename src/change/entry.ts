@@ -37,10 +37,14 @@ export function defaultMode(kind: "file" | "directory"): number {
 
 export function sameEntry(a: Entry, b: Entry): boolean {
   switch (a.kind) {
-    case "file": return b.kind === "file" && a.mode === b.mode && a.content.equals(b.content);
-    case "symlink": return b.kind === "symlink" && a.target === b.target;
-    case "directory": return b.kind === "directory" && a.mode === b.mode;
-    default: return a.kind === b.kind;
+    case "file":
+      return b.kind === "file" && a.mode === b.mode && a.content.equals(b.content);
+    case "symlink":
+      return b.kind === "symlink" && a.target === b.target;
+    case "directory":
+      return b.kind === "directory" && a.mode === b.mode;
+    default:
+      return a.kind === b.kind;
   }
 }
 
@@ -50,7 +54,13 @@ export function isLeaf(entry: Entry): entry is Extract<Entry, { kind: "file" | "
 }
 
 export function describeKind(entry: Entry): string {
-  return { file: "a file", symlink: "a symlink", directory: "a folder", absent: "missing", unknown: "something txedit cannot read" }[entry.kind];
+  return {
+    file: "a file",
+    symlink: "a symlink",
+    directory: "a folder",
+    absent: "missing",
+    unknown: "something txedit cannot read",
+  }[entry.kind];
 }
 
 export function ownerOf(entry: Entry): Owner | undefined {

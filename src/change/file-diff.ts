@@ -53,13 +53,22 @@ export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = fa
   const sameContent = before.kind === "file" && after.kind === "file" && before.content.equals(after.content);
   const [old, fresh] = sameContent ? [NO_BYTES, NO_BYTES] : [textBytes(before, exact), textBytes(after, exact)];
   const hunks = old && fresh ? hunksBetween(old, fresh, context) : [];
-  const tally = (wanted: string): number => hunks.reduce((total, { lines }) => total + lines.filter(({ sign }) => sign === wanted).length, 0);
-  const summary: FileSummary = { path, status: statusOf(pair), ...(from === undefined ? {} : { from }), added: tally("+"), removed: tally("-") };
-  if (before.kind === "file" && after.kind === "file" && before.mode !== after.mode) summary.mode = { from: before.mode.toString(8), to: after.mode.toString(8) };
+  const tally = (wanted: string): number =>
+    hunks.reduce((total, { lines }) => total + lines.filter(({ sign }) => sign === wanted).length, 0);
+  const summary: FileSummary = {
+    path,
+    status: statusOf(pair),
+    ...(from === undefined ? {} : { from }),
+    added: tally("+"),
+    removed: tally("-"),
+  };
+  if (before.kind === "file" && after.kind === "file" && before.mode !== after.mode)
+    summary.mode = { from: before.mode.toString(8), to: after.mode.toString(8) };
   const shown = isLeaf(after) ? after : isLeaf(before) ? before : undefined;
   if (shown?.kind !== "file") summary.kind = shown ? "symlink" : "folder";
   // The second case is a change of encoding alone, which no line would show.
-  if (!old || !fresh || (hunks.length === 0 && !sameContent && !bytesOf(before).equals(bytesOf(after)))) summary.binary = true;
+  if (!old || !fresh || (hunks.length === 0 && !sameContent && !bytesOf(before).equals(bytesOf(after))))
+    summary.binary = true;
   return { pair, summary, hunks };
 }
 

@@ -20,7 +20,8 @@ function base85Line(chunk: Buffer): string {
   let line = LENGTH_LETTERS[chunk.length - 1]!;
   for (let offset = 0; offset < padded.length; offset += WORD_BYTES) {
     let digits = "";
-    for (let word = padded.readUInt32BE(offset); digits.length < WORD_DIGITS; word = Math.floor(word / BASE85.length)) digits = BASE85[word % BASE85.length] + digits;
+    for (let word = padded.readUInt32BE(offset); digits.length < WORD_DIGITS; word = Math.floor(word / BASE85.length))
+      digits = BASE85[word % BASE85.length] + digits;
     line += digits;
   }
   return `${line}\n`;
@@ -30,6 +31,7 @@ function base85Line(chunk: Buffer): string {
 export function binaryLiteral(bytes: Buffer): string {
   const packed = loadPackage<typeof Zlib>("node:zlib").deflateSync(bytes);
   const lines = [`literal ${bytes.length}\n`];
-  for (let offset = 0; offset < packed.length; offset += LENGTH_LETTERS.length) lines.push(base85Line(packed.subarray(offset, offset + LENGTH_LETTERS.length)));
+  for (let offset = 0; offset < packed.length; offset += LENGTH_LETTERS.length)
+    lines.push(base85Line(packed.subarray(offset, offset + LENGTH_LETTERS.length)));
   return `${lines.join("")}\n`;
 }

@@ -14,9 +14,12 @@ export interface Hunk {
 /** How many bytes the two share at their start (step 1) or end (step -1), at most `limit`. Halving leaves the comparing to native code. */
 function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number {
   let shared = 0;
-  for (let most = limit; shared < most; ) {
+  for (let most = limit; shared < most;) {
     const tried = Math.ceil((shared + most) / 2);
-    const order = step === 1 ? a.compare(b, shared, tried, shared, tried) : a.compare(b, b.length - tried, b.length - shared, a.length - tried, a.length - shared);
+    const order =
+      step === 1
+        ? a.compare(b, shared, tried, shared, tried)
+        : a.compare(b, b.length - tried, b.length - shared, a.length - tried, a.length - shared);
     if (order === 0) shared = tried;
     else most = tried - 1;
   }
@@ -24,7 +27,11 @@ function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number 
 }
 
 /** The differing middle of two files with `context` whole lines around it, so that one edit to a huge file splits few lines. */
-function differingWindow(old: Buffer, fresh: Buffer, context: number): { old: string[]; fresh: string[]; skipped: number } {
+function differingWindow(
+  old: Buffer,
+  fresh: Buffer,
+  context: number,
+): { old: string[]; fresh: string[]; skipped: number } {
   const shorter = Math.min(old.length, fresh.length);
   const head = sharedBytes(old, fresh, shorter, 1);
   const lineStart = (offset: number): number => (offset <= 0 ? 0 : old.lastIndexOf(LF, offset - 1) + 1);
@@ -35,7 +42,11 @@ function differingWindow(old: Buffer, fresh: Buffer, context: number): { old: st
   for (let line = 0; line <= context && end < old.length; line++) end = old.indexOf(LF, end) + 1 || old.length;
   let skipped = 0;
   for (let at = old.indexOf(LF); at >= 0 && at < start; at = old.indexOf(LF, at + 1)) skipped++;
-  return { old: byteLines(old.subarray(start, end)), fresh: byteLines(fresh.subarray(start, fresh.length - (old.length - end))), skipped };
+  return {
+    old: byteLines(old.subarray(start, end)),
+    fresh: byteLines(fresh.subarray(start, fresh.length - (old.length - end))),
+    skipped,
+  };
 }
 
 function groupNearby(edits: readonly LineEdit[], context: number): LineEdit[][] {
@@ -52,9 +63,14 @@ export function hunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CO
   const { old, fresh, skipped } = differingWindow(before, after, context);
   return groupNearby(diffLines(old, fresh), context).map((group) => {
     const lead = Math.min(context, group[0]!.oldStart);
-    const hunk: Hunk = { oldStart: skipped + group[0]!.oldStart - lead, newStart: skipped + group[0]!.newStart - lead, lines: [] };
+    const hunk: Hunk = {
+      oldStart: skipped + group[0]!.oldStart - lead,
+      newStart: skipped + group[0]!.newStart - lead,
+      lines: [],
+    };
     const add = (sign: " " | "-" | "+", lines: readonly string[], from: number, to: number): void => {
-      for (let index = from; index < Math.min(to, lines.length); index++) hunk.lines.push({ sign, text: lines[index]! });
+      for (let index = from; index < Math.min(to, lines.length); index++)
+        hunk.lines.push({ sign, text: lines[index]! });
     };
     let at = group[0]!.oldStart - lead;
     for (const { oldStart, oldCount, newStart, newCount } of group) {
@@ -70,5 +86,8 @@ export function hunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CO
 /** One side of a hunk as it stands in its file. */
 export function sideOf(hunk: Hunk, side: "old" | "new"): string {
   const other = side === "old" ? "+" : "-";
-  return hunk.lines.filter(({ sign }) => sign !== other).map(({ text }) => text).join("");
+  return hunk.lines
+    .filter(({ sign }) => sign !== other)
+    .map(({ text }) => text)
+    .join("");
 }

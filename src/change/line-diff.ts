@@ -56,12 +56,17 @@ function sharedLines(old: readonly string[], fresh: readonly string[]): [number[
 function myersPairs(old: readonly string[], fresh: readonly string[]): Pair[] | undefined {
   const [oldKept, newKept] = sharedLines(old, fresh);
   if (oldKept.length === 0) return [];
-  const parts = diffArrays(oldKept.map((index) => old[index]!), newKept.map((index) => fresh[index]!), { maxEditLength: MAX_EDIT_DISTANCE });
+  const parts = diffArrays(
+    oldKept.map((index) => old[index]!),
+    newKept.map((index) => fresh[index]!),
+    { maxEditLength: MAX_EDIT_DISTANCE },
+  );
   if (!parts) return undefined;
   const pairs: Pair[] = [];
   let [oldAt, newAt] = [0, 0];
   for (const { added, removed, count } of parts) {
-    if (!added && !removed) for (let step = 0; step < count; step++) pairs.push([oldKept[oldAt + step]!, newKept[newAt + step]!]);
+    if (!added && !removed)
+      for (let step = 0; step < count; step++) pairs.push([oldKept[oldAt + step]!, newKept[newAt + step]!]);
     if (!added) oldAt += count;
     if (!removed) newAt += count;
   }
@@ -70,17 +75,36 @@ function myersPairs(old: readonly string[], fresh: readonly string[]): Pair[] | 
 
 /** Where nothing is unique, as in a table of repeated rows edited in place, lines at equal positions still match. */
 function positionalPairs(old: readonly string[], fresh: readonly string[]): Pair[] {
-  return old.length === fresh.length ? old.flatMap((line, index): Pair[] => (line === fresh[index] ? [[index, index]] : [])) : [];
+  return old.length === fresh.length
+    ? old.flatMap((line, index): Pair[] => (line === fresh[index] ? [[index, index]] : []))
+    : [];
 }
 
-function collect(old: readonly string[], fresh: readonly string[], oldStart: number, newStart: number, edits: LineEdit[], maySplit: boolean): void {
+function collect(
+  old: readonly string[],
+  fresh: readonly string[],
+  oldStart: number,
+  newStart: number,
+  edits: LineEdit[],
+  maySplit: boolean,
+): void {
   const exact = myersPairs(old, fresh);
   const anchors = exact ?? (maySplit ? uniqueAnchors(old, fresh) : []);
   const splits = !exact && anchors.length > 0;
   let [oldAt, newAt] = [0, 0];
-  for (const [oldLine, newLine] of [...(exact || splits ? anchors : positionalPairs(old, fresh)), [old.length, fresh.length] as const]) {
-    if (splits && oldLine > oldAt && newLine > newAt) collect(old.slice(oldAt, oldLine), fresh.slice(newAt, newLine), oldStart + oldAt, newStart + newAt, edits, false);
-    else if (oldLine > oldAt || newLine > newAt) edits.push({ oldStart: oldStart + oldAt, oldCount: oldLine - oldAt, newStart: newStart + newAt, newCount: newLine - newAt });
+  for (const [oldLine, newLine] of [
+    ...(exact || splits ? anchors : positionalPairs(old, fresh)),
+    [old.length, fresh.length] as const,
+  ]) {
+    if (splits && oldLine > oldAt && newLine > newAt)
+      collect(old.slice(oldAt, oldLine), fresh.slice(newAt, newLine), oldStart + oldAt, newStart + newAt, edits, false);
+    else if (oldLine > oldAt || newLine > newAt)
+      edits.push({
+        oldStart: oldStart + oldAt,
+        oldCount: oldLine - oldAt,
+        newStart: newStart + newAt,
+        newCount: newLine - newAt,
+      });
     [oldAt, newAt] = [oldLine + 1, newLine + 1];
   }
 }

@@ -11,7 +11,10 @@ const C_ESCAPES: Record<string, string> = { "\t": "\\t", "\n": "\\n", "\r": "\\r
 /** A name as git writes it with core.quotePath off, one character a byte. */
 function quoted(name: string): string {
   const bytes = Buffer.from(name).toString("latin1");
-  const escaped = bytes.replace(/[\0-\x1f\x7f"\\]/g, (character) => C_ESCAPES[character] ?? `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  const escaped = bytes.replace(
+    /[\0-\x1f\x7f"\\]/g,
+    (character) => C_ESCAPES[character] ?? `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`,
+  );
   return escaped === bytes ? bytes : `"${escaped}"`;
 }
 
@@ -26,7 +29,9 @@ function renderHunk({ oldStart, newStart, lines }: Hunk): string {
     const length = lines.filter(({ sign }) => sign !== other).length;
     return length === 1 ? `${start + 1}` : `${length === 0 ? start : start + 1},${length}`;
   };
-  const body = lines.map(({ sign, text }) => (text.endsWith("\n") ? sign + text : `${sign}${text}\n\\ No newline at end of file\n`));
+  const body = lines.map(({ sign, text }) =>
+    text.endsWith("\n") ? sign + text : `${sign}${text}\n\\ No newline at end of file\n`,
+  );
   return `@@ -${range(oldStart, "+")} +${range(newStart, "-")} @@\n${body.join("")}`;
 }
 
@@ -34,18 +39,27 @@ function renderLatin1({ pair, summary, hunks }: FileDiff, options: DiffOptions):
   const { path, from, before, after } = pair;
   const exact = options.exact ?? false;
   if (!isLeaf(before) && !isLeaf(after)) {
-    const mode = before.kind === "directory" && after.kind === "directory" ? ` (mode ${before.mode.toString(8)} to ${after.mode.toString(8)})` : "";
+    const mode =
+      before.kind === "directory" && after.kind === "directory"
+        ? ` (mode ${before.mode.toString(8)} to ${after.mode.toString(8)})`
+        : "";
     return exact ? "" : `# folder ${summary.status}: ${quoted(path)}${mode}\n`;
   }
   if (isLeaf(before) && isLeaf(after) && before.kind !== after.kind) {
-    return [{ path, before, after: ABSENT }, { path, before: ABSENT, after }].map((half) => renderLatin1(diffPair(half, options), options)).join("");
+    return [
+      { path, before, after: ABSENT },
+      { path, before: ABSENT, after },
+    ]
+      .map((half) => renderLatin1(diffPair(half, options), options))
+      .join("");
   }
   const [oldName, newName] = [quoted(`a/${from ?? path}`), quoted(`b/${path}`)];
   const [oldLabel, newLabel] = [isLeaf(before) ? oldName : "/dev/null", isLeaf(after) ? newName : "/dev/null"];
   let text = "";
   if (!isLeaf(before)) text += `new file mode ${modeOf(after, exact)}\n`;
   else if (!isLeaf(after)) text += `deleted file mode ${modeOf(before, exact)}\n`;
-  else if (modeOf(before, exact) !== modeOf(after, exact)) text += `old mode ${modeOf(before, exact)}\nnew mode ${modeOf(after, exact)}\n`;
+  else if (modeOf(before, exact) !== modeOf(after, exact))
+    text += `old mode ${modeOf(before, exact)}\nnew mode ${modeOf(after, exact)}\n`;
   if (from !== undefined) text += `rename from ${quoted(from)}\nrename to ${quoted(path)}\n`;
   if (summary.binary && exact) {
     const id = (entry: Entry): string => (isLeaf(entry) ? gitObject("blob", bytesOf(entry)).id : NO_OBJECT);
@@ -63,7 +77,9 @@ export function renderFile(diff: FileDiff, options: DiffOptions = {}): string {
 }
 
 export function renderDiff(changes: Changeset, context?: number): string {
-  return diffFiles(changes, { context }).map((diff) => renderFile(diff, { context })).join("");
+  return diffFiles(changes, { context })
+    .map((diff) => renderFile(diff, { context }))
+    .join("");
 }
 
 /** The patch that `git apply` turns into the same bytes. */

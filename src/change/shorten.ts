@@ -10,30 +10,50 @@ const STATUS_LETTERS = { added: "A", modified: "M", deleted: "D", moved: "R" } a
 
 function summaryRow({ status, path, from, added, removed, binary, kind, mode }: FileSummary): string {
   const name = printable(from === undefined ? path : `${from} -> ${path}`) + (kind === "folder" ? "/" : "");
-  const size = binary ? " (binary)" : kind === "symlink" ? " (symlink)" : added + removed > 0 ? ` +${added} -${removed}` : "";
+  const size = binary
+    ? " (binary)"
+    : kind === "symlink"
+      ? " (symlink)"
+      : added + removed > 0
+        ? ` +${added} -${removed}`
+        : "";
   return `${STATUS_LETTERS[status]} ${name}${size}${mode ? ` (mode ${mode.from} -> ${mode.to})` : ""}\n`;
 }
 
 export function lineTotals(files: readonly FileSummary[]): { added: number; removed: number } {
-  return { added: files.reduce((sum, file) => sum + file.added, 0), removed: files.reduce((sum, file) => sum + file.removed, 0) };
+  return {
+    added: files.reduce((sum, file) => sum + file.added, 0),
+    removed: files.reduce((sum, file) => sum + file.removed, 0),
+  };
 }
 
 /** One row for each file, up to `rows`, and the totals when there are several. */
 export function renderSummary(files: readonly FileSummary[], rows = SUMMARY_ROWS): string {
   const { added, removed } = lineTotals(files);
   const hidden = files.length > rows ? `… and ${files.length - rows} more\n` : "";
-  return files.slice(0, rows).map(summaryRow).join("") + hidden + (files.length > 1 ? `${count(files.length, "file")}, +${added} -${removed}\n` : "");
+  return (
+    files.slice(0, rows).map(summaryRow).join("") +
+    hidden +
+    (files.length > 1 ? `${count(files.length, "file")}, +${added} -${removed}\n` : "")
+  );
 }
 
 function sample(diff: FileDiff): string {
   const hunk = diff.hunks[0]!;
   const lines = renderFile({ ...diff, hunks: [hunk] }).split("\n", SAMPLE_LINES + 1);
-  const shown = lines.slice(0, SAMPLE_LINES).map((line) => clip(line, SAMPLE_LINE_LENGTH)).join("\n");
+  const shown = lines
+    .slice(0, SAMPLE_LINES)
+    .map((line) => clip(line, SAMPLE_LINE_LENGTH))
+    .join("\n");
   return lines.length > SAMPLE_LINES ? `${shown}\n…\n` : shown;
 }
 
 /** The whole diff, or past `maxBytes` (0 for no limit) the summary, sample hunks and the command that shows the rest. */
-export function renderWithin(diffs: readonly FileDiff[], maxBytes: number, commandForAll: string): { diff: string; truncated: boolean } {
+export function renderWithin(
+  diffs: readonly FileDiff[],
+  maxBytes: number,
+  commandForAll: string,
+): { diff: string; truncated: boolean } {
   let whole = "";
   let bytes = 0;
   for (const diff of diffs) {
@@ -52,6 +72,10 @@ function shortened(diffs: readonly FileDiff[], maxBytes: number, commandForAll: 
   let rows = SUMMARY_ROWS;
   while (rows > 1 && !fits(renderSummary(files, rows))) rows = Math.floor(rows / 2);
   let text = renderSummary(files, rows);
-  for (const part of diffs.filter(({ hunks }) => hunks.length > 0).slice(0, SAMPLE_FILES).map(sample)) if (fits(text + part)) text += part;
+  for (const part of diffs
+    .filter(({ hunks }) => hunks.length > 0)
+    .slice(0, SAMPLE_FILES)
+    .map(sample))
+    if (fits(text + part)) text += part;
   return text + closing;
 }

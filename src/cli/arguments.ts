@@ -6,22 +6,45 @@ import { COMMON_FLAGS, EDIT_FLAGS, type Flags, Given, SCRIPT_FLAGS } from "./fla
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
 function tokenize(args: readonly string[], flags: Flags): Token[] {
-  const options = Object.fromEntries(Object.entries(flags).map(([name, { short, value }]) => [name, { type: value ? "string" as const : "boolean" as const, ...(short ? { short } : {}) }]));
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([name, { short, value }]) => [
+      name,
+      { type: value ? ("string" as const) : ("boolean" as const), ...(short ? { short } : {}) },
+    ]),
+  );
   return parseArgs({ args: [...args], options, strict: false, tokens: true }).tokens;
 }
 
 /** What can be told before the command is known: the first word that is no flag's value, and the flags that decide how to answer. */
-export function firstLook(args: readonly string[]): { word?: { value: string; index: number }; json: boolean; version: boolean } {
+export function firstLook(args: readonly string[]): {
+  word?: { value: string; index: number };
+  json: boolean;
+  version: boolean;
+} {
   const tokens = tokenize(args, { ...COMMON_FLAGS, ...EDIT_FLAGS, ...SCRIPT_FLAGS });
   const end = tokens.findIndex(({ kind }) => kind === "option-terminator");
   const own = end < 0 ? tokens : tokens.slice(0, end);
-  const has = (...names: string[]): boolean => own.some((token) => token.kind === "option" && names.includes(token.name));
-  return { word: own.find((token) => token.kind === "positional"), json: has("json"), version: has("version", "v", "V") };
+  const has = (...names: string[]): boolean =>
+    own.some((token) => token.kind === "option" && names.includes(token.name));
+  return {
+    word: own.find((token) => token.kind === "positional"),
+    json: has("json"),
+    version: has("version", "v", "V"),
+  };
 }
 
-export function parseArguments(name: string, command: Command, args: readonly string[]): { flags: Given; positionals: string[]; rest: string[] } {
+export function parseArguments(
+  name: string,
+  command: Command,
+  args: readonly string[],
+): { flags: Given; positionals: string[]; rest: string[] } {
   const known = { ...COMMON_FLAGS, ...command.flags };
-  const usage = (message: string): TxError => new TxError("USAGE", message, `Usage: txedit ${`${name} ${command.usage}`.trim()}. \`txedit ${name} --help\` lists its flags.`);
+  const usage = (message: string): TxError =>
+    new TxError(
+      "USAGE",
+      message,
+      `Usage: txedit ${`${name} ${command.usage}`.trim()}. \`txedit ${name} --help\` lists its flags.`,
+    );
   const values = new Map<string, string[]>();
   const positionals: string[] = [];
   const rest: string[] = [];
@@ -33,7 +56,8 @@ export function parseArguments(name: string, command: Command, args: readonly st
     else {
       const wanted = known[token.name]!.value;
       // `-m --apply` is a forgotten value far more often than a message.
-      const tookAFlag = !token.inlineValue && token.value?.startsWith("--") && Object.hasOwn(known, token.value.slice(2));
+      const tookAFlag =
+        !token.inlineValue && token.value?.startsWith("--") && Object.hasOwn(known, token.value.slice(2));
       if (wanted && (token.value === undefined || tookAFlag)) throw usage(`${token.rawName} needs ${wanted}`);
       if (!wanted && token.value !== undefined) throw usage(`${token.rawName} takes no value`);
       values.set(token.name, [...(values.get(token.name) ?? []), token.value ?? ""]);
@@ -41,6 +65,7 @@ export function parseArguments(name: string, command: Command, args: readonly st
   }
   const [fewest, most] = command.arity;
   if (!values.has("help") && positionals.length < fewest) throw usage(`txedit ${name} needs ${command.usage}`);
-  if (!values.has("help") && positionals.length > most) throw usage(`txedit ${name} does not expect "${positionals[most]}"`);
+  if (!values.has("help") && positionals.length > most)
+    throw usage(`txedit ${name} does not expect "${positionals[most]}"`);
   return { flags: new Given(values), positionals, rest };
 }

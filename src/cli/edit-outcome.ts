@@ -15,7 +15,11 @@ export function writeOutputFile({ flags, workspace }: Invocation, patch: Uint8Ar
   try {
     disk.writeFileSync(path.resolve(workspace.project.cwd, file), patch);
   } catch (error) {
-    throw new TxError("IO", `cannot write the patch to ${file}: ${errorMessage(error)}`, "Give -o a file in a folder that exists and can be written.");
+    throw new TxError(
+      "IO",
+      `cannot write the patch to ${file}: ${errorMessage(error)}`,
+      "Give -o a file in a folder that exists and can be written.",
+    );
   }
 }
 
@@ -23,7 +27,10 @@ function savePatch(invocation: Invocation, result: EditResult): void {
   const id = result.undoId ?? result.id;
   const changes = id === null ? [] : changesNamed(invocation.workspace, id, {}).changes;
   try {
-    writeOutputFile(invocation, renderPatch(result.applied ? invert(changes) : changes, invocation.flags.number("unified")));
+    writeOutputFile(
+      invocation,
+      renderPatch(result.applied ? invert(changes) : changes, invocation.flags.number("unified")),
+    );
   } catch (error) {
     // The landing stands, so its undo id must still be printed.
     if (!result.applied) throw error;
@@ -35,5 +42,10 @@ function savePatch(invocation: Invocation, result: EditResult): void {
 export function editOutcome(invocation: Invocation, result: EditResult, withDiff = false): Outcome {
   const { flags, json } = invocation;
   if (flags.has("output")) savePatch(invocation, result);
-  return { result, text: json ? "" : resultText(result, { stat: flags.has("stat") || flags.has("output"), withDiff, colour: diffForOutput }) };
+  return {
+    result,
+    text: json
+      ? ""
+      : resultText(result, { stat: flags.has("stat") || flags.has("output"), withDiff, colour: diffForOutput }),
+  };
 }

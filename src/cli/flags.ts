@@ -82,19 +82,31 @@ export class Given {
 
   number(name: string, { whole = true } = {}): number | undefined {
     const text = this.text(name);
-    if (text === undefined || (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text)) return text === undefined ? undefined : Number(text);
+    if (text === undefined || (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text))
+      return text === undefined ? undefined : Number(text);
     throw new TxError("USAGE", `--${name} cannot be "${text}"`, `Give a ${whole ? "whole " : ""}number, 0 or more.`);
   }
 
   get viewOptions(): ViewOptions {
-    return { include: this.all("include"), exclude: this.all("exclude"), context: this.number("unified"), maxOutput: this.number("max-output"), impact: this.has("impact") || undefined };
+    return {
+      include: this.all("include"),
+      exclude: this.all("exclude"),
+      context: this.number("unified"),
+      maxOutput: this.number("max-output"),
+      impact: this.has("impact") || undefined,
+    };
   }
 
   get landOptions(): ApplyOptions {
     return {
       ...this.viewOptions,
-      message: this.text("message"), session: this.text("session") ?? (process.env.TXEDIT_SESSION || undefined), verify: this.text("verify"),
-      dryRun: this.has("dry-run"), force: this.has("force"), typecheck: this.has("typecheck"), onConflict: this.text("on-conflict") as ConflictPolicy | undefined,
+      message: this.text("message"),
+      session: this.text("session") ?? (process.env.TXEDIT_SESSION || undefined),
+      verify: this.text("verify"),
+      dryRun: this.has("dry-run"),
+      force: this.has("force"),
+      typecheck: this.has("typecheck"),
+      onConflict: this.text("on-conflict") as ConflictPolicy | undefined,
     };
   }
 }

@@ -8,14 +8,18 @@ function table(rows: readonly (readonly [string, string])[]): string {
 }
 
 export function commandHelp(name: string, { usage, about, flags, examples }: Command): string {
-  const rows = Object.entries({ ...flags, ...COMMON_FLAGS })
-    .map(([flag, { short, value, help }]) => [`${short ? `-${short}, ` : ""}--${flag}${value ? ` ${value}` : ""}`, help] as const);
+  const rows = Object.entries({ ...flags, ...COMMON_FLAGS }).map(
+    ([flag, { short, value, help }]) =>
+      [`${short ? `-${short}, ` : ""}--${flag}${value ? ` ${value}` : ""}`, help] as const,
+  );
   const shown = examples.map((example) => `${example.replace(/^/gm, "  ")}\n`).join("");
   return `Usage: txedit ${`${name} ${usage}`.trim()}\n\n${about}\n\nFlags:\n${table(rows)}\nExamples:\n${shown}`;
 }
 
 export async function overview(): Promise<string> {
-  const rows = await Promise.all(Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).about.split(/(?<=\.)\s/)[0]!] as const));
+  const rows = await Promise.all(
+    Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).about.split(/(?<=\.)\s/)[0]!] as const),
+  );
   return `txedit makes edits transactional: one script, one diff, one id to land it, one id to take it back.
 
   txedit -e 'tx.edit("src/app.ts", "parse(cfg)", "parse(cfg, strict)")'   # prints the diff and an id

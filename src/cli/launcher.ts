@@ -28,7 +28,8 @@ function readCache(): Map<string, Buffer> {
   try {
     const bytes = disk.readFileSync(cacheFile);
     let at = LENGTH_BYTES + bytes.readUInt32LE();
-    for (const [name, length] of JSON.parse(bytes.toString("latin1", LENGTH_BYTES, at)) as [string, number][]) chunks.set(name, bytes.subarray(at, (at += length)));
+    for (const [name, length] of JSON.parse(bytes.toString("latin1", LENGTH_BYTES, at)) as [string, number][])
+      chunks.set(name, bytes.subarray(at, (at += length)));
     return at === bytes.length ? chunks : new Map();
   } catch {
     return chunks;
@@ -44,11 +45,12 @@ function writeCache(): void {
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeUInt32LE(index.length);
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-  for (const name of disk.readdirSync(folder)) if (!name.startsWith(generation)) disk.unlinkSync(path.join(folder, name));
+  for (const name of disk.readdirSync(folder))
+    if (!name.startsWith(generation)) disk.unlinkSync(path.join(folder, name));
   const [bytes, temporary] = [Buffer.concat([length, index, ...cache.values()]), `${cacheFile}.${process.pid}`];
   // Not writeFileSync, which calls back into node:fs, and that may be redirected by now.
   const descriptor = disk.openSync(temporary, "w", PRIVATE_FILE);
-  for (let offset = 0; offset < bytes.length; ) offset += disk.writeSync(descriptor, bytes, offset);
+  for (let offset = 0; offset < bytes.length;) offset += disk.writeSync(descriptor, bytes, offset);
   // V8 trusts the bytes, so a torn file must never get the real name.
   disk.fsyncSync(descriptor);
   disk.closeSync(descriptor);

@@ -13,7 +13,11 @@ function changeFolder(folder: string): void {
   try {
     process.chdir(folder);
   } catch (error) {
-    throw new TxError("USAGE", `cannot change to ${folder}: ${errorMessage(error).replace(/, chdir.*/, "")}`, "Give -C a folder that exists.");
+    throw new TxError(
+      "USAGE",
+      `cannot change to ${folder}: ${errorMessage(error).replace(/, chdir.*/, "")}`,
+      "Give -C a folder that exists.",
+    );
   }
 }
 
@@ -43,19 +47,39 @@ export async function main(args: readonly string[]): Promise<never> {
     const name = isNamed ? word.value : "run";
     const command = await COMMANDS[name]!();
     const { flags, positionals, rest } = parseArguments(name, command, isNamed ? args.toSpliced(word.index, 1) : args);
-    if (flags.has("help") || (args.length === 0 && isTerminal(STDIN))) return plainOutcome("help", isNamed ? (await help()).commandHelp(name, command) : await (await help()).overview());
+    if (flags.has("help") || (args.length === 0 && isTerminal(STDIN)))
+      return plainOutcome(
+        "help",
+        isNamed ? (await help()).commandHelp(name, command) : await (await help()).overview(),
+      );
     for (const folder of flags.all("directory")) changeFolder(folder);
     return command.run({
-      flags, positionals, rest, json, fail,
+      flags,
+      positionals,
+      rest,
+      json,
+      fail,
       get workspace() {
-        return (workspace ??= new Workspace(process.cwd(), { onWait: (message) => write(STDERR, notesText([message])) }));
+        return (workspace ??= new Workspace(process.cwd(), {
+          onWait: (message) => write(STDERR, notesText([message])),
+        }));
       },
     });
   };
 
   try {
-    if (word && /^[a-z][a-z-]*$/.test(word.value) && word.value !== "help" && !Object.hasOwn(COMMANDS, word.value) && !disk.existsSync(word.value)) {
-      throw new TxError("USAGE", `"${word.value}" is neither a command nor a script file`, `The commands are: ${Object.keys(COMMANDS).join(", ")}.`);
+    if (
+      word &&
+      /^[a-z][a-z-]*$/.test(word.value) &&
+      word.value !== "help" &&
+      !Object.hasOwn(COMMANDS, word.value) &&
+      !disk.existsSync(word.value)
+    ) {
+      throw new TxError(
+        "USAGE",
+        `"${word.value}" is neither a command nor a script file`,
+        `The commands are: ${Object.keys(COMMANDS).join(", ")}.`,
+      );
     }
     const outcome = await dispatch();
     if (typeof outcome === "number") return exitProcess(outcome);

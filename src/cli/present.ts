@@ -14,8 +14,12 @@ export interface ResultView {
 }
 
 export function problemsText(problems: readonly Problem[] = []): string {
-  const rows = problems.slice(0, SHOWN_PROBLEMS).map(({ path, line, column, message }) => `${printable(path)}:${line}:${column}: ${printableLines(message)}\n`);
-  return rows.join("") + (problems.length > SHOWN_PROBLEMS ? `and ${problems.length - SHOWN_PROBLEMS} more problems\n` : "");
+  const rows = problems
+    .slice(0, SHOWN_PROBLEMS)
+    .map(({ path, line, column, message }) => `${printable(path)}:${line}:${column}: ${printableLines(message)}\n`);
+  return (
+    rows.join("") + (problems.length > SHOWN_PROBLEMS ? `and ${problems.length - SHOWN_PROBLEMS} more problems\n` : "")
+  );
 }
 
 export function notesText(notes: readonly string[] = []): string {
@@ -35,9 +39,13 @@ export function errorText({ code, message, hint, frame, script, problems, notes,
 }
 
 /** A dry run or a landing as standard output shows it. */
-export function resultText({ id, applied, undoId, files, diff, truncated }: EditResult, { stat, withDiff, colour = (text) => text }: ResultView = {}): string {
+export function resultText(
+  { id, applied, undoId, files, diff, truncated }: EditResult,
+  { stat, withDiff, colour = (text) => text }: ResultView = {},
+): string {
   if (id === null) return "# txedit: nothing changed\n";
-  if (applied) return `${withDiff && !stat ? colour(diff) : ""}${withDiff && !stat && truncated ? "" : renderSummary(files)}# txedit applied (to revert: txedit apply ${undoId})\n`;
+  if (applied)
+    return `${withDiff && !stat ? colour(diff) : ""}${withDiff && !stat && truncated ? "" : renderSummary(files)}# txedit applied (to revert: txedit apply ${undoId})\n`;
   const banner = `# txedit dry-run ${id}: nothing written (to land it: txedit apply ${id})\n`;
   return banner + (stat ? renderSummary(files, Infinity) : colour(diff)) + banner;
 }

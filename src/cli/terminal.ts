@@ -14,7 +14,7 @@ const READ_CHUNK = 1 << 16;
 /** Synchronous, so that nothing is lost at exit, and without Node's streams, which are slow to load and which a script takes over. */
 export function write(descriptor: number, data: string | Uint8Array): void {
   const bytes = typeof data === "string" ? Buffer.from(data) : data;
-  for (let offset = 0; offset < bytes.length; ) {
+  for (let offset = 0; offset < bytes.length;) {
     try {
       offset += disk.writeSync(descriptor, bytes, offset);
     } catch (error) {

@@ -12,7 +12,10 @@ export class DiskView {
 
   constructor(project: Project) {
     // What is on disk must be compared whatever its size: the limit is on what a script stages.
-    this.#truth = new DiskTruth({ ...project, settings: { ...project.settings, limits: { ...project.settings.limits, stagedBytes: Infinity } } });
+    this.#truth = new DiskTruth({
+      ...project,
+      settings: { ...project.settings, limits: { ...project.settings.limits, stagedBytes: Infinity } },
+    });
     this.#root = project.root;
   }
 
@@ -60,7 +63,11 @@ export function fitFolders(view: DiskView, writes: Map<string, Change>): FolderF
       continue;
     }
     for (const folder of above.filter((candidate) => finalEntry(candidate).kind === "absent")) {
-      writes.set(folder, { path: folder, before: view.entry(folder), after: { kind: "directory", mode: defaultMode("directory") } });
+      writes.set(folder, {
+        path: folder,
+        before: view.entry(folder),
+        after: { kind: "directory", mode: defaultMode("directory") },
+      });
     }
   }
   return fit;

@@ -32,7 +32,10 @@ const BUSY_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
 const plainIo: LandingIo = {
   create: (file) => disk.openSync(file, "wx", PRIVATE_FILE),
   write: (descriptor, bytes, offset) => disk.writeSync(descriptor, bytes, offset),
-  sync: (descriptor) => new Promise((resolve, reject) => withRealDisk(() => fs.fsync(descriptor, (error) => (error ? reject(error) : resolve())))),
+  sync: (descriptor) =>
+    new Promise((resolve, reject) =>
+      withRealDisk(() => fs.fsync(descriptor, (error) => (error ? reject(error) : resolve()))),
+    ),
   openFolder: (folder) => disk.openSync(folder, "r"),
   close: (descriptor) => disk.closeSync(descriptor),
   chmod: (file, mode) => disk.chmodSync(file, mode),

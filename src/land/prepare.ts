@@ -58,7 +58,14 @@ class Preparation {
   readonly writes = new Map<string, Change>();
   readonly conflicts: Conflict[] = [];
   readonly covers = new Set<string>();
-  readonly outcomes = { merged: [] as string[], marked: [] as string[], skipped: [] as string[], overwritten: [] as string[], landed: [] as string[], followed: [] as string[] };
+  readonly outcomes = {
+    merged: [] as string[],
+    marked: [] as string[],
+    skipped: [] as string[],
+    overwritten: [] as string[],
+    landed: [] as string[],
+    followed: [] as string[],
+  };
   readonly view: DiskView;
   readonly #project: Project;
   readonly #options: PrepareOptions;
@@ -73,7 +80,12 @@ class Preparation {
     const now = this.view.entry(folder);
     if (isLeaf(now) || now.kind === "unknown") {
       if (after.kind === "absent") this.covers.add(folder);
-      else this.#conflict({ origin: folder, end: folder, base: before, wanted: after }, { reason: `it is ${describeKind(now)} now, not a folder` }, () => this.#write(folder, after));
+      else
+        this.#conflict(
+          { origin: folder, end: folder, base: before, wanted: after },
+          { reason: `it is ${describeKind(now)} now, not a folder` },
+          () => this.#write(folder, after),
+        );
       return;
     }
     this.covers.add(folder);
@@ -90,22 +102,38 @@ class Preparation {
       this.#write(end, entry, isMove ? origin : undefined);
       this.covers.add(origin).add(end);
     };
-    const stands = (entry: Entry, expected: Entry): boolean => (expected.kind === "directory" ? entry.kind === "directory" : sameEntry(entry, expected));
+    const stands = (entry: Entry, expected: Entry): boolean =>
+      expected.kind === "directory" ? entry.kind === "directory" : sameEntry(entry, expected);
     const endIsFree = !isMove || atEnd.kind === "absent" || stands(atEnd, journey.replaces!);
     if (stands(atEnd, wanted) && (!isMove || !isLeaf(now))) return void this.covers.add(origin).add(end);
     if (endIsFree && stands(now, base)) return land(wanted);
     if (this.#options.landed?.has(end)) return void this.outcomes.landed.push(end);
     const overwrite = (): void => land(wanted);
-    if (!endIsFree) return this.#conflict(journey, { reason: `${origin} was to move here, but it is ${describeKind(atEnd)} now` }, overwrite);
+    if (!endIsFree)
+      return this.#conflict(
+        journey,
+        { reason: `${origin} was to move here, but it is ${describeKind(atEnd)} now` },
+        overwrite,
+      );
     if (now.kind === "absent" && !isMove && isLeaf(base) && isLeaf(wanted) && this.#follow(journey)) return;
-    if (this.#options.merges === false) return this.#conflict(journey, { reason: "it has changed since the snapshot was taken" }, overwrite);
+    if (this.#options.merges === false)
+      return this.#conflict(journey, { reason: "it has changed since the snapshot was taken" }, overwrite);
     const differsOnlyInMode = now.kind === "file" && base.kind === "file" && now.content.equals(base.content);
-    const result = differsOnlyInMode && !isLeaf(wanted) ? { entry: wanted } : mergeEntries(base, now, wanted, NAMES, this.#project.settings);
-    if (isMove && !isLeaf(now)) return this.#conflict(journey, { reason: `${origin} was to move here, but it is ${describeKind(now)} now` }, overwrite);
+    const result =
+      differsOnlyInMode && !isLeaf(wanted)
+        ? { entry: wanted }
+        : mergeEntries(base, now, wanted, NAMES, this.#project.settings);
+    if (isMove && !isLeaf(now))
+      return this.#conflict(
+        journey,
+        { reason: `${origin} was to move here, but it is ${describeKind(now)} now` },
+        overwrite,
+      );
     if (!("entry" in result)) return this.#conflict(journey, result, overwrite, land);
     const policy = this.#options.onConflict ?? "refuse";
     if (policy !== "markers" && !isCertainMerge(base, now, wanted, result.entry)) {
-      const reason = "it changed close to these edits, or their lines are no longer unique; the merge is clean but needs a look";
+      const reason =
+        "it changed close to these edits, or their lines are no longer unique; the merge is clean but needs a look";
       if (policy !== "refuse") return this.#conflict(journey, { reason }, overwrite);
       this.conflicts.push({ path: end, reason, mergeable: true });
     }
@@ -122,7 +150,12 @@ class Preparation {
     return true;
   }
 
-  #conflict({ origin, end }: Journey, { reason, marked }: Exclude<MergeResult, { entry: Entry }>, overwrite: () => void, land?: (entry: Entry) => void): void {
+  #conflict(
+    { origin, end }: Journey,
+    { reason, marked }: Exclude<MergeResult, { entry: Entry }>,
+    overwrite: () => void,
+    land?: (entry: Entry) => void,
+  ): void {
     const policy = this.#options.onConflict;
     const canOverwrite = [origin, end].every((file) => this.view.entry(file).kind !== "unknown");
     if (policy === "skip") this.outcomes.skipped.push(end);
@@ -168,7 +201,15 @@ export function prepare(project: Project, wanted: Changeset, options: PrepareOpt
     assertWritable(project, path.join(project.root, end));
     if (moves.has(end) || before.kind === "unknown" || after.kind === "unknown") continue;
     const source = from === undefined ? undefined : byPath.get(from)!;
-    if (source) preparation.file({ origin: source.path, end, base: source.before, wanted: after, leaves: source.after, replaces: before });
+    if (source)
+      preparation.file({
+        origin: source.path,
+        end,
+        base: source.before,
+        wanted: after,
+        leaves: source.after,
+        replaces: before,
+      });
     else if (isLeaf(before) || isLeaf(after)) preparation.file({ origin: end, end, base: before, wanted: after });
     else preparation.folder(change);
   }
@@ -181,11 +222,22 @@ export function prepare(project: Project, wanted: Changeset, options: PrepareOpt
   const unwritten = withMovesWhole(wanted, outcomes.skipped);
   for (const file of unwritten) if (covers.delete(file)) writes.delete(file);
   if (unwritten.size > 0) kept.push(...fitFolders(view, writes).kept);
-  const changes = toChangeset([...writes.values()].map((change) => ({ ...change, tiedTo: byPath.get(change.path)?.tiedTo })));
+  const changes = toChangeset(
+    [...writes.values()].map((change) => ({ ...change, tiedTo: byPath.get(change.path)?.tiedTo })),
+  );
   const isRewritten = ({ path: file, before, after }: Change): boolean =>
     before.kind === "file" && (after.kind === "file" ? !before.content.equals(after.content) : moves.has(file));
-  const linked = changes.filter((change) => (view.stats(change.path)?.nlink ?? 0) > 1 && isRewritten(change)).map((change) => change.path);
-  return { changes, conflicts, covers: [...covers], merged: new Set(outcomes.merged), marked: new Set(outcomes.marked), notes: notesOn(preparation, kept, linked) };
+  const linked = changes
+    .filter((change) => (view.stats(change.path)?.nlink ?? 0) > 1 && isRewritten(change))
+    .map((change) => change.path);
+  return {
+    changes,
+    conflicts,
+    covers: [...covers],
+    merged: new Set(outcomes.merged),
+    marked: new Set(outcomes.marked),
+    notes: notesOn(preparation, kept, linked),
+  };
 }
 
 const OWNER_WRITE = 0o200;
@@ -194,6 +246,13 @@ const OWNER_WRITE = 0o200;
 export function readOnlyEdits(changes: Changeset): string[] {
   const isReadOnly = (entry: Entry): boolean => entry.kind === "file" && (entry.mode & OWNER_WRITE) === 0;
   return changes
-    .filter(({ before, after }) => isReadOnly(before) && isReadOnly(after) && before.kind === "file" && after.kind === "file" && !before.content.equals(after.content))
+    .filter(
+      ({ before, after }) =>
+        isReadOnly(before) &&
+        isReadOnly(after) &&
+        before.kind === "file" &&
+        after.kind === "file" &&
+        !before.content.equals(after.content),
+    )
     .map((change) => change.path);
 }

@@ -23,7 +23,8 @@ export const JOURNAL = "journal";
 function removeTemporaries(project: Project, io: LandingIo, token: string, changes: Changeset): void {
   const view = new DiskView(project);
   for (const folder of new Set(["", ...changes.flatMap((change) => [...ancestorsOf(change.path)])])) {
-    for (const name of view.names(folder)) if (name.startsWith(temporaryPrefix(token))) io.unlink(path.join(project.root, folder, name));
+    for (const name of view.names(folder))
+      if (name.startsWith(temporaryPrefix(token))) io.unlink(path.join(project.root, folder, name));
   }
 }
 
@@ -38,7 +39,13 @@ function isOurDoing(now: Entry, { before, after }: Change): boolean {
 }
 
 /** Puts back each path that the landing changed, and keeps any that someone has edited since. It may be stopped and run again. */
-export async function rollBack(project: Project, store: Store, io: LandingIo, token: string, changes: Changeset): Promise<string[]> {
+export async function rollBack(
+  project: Project,
+  store: Store,
+  io: LandingIo,
+  token: string,
+  changes: Changeset,
+): Promise<string[]> {
   removeTemporaries(project, io, token, changes);
   const view = new DiskView(project);
   const writes = new Map<string, Change>();
@@ -51,19 +58,32 @@ export async function rollBack(project: Project, store: Store, io: LandingIo, to
   }
   for (const blocked of fitFolders(view, writes).blocked.keys()) edited.add(blocked);
   await writeTree({ root: project.root, io, token }, toChangeset(writes.values()));
-  return io.record(() => store.database.transaction(() => {
-    store.setFact(JOURNAL, undefined);
-    if (edited.size === 0) return [];
-    // Their old bytes may now exist only in the store, so a plan keeps them within reach.
-    const rest = toChangeset(invert(changes).filter((change) => edited.has(change.path)));
-    const plan = store.steps.append({ kind: "plan", message: "the rest of a rollback", changes: saveChanges(store.blobs, rest), summary: summarize([...edited]) });
-    return [`edited by someone else meanwhile, and kept: ${shortList([...edited])} (their earlier bytes: txedit show ${plan.id})`];
-  }));
+  return io.record(() =>
+    store.database.transaction(() => {
+      store.setFact(JOURNAL, undefined);
+      if (edited.size === 0) return [];
+      // Their old bytes may now exist only in the store, so a plan keeps them within reach.
+      const rest = toChangeset(invert(changes).filter((change) => edited.has(change.path)));
+      const plan = store.steps.append({
+        kind: "plan",
+        message: "the rest of a rollback",
+        changes: saveChanges(store.blobs, rest),
+        summary: summarize([...edited]),
+      });
+      return [
+        `edited by someone else meanwhile, and kept: ${shortList([...edited])} (their earlier bytes: txedit show ${plan.id})`,
+      ];
+    }),
+  );
 }
 
 export function rollbackUnfinished(cause: string, failure: unknown): TxError {
-  return new TxError("IO", `${cause}, and the rollback is unfinished: ${errorMessage(failure)}`,
-    "Some files are still changed. Mend the cause, then run `txedit status`: any command finishes the rollback first.", { exitCode: EXIT.rollbackUnfinished });
+  return new TxError(
+    "IO",
+    `${cause}, and the rollback is unfinished: ${errorMessage(failure)}`,
+    "Some files are still changed. Mend the cause, then run `txedit status`: any command finishes the rollback first.",
+    { exitCode: EXIT.rollbackUnfinished },
+  );
 }
 
 /** Rolls back a landing whose process died. The caller holds the lock. Gives what the user should be told. */
@@ -75,7 +95,10 @@ export async function recover(project: Project, store: Store, io: LandingIo): Pr
     const notes = await rollBack(project, store, io, journal.token, changes);
     return [`an interrupted landing was rolled back: ${shortList(changes.map((change) => change.path))}`, ...notes];
   } catch (error) {
-    if (error instanceof TxError && error.code === "CORRUPT") throw new TxError("CORRUPT", `an interrupted landing cannot be rolled back: ${error.message}`, error.hint, { exitCode: EXIT.rollbackUnfinished });
+    if (error instanceof TxError && error.code === "CORRUPT")
+      throw new TxError("CORRUPT", `an interrupted landing cannot be rolled back: ${error.message}`, error.hint, {
+        exitCode: EXIT.rollbackUnfinished,
+      });
     throw rollbackUnfinished("an earlier landing was interrupted", error);
   }
 }

@@ -8,7 +8,9 @@ const closing = new Set<Promise<void>>();
 
 function closeInBackground(descriptor: number): void {
   // It was only read, so a failure to close it loses nothing.
-  const closed: Promise<void> = new Promise<unknown>((resolve) => withRealDisk(() => fs.close(descriptor, resolve))).then(() => void closing.delete(closed));
+  const closed: Promise<void> = new Promise<unknown>((resolve) =>
+    withRealDisk(() => fs.close(descriptor, resolve)),
+  ).then(() => void closing.delete(closed));
   closing.add(closed);
 }
 
@@ -21,8 +23,15 @@ export function replacing(file: string, shown: string, expected: Entry, replace:
   const stats = lstatIfPresent(file);
   const held = stats?.isFile() && process.platform !== "win32" ? disk.openSync(file, "r") : undefined;
   try {
-    if (!sameEntry(entryOfStats(file, stats, () => disk.readFileSync(held ?? file)), expected)) {
-      throw new TxError("CONFLICT", `${shown} changed while txedit was writing`, "Run the command again.", { paths: [shown] });
+    if (
+      !sameEntry(
+        entryOfStats(file, stats, () => disk.readFileSync(held ?? file)),
+        expected,
+      )
+    ) {
+      throw new TxError("CONFLICT", `${shown} changed while txedit was writing`, "Run the command again.", {
+        paths: [shown],
+      });
     }
     replace();
   } finally {

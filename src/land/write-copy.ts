@@ -7,10 +7,20 @@ import type { LandingIo } from "./io.ts";
 import { writeTree } from "./write-tree.ts";
 
 /** Builds a tree in a folder that is empty or missing. There is nothing to lose there, so it needs no journal. */
-export async function writeCopy(folder: string, changes: Changeset, io: LandingIo, token: string, note: (text: string) => void): Promise<void> {
+export async function writeCopy(
+  folder: string,
+  changes: Changeset,
+  io: LandingIo,
+  token: string,
+  note: (text: string) => void,
+): Promise<void> {
   const stats = disk.statSync(folder, { throwIfNoEntry: false });
   if (stats && (!stats.isDirectory() || disk.readdirSync(folder).length > 0)) {
-    throw new TxError("EXISTS", `${printable(folder)} is not an empty folder`, "Name a folder that is empty or does not exist yet.");
+    throw new TxError(
+      "EXISTS",
+      `${printable(folder)} is not an empty folder`,
+      "Name a folder that is empty or does not exist yet.",
+    );
   }
   const made = disk.mkdirSync(folder, { recursive: true });
   try {
@@ -18,7 +28,9 @@ export async function writeCopy(folder: string, changes: Changeset, io: LandingI
   } catch (error) {
     // Half a copy would pass for a whole one.
     const ours = new Set(changes.map((change) => change.path));
-    for (const name of disk.readdirSync(folder)) if (ours.has(name) || name.includes(token)) disk.rmSync(path.join(folder, name), { recursive: true, force: true });
+    for (const name of disk.readdirSync(folder))
+      if (ours.has(name) || name.includes(token))
+        disk.rmSync(path.join(folder, name), { recursive: true, force: true });
     if (made !== undefined && disk.readdirSync(folder).length === 0) disk.rmdirSync(folder);
     throw error;
   }

@@ -34,11 +34,22 @@ function naming<T>(file: string, work: () => T): T {
 }
 
 function failureAt(file: string, error: unknown): TxError {
-  return error instanceof TxError ? error : new TxError("IO", `cannot write ${file}: ${errorMessage(error).replace(/, \w+( '.*)?$/s, "")}`, asTxError(error).hint);
+  return error instanceof TxError
+    ? error
+    : new TxError(
+        "IO",
+        `cannot write ${file}: ${errorMessage(error).replace(/, \w+( '.*)?$/s, "")}`,
+        asTxError(error).hint,
+      );
 }
 
 /** Opens each, overlaps their syncs, and closes every one whatever fails. */
-async function syncEach<T>(io: LandingIo, items: readonly T[], name: (item: T) => string, open: (item: T, opened: (descriptor: number) => void) => void): Promise<void> {
+async function syncEach<T>(
+  io: LandingIo,
+  items: readonly T[],
+  name: (item: T) => string,
+  open: (item: T, opened: (descriptor: number) => void) => void,
+): Promise<void> {
   for (let start = 0; start < items.length; start += OPEN_AT_ONCE) {
     const failures: unknown[] = [];
     const closings: Promise<unknown>[] = [];
@@ -50,7 +61,13 @@ async function syncEach<T>(io: LandingIo, items: readonly T[], name: (item: T) =
       } catch (error) {
         fail(error);
       }
-      if (descriptor !== undefined) closings.push((async () => io.sync(descriptor!))().catch(fail).then(() => io.close(descriptor!)).catch(fail));
+      if (descriptor !== undefined)
+        closings.push(
+          (async () => io.sync(descriptor!))()
+            .catch(fail)
+            .then(() => io.close(descriptor!))
+            .catch(fail),
+        );
       if (failures.length > 0) break;
     }
     await Promise.all(closings);
@@ -66,8 +83,13 @@ function giveOwner({ io, note }: TreeWrite, file: string, { path: shown, before,
     io.chown(file, owner.uid, owner.gid);
   } catch (error) {
     if (errorCode(error) !== "EPERM" && errorCode(error) !== "EINVAL") throw error;
-    if (before.kind !== after.kind) return note?.(`${shown} now belongs to this user, who cannot give it back to ${owner.uid}:${owner.gid}`);
-    throw new TxError("IO", `${shown} belongs to ${owner.uid}:${owner.gid}, and this user could not keep it so`, "Run the command as its owner, or change the file's owner first.");
+    if (before.kind !== after.kind)
+      return note?.(`${shown} now belongs to this user, who cannot give it back to ${owner.uid}:${owner.gid}`);
+    throw new TxError(
+      "IO",
+      `${shown} belongs to ${owner.uid}:${owner.gid}, and this user could not keep it so`,
+      "Run the command as its owner, or change the file's owner first.",
+    );
   }
 }
 
@@ -78,35 +100,55 @@ function changesOnlyMode({ before, after }: Change): boolean {
 /** Writes and syncs every new file and link under a temporary name, in the nearest folder that exists already. */
 async function writeTemporaries(write: TreeWrite, changes: Changeset): Promise<Map<string, string>> {
   const { root, io, token } = write;
-  const unborn = new Set(changes.filter(({ before, after }) => before.kind !== "directory" && after.kind === "directory").map((change) => change.path));
+  const unborn = new Set(
+    changes
+      .filter(({ before, after }) => before.kind !== "directory" && after.kind === "directory")
+      .map((change) => change.path),
+  );
   const leaves = changes.filter((change) => isLeaf(change.after) && !changesOnlyMode(change));
-  const temporaries = new Map(leaves.map((change, index) => {
-    const folder = [...ancestorsOf(change.path)].find((above) => !unborn.has(above)) ?? "";
-    return [change.path, path.join(root, folder, `${temporaryPrefix(token)}${index}.tmp`)];
-  }));
-  await syncEach(io, leaves, (change) => change.path, (change, opened) => {
-    const [file, { after }] = [temporaries.get(change.path)!, change];
-    if (after.kind === "symlink") io.symlink(after.target, file);
-    else if (after.kind === "file") {
-      const descriptor = io.create(file);
-      opened(descriptor);
-      for (let offset = 0; offset < after.content.bytes.length; ) offset += io.write(descriptor, after.content.bytes, offset);
-    }
-    // In this order, since a change of owner clears the set-user-id bit.
-    giveOwner(write, file, change);
-    if (after.kind === "file") io.chmod(file, after.mode);
-  });
+  const temporaries = new Map(
+    leaves.map((change, index) => {
+      const folder = [...ancestorsOf(change.path)].find((above) => !unborn.has(above)) ?? "";
+      return [change.path, path.join(root, folder, `${temporaryPrefix(token)}${index}.tmp`)];
+    }),
+  );
+  await syncEach(
+    io,
+    leaves,
+    (change) => change.path,
+    (change, opened) => {
+      const [file, { after }] = [temporaries.get(change.path)!, change];
+      if (after.kind === "symlink") io.symlink(after.target, file);
+      else if (after.kind === "file") {
+        const descriptor = io.create(file);
+        opened(descriptor);
+        for (let offset = 0; offset < after.content.bytes.length;)
+          offset += io.write(descriptor, after.content.bytes, offset);
+      }
+      // In this order, since a change of owner clears the set-user-id bit.
+      giveOwner(write, file, change);
+      if (after.kind === "file") io.chmod(file, after.mode);
+    },
+  );
   return temporaries;
 }
 
 async function syncFolders({ root, io }: TreeWrite, changes: Changeset): Promise<void> {
   if (process.platform === "win32") return;
   const gone = new Set(changes.filter(({ after }) => after.kind !== "directory").map((change) => change.path));
-  const folders = [...new Set(changes.map((change) => path.posix.dirname(change.path)))].filter((folder) => !gone.has(folder));
-  const sync = (descriptor: number): Promise<void> => io.sync(descriptor).catch((error: unknown) => {
-    if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
-  });
-  await syncEach({ ...io, sync }, folders, (folder) => folder, (folder, opened) => opened(io.openFolder(path.join(root, folder))));
+  const folders = [...new Set(changes.map((change) => path.posix.dirname(change.path)))].filter(
+    (folder) => !gone.has(folder),
+  );
+  const sync = (descriptor: number): Promise<void> =>
+    io.sync(descriptor).catch((error: unknown) => {
+      if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
+    });
+  await syncEach(
+    { ...io, sync },
+    folders,
+    (folder) => folder,
+    (folder, opened) => opened(io.openFolder(path.join(root, folder))),
+  );
 }
 
 /** Takes the tree from each `before` to each `after`. Stopped anywhere, it leaves every path in a state that recovery knows. */
@@ -123,7 +165,8 @@ export async function writeTree(write: TreeWrite, changes: Changeset): Promise<v
   };
   const deepestFirst = changes.toReversed();
   each(changes, (file, { before }) => {
-    if (before.kind === "directory" && (before.mode & OWNER_ACCESS) !== OWNER_ACCESS) io.chmod(file, before.mode | OWNER_ACCESS);
+    if (before.kind === "directory" && (before.mode & OWNER_ACCESS) !== OWNER_ACCESS)
+      io.chmod(file, before.mode | OWNER_ACCESS);
   });
   const temporaries = await writeTemporaries(write, changes);
   if (write.signal?.aborted) throw interrupted();

@@ -13,7 +13,9 @@ export const text = z.string().optional();
 export const amount = z.int().min(0).optional();
 const anyGlobs = z.array(z.string());
 /** An empty choice would otherwise mean every file. */
-export const globs = anyGlobs.refine((list) => list.length > 0, "an empty list picks no file; name some, or leave it out for all").optional();
+export const globs = anyGlobs
+  .refine((list) => list.length > 0, "an empty list picks no file; name some, or leave it out for all")
+  .optional();
 const onConflict = z.enum(["refuse", "skip", "markers", "overwrite"]).optional();
 
 const RUN = `Edit files with a TypeScript/JavaScript script, all or nothing, syntax-checked. Returns a diff and an id for apply; writes only with apply:true. Global tx (synchronous; files = path, glob or list):
@@ -32,30 +34,92 @@ export async function isCheckpoint(workspace: Workspace, id: string | undefined)
 }
 
 export const EDIT_TOOLS: Record<string, Tool> = {
-  run: tool(RUN, EFFECTS.runsCode, {
-    script: z.string(), payloads: z.record(z.string(), z.string()).optional(), apply: flag, message: text, include: globs, exclude: anyGlobs.optional(),
-    timeout: z.number().min(0).describe("seconds").optional(), typecheck: flag, format: flag, force: flag, allowExec: flag, maxOutput: amount,
-  }, async ({ script, ...options }, { workspace, project, scripts, signal }) => {
-    if (script.trim() === "") throw new TxError("USAGE", "the script is empty", 'Give one, such as tx.edit("src/app.ts", "old", "new").');
-    return answer(await scripts.run(workspace, { source: script, options: { ...options, session: project.session } }, signal), true);
-  }),
+  run: tool(
+    RUN,
+    EFFECTS.runsCode,
+    {
+      script: z.string(),
+      payloads: z.record(z.string(), z.string()).optional(),
+      apply: flag,
+      message: text,
+      include: globs,
+      exclude: anyGlobs.optional(),
+      timeout: z.number().min(0).describe("seconds").optional(),
+      typecheck: flag,
+      format: flag,
+      force: flag,
+      allowExec: flag,
+      maxOutput: amount,
+    },
+    async ({ script, ...options }, { workspace, project, scripts, signal }) => {
+      if (script.trim() === "")
+        throw new TxError("USAGE", "the script is empty", 'Give one, such as tx.edit("src/app.ts", "old", "new").');
+      return answer(
+        await scripts.run(workspace, { source: script, options: { ...options, session: project.session } }, signal),
+        true,
+      );
+    },
+  ),
 
-  patch: tool("As run, for a unified or git diff, a V4A (*** Begin Patch) envelope or SEARCH/REPLACE blocks.", EFFECTS.writes, {
-    patch: z.string(), apply: flag, message: text, include: globs, exclude: anyGlobs.optional(), overwrite: flag, skipFailed: flag,
-  }, async ({ patch: given, overwrite, skipFailed, ...options }, { workspace, project, signal }) =>
-    answer(await patch(workspace, given, { ...options, patch: { overwrite, skipFailed }, session: project.session, signal }), true)),
+  patch: tool(
+    "As run, for a unified or git diff, a V4A (*** Begin Patch) envelope or SEARCH/REPLACE blocks.",
+    EFFECTS.writes,
+    {
+      patch: z.string(),
+      apply: flag,
+      message: text,
+      include: globs,
+      exclude: anyGlobs.optional(),
+      overwrite: flag,
+      skipFailed: flag,
+    },
+    async ({ patch: given, overwrite, skipFailed, ...options }, { workspace, project, signal }) =>
+      answer(
+        await patch(workspace, given, {
+          ...options,
+          patch: { overwrite, skipFailed },
+          session: project.session,
+          signal,
+        }),
+        true,
+      ),
+  ),
 
-  apply: tool("Write a previewed id (or an undoId) to disk, merging with newer edits. Returns an undoId. force passes syntax errors.", EFFECTS.writes, {
-    id: z.string(), include: globs, exclude: anyGlobs.optional(), dryRun: flag, force: flag, onConflict,
-  }, async ({ id, ...options }, { workspace, project, signal }) => answer(await apply(workspace, id, { ...options, session: project.session, signal }))),
+  apply: tool(
+    "Write a previewed id (or an undoId) to disk, merging with newer edits. Returns an undoId. force passes syntax errors.",
+    EFFECTS.writes,
+    {
+      id: z.string(),
+      include: globs,
+      exclude: anyGlobs.optional(),
+      dryRun: flag,
+      force: flag,
+      onConflict,
+    },
+    async ({ id, ...options }, { workspace, project, signal }) =>
+      answer(await apply(workspace, id, { ...options, session: project.session, signal })),
+  ),
 
-  undo: tool("Take back the newest step, or step id, keeping later edits. paths limits it to some files. A checkpoint's id restores that checkpoint.", EFFECTS.writes, {
-    id: text, paths: globs, dryRun: flag, onConflict,
-  }, async ({ id, paths, ...given }, { workspace, project, signal }) => {
-    const options = { ...given, include: paths, session: project.namedSession, signal };
-    return answer(await ((await isCheckpoint(workspace, id)) ? restore : undo)(workspace, id, options));
-  }),
+  undo: tool(
+    "Take back the newest step, or step id, keeping later edits. paths limits it to some files. A checkpoint's id restores that checkpoint.",
+    EFFECTS.writes,
+    {
+      id: text,
+      paths: globs,
+      dryRun: flag,
+      onConflict,
+    },
+    async ({ id, paths, ...given }, { workspace, project, signal }) => {
+      const options = { ...given, include: paths, session: project.namedSession, signal };
+      return answer(await ((await isCheckpoint(workspace, id)) ? restore : undo)(workspace, id, options));
+    },
+  ),
 
-  redo: tool("Take back the newest undo.", EFFECTS.writes, { dryRun: flag, onConflict },
-    async (options, { workspace, project, signal }) => answer(await redo(workspace, { ...options, session: project.namedSession, signal }))),
+  redo: tool(
+    "Take back the newest undo.",
+    EFFECTS.writes,
+    { dryRun: flag, onConflict },
+    async (options, { workspace, project, signal }) =>
+      answer(await redo(workspace, { ...options, session: project.namedSession, signal })),
+  ),
 };

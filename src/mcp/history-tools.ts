@@ -20,8 +20,19 @@ const LOG_LIMIT = 20;
 const OWN_SESSION = `mcp-${process.pid}`;
 
 /** Runs a command that only returns its outcome, so that the tool's text is the command's own. */
-async function asCommand(command: Command, { workspace }: Call, positionals: string[], values: FlagValues): Promise<Answer> {
-  const flags = new Given(new Map(Object.entries(values).filter(([, value]) => value !== undefined).map(([name, value]) => [name, [value].flat().map(String)])));
+async function asCommand(
+  command: Command,
+  { workspace }: Call,
+  positionals: string[],
+  values: FlagValues,
+): Promise<Answer> {
+  const flags = new Given(
+    new Map(
+      Object.entries(values)
+        .filter(([, value]) => value !== undefined)
+        .map(([name, value]) => [name, [value].flat().map(String)]),
+    ),
+  );
   const fail = (error: unknown): never => {
     throw error;
   };
@@ -37,34 +48,67 @@ async function begin({ workspace, project }: Call, message: string | undefined):
 
 async function end(project: OpenProject): Promise<Answer> {
   const session = project.session;
-  if (session === undefined) throw new TxError("NOT_FOUND", "no turn is open", 'Call turn with action "begin" before the edits.');
+  if (session === undefined)
+    throw new TxError("NOT_FOUND", "no turn is open", 'Call turn with action "begin" before the edits.');
   const result = await endTurn(project.open(), { session });
   project.turnSession = undefined;
   if (result.id === null) return { result, text: "# txedit: the turn has ended, with no change left to record\n" };
-  return { result, text: `${renderSummary(result.files)}# txedit turn ${result.id} recorded (to revert: txedit apply ${result.undoId})\n` };
+  return {
+    result,
+    text: `${renderSummary(result.files)}# txedit turn ${result.id} recorded (to revert: txedit apply ${result.undoId})\n`,
+  };
 }
 
 export const HISTORY_TOOLS: Record<string, Tool> = {
-  show: tool("The diff of a plan, step or undoId, or of what changed since a checkpoint. maxOutput is in bytes; 0 for all.", EFFECTS.reads, {
-    id: z.string(), include: globs, maxOutput: amount,
-  }, async ({ id, include, maxOutput }, call) => {
-    if (!(await isCheckpoint(call.workspace, id))) return asCommand(showCommand, call, [id], { include, "max-output": maxOutput });
-    const result = await diff(call.workspace, id, undefined, { include, maxOutput });
-    return { result, text: result.diff || `# txedit: nothing changed since ${result.from}\n` };
-  }),
+  show: tool(
+    "The diff of a plan, step or undoId, or of what changed since a checkpoint. maxOutput is in bytes; 0 for all.",
+    EFFECTS.reads,
+    {
+      id: z.string(),
+      include: globs,
+      maxOutput: amount,
+    },
+    async ({ id, include, maxOutput }, call) => {
+      if (!(await isCheckpoint(call.workspace, id)))
+        return asCommand(showCommand, call, [id], { include, "max-output": maxOutput });
+      const result = await diff(call.workspace, id, undefined, { include, maxOutput });
+      return { result, text: result.diff || `# txedit: nothing changed since ${result.from}\n` };
+    },
+  ),
 
-  log: tool("List steps with their ids, newest first.", EFFECTS.reads, { limit: amount }, ({ limit = LOG_LIMIT }, call) => asCommand(logCommand, call, [], { limit })),
+  log: tool(
+    "List steps with their ids, newest first.",
+    EFFECTS.reads,
+    { limit: amount },
+    ({ limit = LOG_LIMIT }, call) => asCommand(logCommand, call, [], { limit }),
+  ),
 
-  status: tool("The project root, the last step and the plans not yet applied.", EFFECTS.reads, {}, (_args, call) => asCommand(statusCommand, call, [], {})),
+  status: tool("The project root, the last step and the plans not yet applied.", EFFECTS.reads, {}, (_args, call) =>
+    asCommand(statusCommand, call, [], {}),
+  ),
 
-  checkpoint: tool("Snapshot the project before risky work. Returns an id for show and undo.", EFFECTS.records, { message: text }, async ({ message }, { workspace, project }) => {
-    const result = await snap(workspace, { message, session: project.session });
-    return { result, text: `# txedit checkpoint ${result.id}: ${count(result.files, "file")} (to go back to it: undo with this id)\n` };
-  }),
+  checkpoint: tool(
+    "Snapshot the project before risky work. Returns an id for show and undo.",
+    EFFECTS.records,
+    { message: text },
+    async ({ message }, { workspace, project }) => {
+      const result = await snap(workspace, { message, session: project.session });
+      return {
+        result,
+        text: `# txedit checkpoint ${result.id}: ${count(result.files, "file")} (to go back to it: undo with this id)\n`,
+      };
+    },
+  ),
 
-  turn: tool("Group all edits between begin and end, made by any means (shell too), into one step for undo.", EFFECTS.records, {
-    action: z.enum(["begin", "end"]), message: text,
-  }, ({ action, message }, call) => (action === "begin" ? begin(call, message) : end(call.project))),
+  turn: tool(
+    "Group all edits between begin and end, made by any means (shell too), into one step for undo.",
+    EFFECTS.records,
+    {
+      action: z.enum(["begin", "end"]),
+      message: text,
+    },
+    ({ action, message }, call) => (action === "begin" ? begin(call, message) : end(call.project)),
+  ),
 };
 
 /** A turn that is still open when the client goes is recorded all the same. */

@@ -37,7 +37,9 @@ async function serve(folder: string, isSpare: boolean): Promise<never> {
       catchInterrupts(interrupts);
       report("landing");
     };
-    report(await runScript(workspace, { source }, { ...options, signal: interrupts.signal, onStaged, onTimeout: fail }));
+    report(
+      await runScript(workspace, { source }, { ...options, signal: interrupts.signal, onStaged, onTimeout: fail }),
+    );
     return exitProcess(EXIT.done);
   } catch (error) {
     return fail(error);

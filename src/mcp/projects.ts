@@ -41,8 +41,13 @@ function isProject(folder: string): boolean {
 
 function realFolder(named: unknown): string {
   const folder = typeof named === "string" ? named.replace(/^~(?=$|[\\/])/, () => os.homedir()) : "";
-  if (path.isAbsolute(folder) && disk.existsSync(folder) && disk.statSync(folder).isDirectory()) return disk.realpathSync(folder);
-  throw new TxError("USAGE", `project: ${JSON.stringify(named)} is not the absolute path of a folder`, "Ask the user where the project is.");
+  if (path.isAbsolute(folder) && disk.existsSync(folder) && disk.statSync(folder).isDirectory())
+    return disk.realpathSync(folder);
+  throw new TxError(
+    "USAGE",
+    `project: ${JSON.stringify(named)} is not the absolute path of a folder`,
+    "Ask the user where the project is.",
+  );
 }
 
 /** Which project a call means. A server that started in one keeps to it. One that started in / or the home folder must be told. */
@@ -65,13 +70,20 @@ export class Projects {
   async choose(named: unknown, clientFolders: () => Promise<string[]>): Promise<OpenProject> {
     if (this.fixed) {
       if (named === undefined || realFolder(named) === this.fixed.folder) return this.fixed;
-      throw new TxError("OUTSIDE_ROOT", `this server works only in ${this.fixed.folder}`, "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.");
+      throw new TxError(
+        "OUTSIDE_ROOT",
+        `this server works only in ${this.fixed.folder}`,
+        "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.",
+      );
     }
     const offered = named === undefined ? await clientFolders() : [named];
     const folder = offered.length === 1 ? realFolder(offered[0]) : undefined;
     if (folder !== undefined && isProject(folder)) return this.#at(folder);
-    throw new TxError("USAGE", `${folder ?? this.#start} is not a project, so txedit does not work there`,
-      `Pass \`project\`, the absolute path of the project's folder${offered.length > 1 ? `: one of ${offered.join(", ")}` : " (ask the user)"}.`);
+    throw new TxError(
+      "USAGE",
+      `${folder ?? this.#start} is not a project, so txedit does not work there`,
+      `Pass \`project\`, the absolute path of the project's folder${offered.length > 1 ? `: one of ${offered.join(", ")}` : " (ask the user)"}.`,
+    );
   }
 
   #at(folder: string): OpenProject {

@@ -29,11 +29,13 @@ export class ScriptPool {
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       if (signal.aborted) throw interrupted();
-      const answer = await this.#take(folder).run(request, signal).catch(async (error: unknown) => {
-        // If it died while it was landing, this rolls that back now, not at the next call.
-        await workspace.ready();
-        throw error;
-      });
+      const answer = await this.#take(folder)
+        .run(request, signal)
+        .catch(async (error: unknown) => {
+          // If it died while it was landing, this rolls that back now, not at the next call.
+          await workspace.ready();
+          throw error;
+        });
       if (!answer.ok) throw TxError.fromJSON(answer.error);
       return { ...answer, notes: [...workspace.takeNotes(), ...answer.notes] };
     } finally {

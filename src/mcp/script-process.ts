@@ -22,7 +22,11 @@ export class ScriptProcess {
 
   constructor(folder: string, isSpare: boolean) {
     const args = [entryFile("mcp-script"), folder, ...(isSpare ? ["spare"] : [])];
-    const child = (this.#child = spawn(process.execPath, args, { stdio: ["pipe", "pipe", "pipe", "pipe"], detached: HAS_GROUPS, windowsHide: true }));
+    const child = (this.#child = spawn(process.execPath, args, {
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+      detached: HAS_GROUPS,
+      windowsHide: true,
+    }));
     this.#outcome = new Promise((resolve) => {
       child.on("error", (error) => {
         this.#hasEnded = true;
@@ -54,13 +58,24 @@ export class ScriptProcess {
     this.#signal("SIGKILL");
     // The inspector that stops a busy script adds a line about a debugger.
     const output = this.#stray.replace(/^Waiting for the debugger.*\n?/m, "");
-    if (typeof outcome !== "string") return { ok: false, error: { ...outcome.error, output: (outcome.error.output ?? "") + output || undefined } };
+    if (typeof outcome !== "string")
+      return { ok: false, error: { ...outcome.error, output: (outcome.error.output ?? "") + output || undefined } };
     if (signal.aborted) throw interrupted();
     const stuck = /^error TIMEOUT: (.*)/m.exec(output)?.[1];
     if (stuck) throw new TxError("TIMEOUT", stuck, "Mend the wait, or allow more with a longer timeout.");
     throw this.#isLanding
-      ? new TxError("IO", `the script's process ${outcome} while it was landing`, "The change is whole or absent; the log tells which.", { output: output || undefined })
-      : new TxError("SCRIPT", `the script's process ${outcome}; nothing was written`, "Look for process.kill, process.abort, or work that uses up the memory.", { output: output || undefined });
+      ? new TxError(
+          "IO",
+          `the script's process ${outcome} while it was landing`,
+          "The change is whole or absent; the log tells which.",
+          { output: output || undefined },
+        )
+      : new TxError(
+          "SCRIPT",
+          `the script's process ${outcome}; nothing was written`,
+          "Look for process.kill, process.abort, or work that uses up the memory.",
+          { output: output || undefined },
+        );
   }
 
   /** A running script is killed, since it may be too busy to listen. A landing is asked to roll back. */
@@ -83,7 +98,10 @@ export class ScriptProcess {
     const reports = stdio[REPORT_DESCRIPTOR] as Readable;
     // A broken pipe means that the process has died, which its exit reports.
     for (const stream of [stdin, stdout, stderr, reports]) stream!.on("error", () => {});
-    for (const stream of [stdout, stderr]) stream!.setEncoding("utf8").on("data", (text: string) => (this.#stray = (this.#stray + text).slice(-KEPT_STRAY_OUTPUT).toWellFormed()));
+    for (const stream of [stdout, stderr])
+      stream!
+        .setEncoding("utf8")
+        .on("data", (text: string) => (this.#stray = (this.#stray + text).slice(-KEPT_STRAY_OUTPUT).toWellFormed()));
     let pending = "";
     reports.setEncoding("utf8").on("data", (text: string) => {
       const lines = text.split("\n");

@@ -3,7 +3,13 @@ import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
-  CallToolRequestSchema, type CallToolResult, ErrorCode, ListResourcesRequestSchema, ListResourceTemplatesRequestSchema, ListToolsRequestSchema, McpError,
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
@@ -29,10 +35,17 @@ export interface ServeOptions {
 }
 
 const TOOLS = { ...EDIT_TOOLS, ...HISTORY_TOOLS };
-const MANUAL = { uri: "txedit://manual", name: "manual", description: "The whole script API, and what each error asks for.", mimeType: "text/markdown" };
-const INSTRUCTIONS = "Preview edits with run or patch, write them with apply, take them back with undo. "
-  + "Hints use command-line words: `txedit apply ID --on-conflict=skip` means the apply tool with id and onConflict.";
-const NO_PROJECT = " Give every call `project`, the absolute path of the project's folder; ask the user if you do not know it.";
+const MANUAL = {
+  uri: "txedit://manual",
+  name: "manual",
+  description: "The whole script API, and what each error asks for.",
+  mimeType: "text/markdown",
+};
+const INSTRUCTIONS =
+  "Preview edits with run or patch, write them with apply, take them back with undo. " +
+  "Hints use command-line words: `txedit apply ID --on-conflict=skip` means the apply tool with id and onConflict.";
+const NO_PROJECT =
+  " Give every call `project`, the absolute path of the project's folder; ask the user if you do not know it.";
 const LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024;
 const ROOTS_TIMEOUT_MS = 5000;
 /** How long calls may go on once the input has ended. A client that will not wait sends a signal. */
@@ -42,12 +55,19 @@ const LAST_OUTPUT_MS = 1000;
 function success({ result, text }: Answer, sideNotes: string[]): CallToolResult {
   const notes = [...(result.notes ?? []), ...sideNotes];
   const output = result.output ? printableLines(result.output.replace(/\n?$/, "\n")) : "";
-  return { content: [{ type: "text", text: output + notesText(notes) + problemsText(result.problems) + text }], structuredContent: { ...result, notes } };
+  return {
+    content: [{ type: "text", text: output + notesText(notes) + problemsText(result.problems) + text }],
+    structuredContent: { ...result, notes },
+  };
 }
 
 function failure(thrown: unknown, notes: string[] | undefined): CallToolResult {
   const error = withDetails(asTxError(thrown), { notes }).toJSON();
-  return { isError: true, content: [{ type: "text", text: errorText(error) }], structuredContent: { ok: false, error } };
+  return {
+    isError: true,
+    content: [{ type: "text", text: errorText(error) }],
+    structuredContent: { ok: false, error },
+  };
 }
 
 async function foldersOfClient(server: Server): Promise<string[]> {
@@ -61,7 +81,8 @@ function offerManual(server: Server): void {
   server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [MANUAL] }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {
-    if (uri !== MANUAL.uri) throw new McpError(ErrorCode.InvalidParams, `there is no resource ${uri}; the only one is ${MANUAL.uri}`);
+    if (uri !== MANUAL.uri)
+      throw new McpError(ErrorCode.InvalidParams, `there is no resource ${uri}; the only one is ${MANUAL.uri}`);
     return { contents: [{ uri, mimeType: MANUAL.mimeType, text: disk.readFileSync(packageFile("skill.md"), "utf8") }] };
   });
 }
@@ -72,15 +93,24 @@ export async function serve({ folder, session, signal, warn }: ServeOptions): Pr
   const scripts = new ScriptPool();
   const calls = new Set<Promise<unknown>>();
   // Not McpServer: that answers bad arguments with its own text, where a caller expects txedit's error object.
-  const server = new Server({ name: "txedit", version: packageVersion() },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS + (projects.fixed ? "" : NO_PROJECT) });
+  const server = new Server(
+    { name: "txedit", version: packageVersion() },
+    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS + (projects.fixed ? "" : NO_PROJECT) },
+  );
 
-  const callTool = async (name: string, { project: named, ...args }: Record<string, unknown>, cancelled: AbortSignal): Promise<CallToolResult> => {
+  const callTool = async (
+    name: string,
+    { project: named, ...args }: Record<string, unknown>,
+    cancelled: AbortSignal,
+  ): Promise<CallToolResult> => {
     let workspace: Workspace | undefined;
     try {
       const project = await projects.choose(named ?? undefined, () => foldersOfClient(server));
       workspace = project.open();
-      return success(await TOOLS[name]!.call(args, { workspace, project, scripts, signal: cancelled }), workspace.takeNotes());
+      return success(
+        await TOOLS[name]!.call(args, { workspace, project, scripts, signal: cancelled }),
+        workspace.takeNotes(),
+      );
     } catch (error) {
       return failure(error, workspace?.takeNotes());
     }
@@ -88,10 +118,16 @@ export async function serve({ folder, session, signal, warn }: ServeOptions): Pr
 
   offerManual(server);
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: Object.entries(TOOLS).map(([name, tool]) => listed(name, tool, projects.fixed ? {} : { project: z.string().optional() })),
+    tools: Object.entries(TOOLS).map(([name, tool]) =>
+      listed(name, tool, projects.fixed ? {} : { project: z.string().optional() }),
+    ),
   }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
-    if (!Object.hasOwn(TOOLS, params.name)) throw new McpError(ErrorCode.InvalidParams, `there is no tool ${params.name}; the tools are ${Object.keys(TOOLS).join(", ")}`);
+    if (!Object.hasOwn(TOOLS, params.name))
+      throw new McpError(
+        ErrorCode.InvalidParams,
+        `there is no tool ${params.name}; the tools are ${Object.keys(TOOLS).join(", ")}`,
+      );
     const call = callTool(params.name, params.arguments ?? {}, extra.signal).finally(() => calls.delete(call));
     calls.add(call);
     return call;
@@ -101,12 +137,23 @@ export async function serve({ folder, session, signal, warn }: ServeOptions): Pr
   const ended = new Promise((resolve) => {
     server.onclose = () => resolve(undefined);
     // The short delays let the last request reach its handler, and the last answer leave it.
-    process.stdin.once("end", () => void Promise.race([delay().then(() => Promise.all(calls)).then(() => delay()), delay(LAST_CALLS_MS)]).then(resolve));
+    process.stdin.once(
+      "end",
+      () =>
+        void Promise.race([
+          delay()
+            .then(() => Promise.all(calls))
+            .then(() => delay()),
+          delay(LAST_CALLS_MS),
+        ]).then(resolve),
+    );
     process.stdout.on("error", resolve);
     signal.addEventListener("abort", resolve);
   });
   if (projects.fixed) scripts.keepWarm(projects.fixed.folder);
-  await server.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE_BYTES }));
+  await server.connect(
+    new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE_BYTES }),
+  );
   try {
     // Hooks may come before the first call.
     projects.fixed?.open();

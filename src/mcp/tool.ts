@@ -36,16 +36,23 @@ export const EFFECTS = {
 
 /** Arguments are strict: a misspelt `exclude` that was ignored would land more than was meant. */
 export function tool<Shape extends z.ZodRawShape>(
-  description: string, annotations: ToolAnnotations, shape: Shape, run: (args: z.output<z.ZodObject<Shape>>, call: Call) => Promise<Answer>,
+  description: string,
+  annotations: ToolAnnotations,
+  shape: Shape,
+  run: (args: z.output<z.ZodObject<Shape>>, call: Call) => Promise<Answer>,
 ): Tool {
   const input = z.strictObject(shape);
   return {
-    description, annotations, input,
+    description,
+    annotations,
+    input,
     call(args, call) {
       // Some models send null for every argument that they mean to leave out.
       const parsed = input.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
       if (parsed.success) return run(parsed.data as z.output<z.ZodObject<Shape>>, call);
-      const faults = parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+      const faults = parsed.error.issues.map(({ path, message }) =>
+        path.length > 0 ? `${path.join(".")}: ${message}` : message,
+      );
       throw new TxError("USAGE", faults.join("; "), `The arguments are: ${Object.keys(shape).join(", ") || "none"}.`);
     },
   };
@@ -55,6 +62,8 @@ export function tool<Shape extends z.ZodRawShape>(
 const UNLISTED_KEYWORDS = new Set(["$schema", "propertyNames", "minimum", "maximum"]);
 
 export function listed(name: string, { description, input, annotations }: Tool, extra: z.ZodRawShape): ListedTool {
-  const schema = JSON.stringify(z.toJSONSchema(input.extend(extra)), (key, value: unknown) => (UNLISTED_KEYWORDS.has(key) || value === false ? undefined : value));
+  const schema = JSON.stringify(z.toJSONSchema(input.extend(extra)), (key, value: unknown) =>
+    UNLISTED_KEYWORDS.has(key) || value === false ? undefined : value,
+  );
   return { name, description, inputSchema: JSON.parse(schema) as ListedTool["inputSchema"], annotations };
 }

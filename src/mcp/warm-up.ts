@@ -19,7 +19,10 @@ const SAMPLE_NAME = "txedit-warm-up.ts";
 const SAMPLE_FUNCTIONS = 100;
 
 async function sampleEdit({ project }: Workspace): Promise<Changeset> {
-  const text = Array.from({ length: SAMPLE_FUNCTIONS }, (_, index) => `export function f${index}(): number {\n  return ${index};\n}\n`).join("");
+  const text = Array.from(
+    { length: SAMPLE_FUNCTIONS },
+    (_, index) => `export function f${index}(): number {\n  return ${index};\n}\n`,
+  ).join("");
   const stage = Stage.open(project);
   const { tx } = new Transaction(stage, {});
   stripTypes(SAMPLE_NAME, "let typed: number");
@@ -27,7 +30,9 @@ async function sampleEdit({ project }: Workspace): Promise<Changeset> {
   tx.write(SAMPLE_NAME, Buffer.from(text));
   tx.edit(SAMPLE_NAME, "return 1;", "return -1;");
   tx.edit(SAMPLE_NAME, /return 2;/, "return -2;");
-  return stage.overlay.changeset().map((change) => ({ ...change, before: { ...change.after, content: Content.ofBytes(Buffer.from(text)) } }));
+  return stage.overlay
+    .changeset()
+    .map((change) => ({ ...change, before: { ...change.after, content: Content.ofBytes(Buffer.from(text)) } }));
 }
 
 function saveAndRollBack(store: Store, described: Described): void {
@@ -44,7 +49,12 @@ function saveAndRollBack(store: Store, described: Described): void {
 
 /** The first worker of a process costs several times what the next does, and the timeout's watchdog is one. */
 function startOneWorker(): Promise<unknown> {
-  const worker = new (loadPackage<typeof Threads>("node:worker_threads").Worker)("", { eval: true, execArgv: [], stdout: true, stderr: true });
+  const worker = new (loadPackage<typeof Threads>("node:worker_threads").Worker)("", {
+    eval: true,
+    execArgv: [],
+    stdout: true,
+    stderr: true,
+  });
   return new Promise((resolve, reject) => worker.once("exit", resolve).once("error", reject));
 }
 

@@ -10,8 +10,15 @@ const FAVOURS = { neither: "Normal", ours: "Ours", theirs: "Theirs" } as const;
 const esGit: Binding = async (folder, [base, ours, theirs]) => {
   const repository = await loadPackage<typeof EsGit>("es-git").openRepository(folder, { bare: true, noSearch: true });
   return async (favour) => {
-    const index = repository.mergeTrees(repository.getTree(base), repository.getTree(ours), repository.getTree(theirs), { filFavor: FAVOURS[favour] });
-    return index.hasConflicts() ? undefined : new Uint8Array(repository.getObject(index.getByPath("file")!.id).peelToBlob().content());
+    const index = repository.mergeTrees(
+      repository.getTree(base),
+      repository.getTree(ours),
+      repository.getTree(theirs),
+      { filFavor: FAVOURS[favour] },
+    );
+    return index.hasConflicts()
+      ? undefined
+      : new Uint8Array(repository.getObject(index.getByPath("file")!.id).peelToBlob().content());
   };
 };
 

@@ -35,20 +35,28 @@ function askEsGit(request: MergeRequest): Reply {
   if (!esGitWorker) {
     const { port1, port2 } = new MessageChannel();
     esGitWorker = { port: port1, answered: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)) };
-    new Worker(entryFile("es-git-worker"), { workerData: { port: port2, answered: esGitWorker.answered }, transferList: [port2], execArgv: [] }).unref();
+    new Worker(entryFile("es-git-worker"), {
+      workerData: { port: port2, answered: esGitWorker.answered },
+      transferList: [port2],
+      execArgv: [],
+    }).unref();
   }
   const { port, answered } = esGitWorker;
   Atomics.store(answered, 0, 0);
   port.postMessage(request, []);
-  if (Atomics.wait(answered, 0, 0, MERGE_TIMEOUT_MS) !== "timed-out") return receiveMessageOnPort(port)!.message as Reply;
+  if (Atomics.wait(answered, 0, 0, MERGE_TIMEOUT_MS) !== "timed-out")
+    return receiveMessageOnPort(port)!.message as Reply;
   esGitWorker = undefined;
   return { failure: "it did not answer" };
 }
 
 function askNodeGit(request: MergeRequest): Reply {
   const { serialize, deserialize } = loadPackage<typeof V8>("node:v8");
-  const { status, stdout, stderr, error } = loadPackage<typeof ChildProcess>("node:child_process")
-    .spawnSync(process.execPath, [entryFile("nodegit-helper")], { input: serialize(request), maxBuffer: Infinity, timeout: MERGE_TIMEOUT_MS });
+  const { status, stdout, stderr, error } = loadPackage<typeof ChildProcess>("node:child_process").spawnSync(
+    process.execPath,
+    [entryFile("nodegit-helper")],
+    { input: serialize(request), maxBuffer: Infinity, timeout: MERGE_TIMEOUT_MS },
+  );
   return status === 0 ? (deserialize(stdout) as Reply) : { failure: error?.message ?? stderr.toString() };
 }
 
@@ -64,7 +72,9 @@ function succeeds(work: () => unknown): boolean {
 /** The binding that merges will use. */
 export function chooseBinding(setting: Settings["mergeBinding"]): BindingName {
   if (setting !== "auto") return setting;
-  return succeeds(() => resolvePackage("nodegit")) && !succeeds(() => withoutGitSettings(() => loadPackage("es-git"))) ? "nodegit" : "es-git";
+  return succeeds(() => resolvePackage("nodegit")) && !succeeds(() => withoutGitSettings(() => loadPackage("es-git")))
+    ? "nodegit"
+    : "es-git";
 }
 
 /** libgit2's three-way merge of one file's text. */
@@ -72,7 +82,11 @@ export function mergeBytes(request: MergeRequest, setting: Settings["mergeBindin
   const binding = chooseBinding(setting);
   const reply = withoutGitSettings(() => (binding === "es-git" ? askEsGit(request) : askNodeGit(request)));
   if (!("failure" in reply)) return reply;
-  throw new TxError("IO", `libgit2 could not merge through ${binding}: ${reply.failure.split("\n")[0]}`, binding === "nodegit"
-    ? 'Install it beside txedit (npm install nodegit@0.28.0-alpha.36), or set "mergeBinding" to "auto" in txedit.json.'
-    : "Check that TMPDIR can be written. Where es-git cannot load, install nodegit beside txedit: npm install nodegit@0.28.0-alpha.36");
+  throw new TxError(
+    "IO",
+    `libgit2 could not merge through ${binding}: ${reply.failure.split("\n")[0]}`,
+    binding === "nodegit"
+      ? 'Install it beside txedit (npm install nodegit@0.28.0-alpha.36), or set "mergeBinding" to "auto" in txedit.json.'
+      : "Check that TMPDIR can be written. Where es-git cannot load, install nodegit beside txedit: npm install nodegit@0.28.0-alpha.36",
+  );
 }

@@ -37,10 +37,12 @@ const MARKER_LENGTH = 7;
 export function mergeFormOf(versions: readonly Content[]): MergeForm | undefined {
   if (versions.some((content) => content.isBinary)) return undefined;
   const wide = versions.some((content) => isUtf16(content.bytes)) ? versions[0]!.decoded.encoding : undefined;
-  if (wide && !versions.every(({ decoded }) => decoded.encoding.name === wide.name && decoded.text.isWellFormed())) return undefined;
+  if (wide && !versions.every(({ decoded }) => decoded.encoding.name === wide.name && decoded.text.isWellFormed()))
+    return undefined;
   const narrow = (content: Content): Buffer => (wide ? Buffer.from(content.text) : content.bytes);
   const usesCr = versions.every((content) => !narrow(content).includes("\n"));
-  const swap = (bytes: Buffer, old: string, fresh: string): Buffer => (usesCr ? Buffer.from(bytes.toString("latin1").replaceAll(old, fresh), "latin1") : bytes);
+  const swap = (bytes: Buffer, old: string, fresh: string): Buffer =>
+    usesCr ? Buffer.from(bytes.toString("latin1").replaceAll(old, fresh), "latin1") : bytes;
   return {
     to: (content) => swap(narrow(content), "\r", "\n"),
     from: (bytes) => Content.ofBytes(wide ? encode(swap(bytes, "\n", "\r").toString(), wide) : swap(bytes, "\n", "\r")),
@@ -48,13 +50,19 @@ export function mergeFormOf(versions: readonly Content[]): MergeForm | undefined
 }
 
 function showSide(name: string, lines: readonly string[]): string {
-  const shown = lines.slice(0, SHOWN_LINES).map((line) => printable(clip(withoutEnding(Buffer.from(line, "latin1").toString()), SHOWN_LINE_LENGTH)));
+  const shown = lines
+    .slice(0, SHOWN_LINES)
+    .map((line) => printable(clip(withoutEnding(Buffer.from(line, "latin1").toString()), SHOWN_LINE_LENGTH)));
   if (lines.length > SHOWN_LINES) shown.push(`… ${lines.length - SHOWN_LINES} more`);
   return lines.length === 0 ? `\n  ${name}: (no lines)` : shown.map((line) => `\n  ${name}: ${line}`).join("");
 }
 
 /** The two one-sided merges differ exactly where the sides conflict. */
-function describeConflict(favouringOurs: Buffer, favouringTheirs: Buffer, names: SideNames): { reason: string; marked: Buffer } {
+function describeConflict(
+  favouringOurs: Buffer,
+  favouringTheirs: Buffer,
+  names: SideNames,
+): { reason: string; marked: Buffer } {
   const [ours, theirs] = [byteLines(favouringOurs), byteLines(favouringTheirs)];
   const regions = diffLines(ours, theirs);
   const ending = ours[0]?.endsWith("\r\n") ? "\r\n" : "\n";
@@ -62,28 +70,60 @@ function describeConflict(favouringOurs: Buffer, favouringTheirs: Buffer, names:
   const closed = (lines: string[]): string => lines.join("") + (lines.at(-1)?.endsWith("\n") === false ? ending : "");
   let [marked, reason, at] = ["", "", 0];
   regions.forEach(({ oldStart, oldCount, newStart, newCount }, index) => {
-    const [ourLines, theirLines] = [ours.slice(oldStart, oldStart + oldCount), theirs.slice(newStart, newStart + newCount)];
-    marked += closed(ours.slice(at, oldStart)) + marker("<", names.ours) + closed(ourLines) + marker("=") + closed(theirLines) + marker(">", names.theirs);
+    const [ourLines, theirLines] = [
+      ours.slice(oldStart, oldStart + oldCount),
+      theirs.slice(newStart, newStart + newCount),
+    ];
+    marked +=
+      closed(ours.slice(at, oldStart)) +
+      marker("<", names.ours) +
+      closed(ourLines) +
+      marker("=") +
+      closed(theirLines) +
+      marker(">", names.theirs);
     at = oldStart + oldCount;
     const where = oldCount > 1 ? `lines ${oldStart + 1}-${oldStart + oldCount}` : `line ${oldStart + 1}`;
-    if (index < SHOWN_REGIONS) reason += `${index === 0 ? "both changed" : "\nand"} ${where}${showSide(names.ours, ourLines)}${showSide(names.theirs, theirLines)}`;
+    if (index < SHOWN_REGIONS)
+      reason += `${index === 0 ? "both changed" : "\nand"} ${where}${showSide(names.ours, ourLines)}${showSide(names.theirs, theirLines)}`;
   });
   if (regions.length > SHOWN_REGIONS) reason += `\nand ${regions.length - SHOWN_REGIONS} more places`;
-  return { reason: reason || "both changed the same lines", marked: Buffer.from(marked + ours.slice(at).join(""), "latin1") };
+  return {
+    reason: reason || "both changed the same lines",
+    marked: Buffer.from(marked + ours.slice(at).join(""), "latin1"),
+  };
 }
 
-function mergeFiles(base: FileEntry, ours: FileEntry, theirs: FileEntry, names: SideNames, settings: Settings): MergeResult {
+function mergeFiles(
+  base: FileEntry,
+  ours: FileEntry,
+  theirs: FileEntry,
+  names: SideNames,
+  settings: Settings,
+): MergeResult {
   if (ours.mode !== base.mode && theirs.mode !== base.mode && ours.mode !== theirs.mode) {
-    return { reason: `its mode is ${ours.mode.toString(8)} (${names.ours}) and ${theirs.mode.toString(8)} (${names.theirs})` };
+    return {
+      reason: `its mode is ${ours.mode.toString(8)} (${names.ours}) and ${theirs.mode.toString(8)} (${names.theirs})`,
+    };
   }
-  const file = (content: Content): Entry => ({ ...ours, mode: theirs.mode === base.mode ? ours.mode : theirs.mode, content });
+  const file = (content: Content): Entry => ({
+    ...ours,
+    mode: theirs.mode === base.mode ? ours.mode : theirs.mode,
+    content,
+  });
   if (ours.content.equals(base.content)) return { entry: file(theirs.content) };
   if (theirs.content.equals(base.content) || theirs.content.equals(ours.content)) return { entry: file(ours.content) };
   const form = mergeFormOf([base.content, ours.content, theirs.content]);
   if (!form) return { reason: "both changed it, and it is binary or its encoding changed" };
-  const answer = mergeBytes({ base: form.to(base.content), ours: form.to(ours.content), theirs: form.to(theirs.content) }, settings.mergeBinding);
+  const answer = mergeBytes(
+    { base: form.to(base.content), ours: form.to(ours.content), theirs: form.to(theirs.content) },
+    settings.mergeBinding,
+  );
   if ("merged" in answer) return { entry: file(form.from(Buffer.from(answer.merged))) };
-  const { reason, marked } = describeConflict(Buffer.from(answer.favouringOurs), Buffer.from(answer.favouringTheirs), names);
+  const { reason, marked } = describeConflict(
+    Buffer.from(answer.favouringOurs),
+    Buffer.from(answer.favouringTheirs),
+    names,
+  );
   return { reason, marked: file(form.from(marked)) };
 }
 
@@ -91,14 +131,24 @@ function bothAdded(ours: FileEntry, theirs: FileEntry, names: SideNames): MergeR
   const form = ours.content.equals(theirs.content) ? undefined : mergeFormOf([ours.content, theirs.content]);
   if (!form) return { reason: "both created it, with different bytes or modes" };
   const { reason, marked } = describeConflict(form.to(ours.content), form.to(theirs.content), names);
-  return { reason: reason.replace("both changed", "both created it; they differ at"), marked: { ...ours, content: form.from(marked) } };
+  return {
+    reason: reason.replace("both changed", "both created it; they differ at"),
+    marked: { ...ours, content: form.from(marked) },
+  };
 }
 
 /** A three-way merge of what stands at one path. Kinds and modes are settled here; libgit2 sees only content. */
-export function mergeEntries(base: Entry, ours: Entry, theirs: Entry, names: SideNames, settings: Settings): MergeResult {
+export function mergeEntries(
+  base: Entry,
+  ours: Entry,
+  theirs: Entry,
+  names: SideNames,
+  settings: Settings,
+): MergeResult {
   if (sameEntry(ours, base)) return { entry: theirs };
   if (sameEntry(theirs, base) || sameEntry(ours, theirs)) return { entry: ours };
-  if (ours.kind === "file" && theirs.kind === "file") return base.kind === "file" ? mergeFiles(base, ours, theirs, names, settings) : bothAdded(ours, theirs, names);
+  if (ours.kind === "file" && theirs.kind === "file")
+    return base.kind === "file" ? mergeFiles(base, ours, theirs, names, settings) : bothAdded(ours, theirs, names);
   const state = (entry: Entry): string => {
     if (entry.kind === "symlink") return `a symlink to ${printable(entry.target)}`;
     return entry.kind === "absent" ? "deleted" : entry.kind === base.kind ? "changed" : describeKind(entry);

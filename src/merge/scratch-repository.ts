@@ -17,7 +17,10 @@ export type Favour = "neither" | "ours" | "theirs";
 export type TreeIds = [base: string, ours: string, theirs: string];
 
 /** All that a libgit2 binding has to do: merge three trees of one file each, giving its bytes, or undefined on a conflict. */
-export type Binding = (repository: string, trees: TreeIds) => Promise<(favour: Favour) => Promise<Uint8Array | undefined>>;
+export type Binding = (
+  repository: string,
+  trees: TreeIds,
+) => Promise<(favour: Favour) => Promise<Uint8Array | undefined>>;
 
 function writeObject(repository: string, type: "blob" | "tree", body: Uint8Array): string {
   const { id, bytes } = gitObject(type, body);
@@ -36,10 +39,16 @@ export async function mergeInScratch(binding: Binding, { base, ours, theirs }: M
     // Outranks a merge=union of the user's, which would turn conflicts into silent merges.
     fs.writeFileSync(path.join(repository, "info", "attributes"), "* merge\n");
     const tree = (bytes: Uint8Array): string =>
-      writeObject(repository, "tree", Buffer.concat([Buffer.from("100644 file\0"), Buffer.from(writeObject(repository, "blob", bytes), "hex")]));
+      writeObject(
+        repository,
+        "tree",
+        Buffer.concat([Buffer.from("100644 file\0"), Buffer.from(writeObject(repository, "blob", bytes), "hex")]),
+      );
     const merge = await binding(repository, [tree(base), tree(ours), tree(theirs)]);
     const merged = await merge("neither");
-    return merged ? { merged } : { favouringOurs: (await merge("ours")) ?? ours, favouringTheirs: (await merge("theirs")) ?? theirs };
+    return merged
+      ? { merged }
+      : { favouringOurs: (await merge("ours")) ?? ours, favouringTheirs: (await merge("theirs")) ?? theirs };
   } finally {
     fs.rmSync(repository, { recursive: true, force: true });
   }

@@ -49,8 +49,13 @@ function sourcesFor(overlay: Overlay, folder: string, byFolder: Map<string, Sour
   const parent = path.dirname(folder);
   const above = parent === folder ? NO_SOURCES : sourcesFor(overlay, parent, byFolder);
   const editor = sourceAt(overlay, folder, ".editorconfig", readEditorConfig);
-  const git = isInside(overlay.project.root, folder) ? sourceAt(overlay, folder, ".gitattributes", readGitAttributes) : [];
-  sources = editor.length + git.length === 0 ? above : { editor: editor[0]?.isTopmost ? editor : [...above.editor, ...editor], git: [...above.git, ...git] };
+  const git = isInside(overlay.project.root, folder)
+    ? sourceAt(overlay, folder, ".gitattributes", readGitAttributes)
+    : [];
+  sources =
+    editor.length + git.length === 0
+      ? above
+      : { editor: editor[0]?.isTopmost ? editor : [...above.editor, ...editor], git: [...above.git, ...git] };
   byFolder.set(folder, sources);
   return sources;
 }
@@ -67,7 +72,8 @@ function declaredBy(sources: readonly Source[], file: string): Conventions & { i
 
 /** From .editorconfig and .gitattributes as they are staged. Where both speak git wins, since it rewrites the file at checkout. */
 export function conventionsFor(overlay: Overlay, file: string): Conventions {
-  if (cached.get(overlay)?.revision !== overlay.dotfileRevision) cached.set(overlay, { revision: overlay.dotfileRevision, byFolder: new Map() });
+  if (cached.get(overlay)?.revision !== overlay.dotfileRevision)
+    cached.set(overlay, { revision: overlay.dotfileRevision, byFolder: new Map() });
   const sources = sourcesFor(overlay, path.dirname(file), cached.get(overlay)!.byFolder);
   if (sources === NO_SOURCES) return {};
   const [editor, git] = [declaredBy(sources.editor, file), declaredBy(sources.git, file)];

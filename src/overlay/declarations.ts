@@ -16,7 +16,11 @@ export interface Declarations {
   readonly isTopmost: boolean;
 }
 
-const ENDINGS = new Map<string | undefined, LineEnding>([["lf", "\n"], ["crlf", "\r\n"], ["cr", "\r"]]);
+const ENDINGS = new Map<string | undefined, LineEnding>([
+  ["lf", "\n"],
+  ["crlf", "\r\n"],
+  ["cr", "\r"],
+]);
 /** The EditorConfig specification lets a reader ignore longer section names. */
 const MAX_PATTERN_LENGTH = 1024;
 
@@ -25,11 +29,16 @@ function matcherOf(glob: string): (path: string) => boolean {
   if (glob === "*") return () => true;
   if (glob.length > MAX_PATTERN_LENGTH) return () => false;
   let matches: ((path: string) => boolean) | undefined;
-  return (path) => (matches ??= globMatcher(glob.replace(/^\//, "")))(glob.includes("/") ? path : path.slice(path.lastIndexOf("/") + 1));
+  return (path) =>
+    (matches ??= globMatcher(glob.replace(/^\//, "")))(
+      glob.includes("/") ? path : path.slice(path.lastIndexOf("/") + 1),
+    );
 }
 
 function toRules(sections: readonly { glob: string; values: Values }[]): Declarations["rules"] {
-  return sections.filter(({ values }) => Object.keys(values).length > 0).map(({ glob, values }) => ({ matches: matcherOf(glob), values }));
+  return sections
+    .filter(({ values }) => Object.keys(values).length > 0)
+    .map(({ glob, values }) => ({ matches: matcherOf(glob), values }));
 }
 
 export function readEditorConfig(text: string): Declarations {
@@ -37,7 +46,8 @@ export function readEditorConfig(text: string): Declarations {
   let isTopmost = false;
   for (const line of text.split(/\r\n?|\n/).map((given) => given.trim())) {
     // Here ** crosses folders even inside a name, as in lib/**.js.
-    if (line.startsWith("[") && line.endsWith("]")) sections.push({ glob: line.slice(1, -1).replace(/(^|\/)\*\*(?=[^/])/g, "$1**/*"), values: {} });
+    if (line.startsWith("[") && line.endsWith("]"))
+      sections.push({ glob: line.slice(1, -1).replace(/(^|\/)\*\*(?=[^/])/g, "$1**/*"), values: {} });
     const [, key, value] = /^(\w+)\s*=\s*([\w-]*)/.exec(line.toLowerCase()) ?? [];
     const values = sections.at(-1)?.values;
     if (!values) isTopmost ||= key === "root" && value === "true";

@@ -46,9 +46,10 @@ export class DiskTruth {
   list(folder: string): ReadonlyMap<string, EntryKind> {
     let listing = this.#listings.get(folder);
     if (!listing) {
-      listing = this.entry(folder).kind === "directory"
-        ? new Map(disk.readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, kindOf(entry)]))
-        : NO_NAMES;
+      listing =
+        this.entry(folder).kind === "directory"
+          ? new Map(disk.readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, kindOf(entry)]))
+          : NO_NAMES;
       this.#listings.set(folder, listing);
     }
     return listing;
@@ -57,12 +58,14 @@ export class DiskTruth {
   /** True when a plain file that this run has not seen fails `test`. It spares a search the stats and buffer of each miss. */
   rulesOut(folder: string, name: string, test: (bytes: Buffer) => boolean): boolean {
     const file = childPath(folder, name);
-    if (this.#seen.has(file) || name.includes("\ufffd") || this.#listings.get(folder)?.get(name) !== "file") return false;
+    if (this.#seen.has(file) || name.includes("\ufffd") || this.#listings.get(folder)?.get(name) !== "file")
+      return false;
     const descriptor = disk.openSync(file, "r");
     try {
       peeked ??= Buffer.allocUnsafe(PEEK_BYTES);
       let size = 0;
-      for (let got = 1; got > 0 && size < PEEK_BYTES; size += got) got = disk.readSync(descriptor, peeked, size, PEEK_BYTES - size, size);
+      for (let got = 1; got > 0 && size < PEEK_BYTES; size += got)
+        got = disk.readSync(descriptor, peeked, size, PEEK_BYTES - size, size);
       return size < PEEK_BYTES && !test(peeked.subarray(0, size));
     } finally {
       disk.closeSync(descriptor);
@@ -73,7 +76,10 @@ export class DiskTruth {
     let sighting = this.#seen.get(file);
     if (!sighting) {
       const stats = this.#canExist(file) ? lstatIfPresent(file) : undefined;
-      sighting = { stats, entry: stats ? entryOfStats(file, stats, () => this.#read(file, stats.size)) : this.#unseen(file) };
+      sighting = {
+        stats,
+        entry: stats ? entryOfStats(file, stats, () => this.#read(file, stats.size)) : this.#unseen(file),
+      };
       this.#seen.set(file, sighting);
     }
     return sighting;
@@ -82,7 +88,9 @@ export class DiskTruth {
   /** A name that is not UTF-8 is listed with U+FFFD in it, and cannot be reached by that spelling. */
   #unseen(file: string): Entry {
     const name = path.basename(file);
-    return name.includes("\ufffd") && this.list(path.dirname(file)).has(name) ? { kind: "unknown", reason: "a name that is not UTF-8" } : ABSENT;
+    return name.includes("\ufffd") && this.list(path.dirname(file)).has(name)
+      ? { kind: "unknown", reason: "a name that is not UTF-8" }
+      : ABSENT;
   }
 
   #canExist(file: string): boolean {
@@ -95,7 +103,10 @@ export class DiskTruth {
   #read(file: string, size: number): Buffer {
     const { stagedBytes } = this.project.settings.limits;
     if (size <= stagedBytes) return disk.readFileSync(file);
-    throw new TxError("LIMIT", `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(stagedBytes)}`,
-      "Leave that file out, or raise limits.stagedBytes in txedit.json.");
+    throw new TxError(
+      "LIMIT",
+      `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(stagedBytes)}`,
+      "Leave that file out, or raise limits.stagedBytes in txedit.json.",
+    );
   }
 }

@@ -36,7 +36,11 @@ const SHOWN_LINE_LENGTH = 120;
 
 export function assertPattern(pattern: unknown): asserts pattern is Pattern {
   if (pattern instanceof RegExp || (typeof pattern === "string" && pattern !== "")) return;
-  throw new TxError("SCRIPT", `the text to find is ${pattern === "" ? "empty" : typeof pattern}`, "Give a string or a RegExp, as in tx.edit(path, old, new). To add text, use tx.insert, tx.append or tx.write.");
+  throw new TxError(
+    "SCRIPT",
+    `the text to find is ${pattern === "" ? "empty" : typeof pattern}`,
+    "Give a string or a RegExp, as in tx.edit(path, old, new). To add text, use tx.insert, tx.append or tx.write.",
+  );
 }
 
 export function shownPattern(pattern: Pattern): string {
@@ -55,15 +59,30 @@ export function listMatches(file: TextFile, matches: readonly Span[]): string {
 
 export function matchesIn(file: TextFile, pattern: Pattern, range: Span | undefined, overlapping: boolean): Match[] {
   if (!range) return findMatches(file.text, pattern, overlapping);
-  return findMatches(file.text.slice(range.start, range.end), pattern, overlapping).map((match) => ({ ...match, start: match.start + range.start, end: match.end + range.start }));
+  return findMatches(file.text.slice(range.start, range.end), pattern, overlapping).map((match) => ({
+    ...match,
+    start: match.start + range.start,
+    end: match.end + range.start,
+  }));
 }
 
 /** The matches that the options ask for. Anything else than what was expected is an error, never a guess. */
-export function chooseMatches(stage: Stage, file: TextFile, pattern: Pattern, replacement: Replacement | undefined, options: MatchOptions, where: Where = {}): Match[] {
+export function chooseMatches(
+  stage: Stage,
+  file: TextFile,
+  pattern: Pattern,
+  replacement: Replacement | undefined,
+  options: MatchOptions,
+  where: Where = {},
+): Match[] {
   assertPattern(pattern);
   const { count: expected, nth, optional } = options;
-  for (const [name, value, least] of [["count", expected, 0], ["nth", nth, 1]] as const) {
-    if (value !== undefined && !(Number.isInteger(value) && value >= least)) throw new TxError("SCRIPT", `${name} cannot be ${String(value)}`, `Give a whole number from ${least}.`);
+  for (const [name, value, least] of [
+    ["count", expected, 0],
+    ["nth", nth, 1],
+  ] as const) {
+    if (value !== undefined && !(Number.isInteger(value) && value >= least))
+      throw new TxError("SCRIPT", `${name} cannot be ${String(value)}`, `Give a whole number from ${least}.`);
   }
   const takesAll = options.all === true || expected !== undefined || (pattern instanceof RegExp && pattern.global);
   const { range, found: foundAhead } = where;
@@ -72,39 +91,81 @@ export function chooseMatches(stage: Stage, file: TextFile, pattern: Pattern, re
   const matches = known && (isSingle || known.length < 2) ? known : matchesIn(file, pattern, range, isSingle);
   if (matches.length === 0) {
     if (optional || expected === 0) return [];
-    throw noMatch(stage, file, { pattern, replacement: typeof replacement === "string" ? replacement : undefined, range });
+    throw noMatch(stage, file, {
+      pattern,
+      replacement: typeof replacement === "string" ? replacement : undefined,
+      range,
+    });
   }
   const found = (): string => `${file.path}: ${shownPattern(pattern)} matches ${count(matches.length, "time")}`;
   if (expected !== undefined && matches.length !== expected) {
-    throw new TxError(matches.length > expected ? "AMBIGUOUS" : "NO_MATCH", `${found()}, not ${expected}${listMatches(file, matches)}`, `If all of these are meant, pass { count: ${matches.length} }; otherwise change the text to find.`);
+    throw new TxError(
+      matches.length > expected ? "AMBIGUOUS" : "NO_MATCH",
+      `${found()}, not ${expected}${listMatches(file, matches)}`,
+      `If all of these are meant, pass { count: ${matches.length} }; otherwise change the text to find.`,
+    );
   }
   if (nth !== undefined) {
     if (nth <= matches.length) return [matches[nth - 1]!];
-    throw new TxError("NO_MATCH", `${found()}, so there is no match number ${nth}${listMatches(file, matches)}`, `nth counts from 1 to ${matches.length} here.`);
+    throw new TxError(
+      "NO_MATCH",
+      `${found()}, so there is no match number ${nth}${listMatches(file, matches)}`,
+      `nth counts from 1 to ${matches.length} here.`,
+    );
   }
   if (takesAll || matches.length === 1) return matches;
-  throw new TxError("AMBIGUOUS", found() + listMatches(file, matches),
-    `Add neighbouring text to make it unique, or pass { nth: N }, { lines: [from, to] } or { within: "symbol" }${replacement === undefined ? "" : "; { all: true } replaces every match"}.`);
+  throw new TxError(
+    "AMBIGUOUS",
+    found() + listMatches(file, matches),
+    `Add neighbouring text to make it unique, or pass { nth: N }, { lines: [from, to] } or { within: "symbol" }${replacement === undefined ? "" : "; { all: true } replaces every match"}.`,
+  );
 }
 
-function replacementFor(file: TextFile, { start, end, captures }: Match, replacement: Replacement, literal: boolean | undefined): string {
-  if (typeof replacement === "string") return captures && !literal ? expandTemplate(replacement, captures) : replacement;
-  const given = captures ? [...captures, captures.index, captures.input, ...(captures.groups ? [captures.groups] : [])] : [file.text.slice(start, end), start, file.text];
-  const text: unknown = typeof replacement === "function" ? (replacement as (...args: unknown[]) => unknown)(...given) : replacement;
+function replacementFor(
+  file: TextFile,
+  { start, end, captures }: Match,
+  replacement: Replacement,
+  literal: boolean | undefined,
+): string {
+  if (typeof replacement === "string")
+    return captures && !literal ? expandTemplate(replacement, captures) : replacement;
+  const given = captures
+    ? [...captures, captures.index, captures.input, ...(captures.groups ? [captures.groups] : [])]
+    : [file.text.slice(start, end), start, file.text];
+  const text: unknown =
+    typeof replacement === "function" ? (replacement as (...args: unknown[]) => unknown)(...given) : replacement;
   if (typeof replacement === "function" && (typeof text === "string" || typeof text === "number")) return String(text);
-  throw new TxError("SCRIPT", `the new text for ${file.path} is ${text instanceof Promise ? "a promise" : typeof text}, not a string`, 'Give a string, or a synchronous callback that returns one. "" deletes the match.');
+  throw new TxError(
+    "SCRIPT",
+    `the new text for ${file.path} is ${text instanceof Promise ? "a promise" : typeof text}, not a string`,
+    'Give a string, or a synchronous callback that returns one. "" deletes the match.',
+  );
 }
 
-export function splicesFor(file: TextFile, pattern: Pattern, matches: readonly Match[], replacement: Replacement, literal?: boolean): Splice[] {
+export function splicesFor(
+  file: TextFile,
+  pattern: Pattern,
+  matches: readonly Match[],
+  replacement: Replacement,
+  literal?: boolean,
+): Splice[] {
   const withoutCr = (text: string): string => text.replace(/\r\n?/g, "\n");
   return matches.map((match) => {
     const text = replacementFor(file, match, replacement, literal);
-    if (file.encoding.name === "unknown" && maySplitCharacter(file.text, match.start) && text[0] !== file.text[match.start]) {
-      throw new TxError("ENCODING", `${file.path} is not UTF-8, and the match on line ${new LineIndex(file.text).position(match.start).line} may be the second half of a character`,
-        'Name the encoding, as in tx.edit(path, old, new, { encoding: "shift_jis" }) or "latin1".');
+    if (
+      file.encoding.name === "unknown" &&
+      maySplitCharacter(file.text, match.start) &&
+      text[0] !== file.text[match.start]
+    ) {
+      throw new TxError(
+        "ENCODING",
+        `${file.path} is not UTF-8, and the match on line ${new LineIndex(file.text).position(match.start).line} may be the second half of a character`,
+        'Name the encoding, as in tx.edit(path, old, new, { encoding: "shift_jis" }) or "latin1".',
+      );
     }
     // An edit that is about line endings must get the endings that it asks for.
-    const verbatim = namesCarriageReturn(pattern) && (typeof pattern !== "string" || withoutCr(pattern) === withoutCr(text));
+    const verbatim =
+      namesCarriageReturn(pattern) && (typeof pattern !== "string" || withoutCr(pattern) === withoutCr(text));
     return { start: match.start, end: match.end, text, verbatim };
   });
 }
@@ -115,5 +176,9 @@ export function joinFailures(failures: readonly { label: string; error: TxError 
   const listed = failures.slice(0, SHOWN_MATCHES * 2).map(({ label, error }) => `${label}: ${error.message}`);
   const hints = new Set([hint, ...failures.map(({ error }) => error.hint)]);
   const more = failures.length > listed.length ? `\nand ${failures.length - listed.length} more` : "";
-  return new TxError(code, `${failures.length} of ${count(total, "edit")} failed, so none was made\n${listed.join("\n")}${more}`, [...hints].slice(0, SHOWN_MATCHES / 2).join(" "));
+  return new TxError(
+    code,
+    `${failures.length} of ${count(total, "edit")} failed, so none was made\n${listed.join("\n")}${more}`,
+    [...hints].slice(0, SHOWN_MATCHES / 2).join(" "),
+  );
 }

@@ -6,7 +6,10 @@ import { childPath, isInside, relativePath } from "../tree/root.ts";
 import type { Overlay } from "./overlay.ts";
 
 function rulesInside(overlay: Overlay, above: IgnoreRules, folder: string): IgnoreRules {
-  return above.enter(relativePath(overlay.project.root, folder), (name) => overlay.entry(childPath(folder, name)).kind !== "absent");
+  return above.enter(
+    relativePath(overlay.project.root, folder),
+    (name) => overlay.entry(childPath(folder, name)).kind !== "absent",
+  );
 }
 
 /** The rules in force just above `folder`; undefined when it, or a folder above it, is ignored. */
@@ -32,7 +35,11 @@ export function walkFiles(overlay: Overlay, top: string, depth = Infinity): stri
     const relative = relativePath(root, folder);
     const rules = above.enter(relative, (name) => names.has(name));
     for (const [name, kind] of names) {
-      if (kind === "unknown" || rules.ignoredBy(relative ? `${relative}/${name}` : name, kind === "directory") !== undefined) continue;
+      if (
+        kind === "unknown" ||
+        rules.ignoredBy(relative ? `${relative}/${name}` : name, kind === "directory") !== undefined
+      )
+        continue;
       if (kind !== "directory") found.push(prefix + name);
       else if (left > 1) visit(childPath(folder, name), `${prefix}${name}/`, rules, left - 1);
     }
@@ -46,7 +53,11 @@ export function walkFiles(overlay: Overlay, top: string, depth = Infinity): stri
 function splitGlob(overlay: Overlay, cwd: string, glob: string): { folder: string; rest: string } {
   let folder = path.isAbsolute(glob) ? path.parse(glob).root : cwd;
   const names = glob.slice(path.parse(glob).root.length).split("/").filter(Boolean);
-  while (names.length > 1 && (!isGlob(names[0]!) || overlay.locate(path.join(folder, names[0]!)).entry.kind === "directory")) folder = path.join(folder, names.shift()!);
+  while (
+    names.length > 1 &&
+    (!isGlob(names[0]!) || overlay.locate(path.join(folder, names[0]!)).entry.kind === "directory")
+  )
+    folder = path.join(folder, names.shift()!);
   return { folder, rest: names.join("/") };
 }
 
@@ -68,8 +79,11 @@ function expand(overlay: Overlay, cwd: string, pattern: string): string[] {
 
 /** Sorted paths, relative to `cwd`. A path that exists means itself, ignored or not; a folder means the files below it. */
 export function findFiles(overlay: Overlay, cwd: string, patterns: readonly string[]): string[] {
-  const isExclusion = (pattern: string): boolean => pattern.startsWith("!") && overlay.locate(path.resolve(cwd, pattern), false).entry.kind === "absent";
-  const excluded = pathOrFolderMatcher(patterns.filter(isExclusion).map((pattern) => path.posix.normalize(pattern.slice(1))));
+  const isExclusion = (pattern: string): boolean =>
+    pattern.startsWith("!") && overlay.locate(path.resolve(cwd, pattern), false).entry.kind === "absent";
+  const excluded = pathOrFolderMatcher(
+    patterns.filter(isExclusion).map((pattern) => path.posix.normalize(pattern.slice(1))),
+  );
   const found = patterns.filter((pattern) => !isExclusion(pattern)).flatMap((pattern) => expand(overlay, cwd, pattern));
   return [...new Set(found)].filter((file) => !excluded(file)).sort(comparePaths);
 }

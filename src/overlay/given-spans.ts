@@ -15,12 +15,22 @@ export function rememberSpans(stage: Stage, { file, text }: TextFile, spans: rea
 }
 
 /** Runs `splice`, unless a span that the script was given holds other text by now: splicing there would garble the file. */
-export function usingSpans(stage: Stage, { file, path, text }: TextFile, spans: readonly Span[], splice: () => void): void {
+export function usingSpans(
+  stage: Stage,
+  { file, path, text }: TextFile,
+  spans: readonly Span[],
+  splice: () => void,
+): void {
   const known = given.get(stage)?.get(file);
-  const stale = known && spans.find((span) => known.has(keyOf(span)) && known.get(keyOf(span)) !== text.slice(span.start, span.end));
+  const stale =
+    known &&
+    spans.find((span) => known.has(keyOf(span)) && known.get(keyOf(span)) !== text.slice(span.start, span.end));
   if (stale) {
-    throw new TxError("COLLISION", `${path} has been edited since the span ${keyOf(stale)} was found, and other text stands there now`,
-      "Call tx.find or tx.grep again after the edit, or give all of a file's spans to one tx.splice.");
+    throw new TxError(
+      "COLLISION",
+      `${path} has been edited since the span ${keyOf(stale)} was found, and other text stands there now`,
+      "Call tx.find or tx.grep again after the edit, or give all of a file's spans to one tx.splice.",
+    );
   }
   splice();
   for (const span of spans) known?.delete(keyOf(span));

@@ -40,62 +40,102 @@ function outsideRange({ text }: TextFile, { pattern, range }: Miss): Clue | unde
   const match = range && findMatches(text, pattern)[0];
   if (!range || !match) return undefined;
   const searched = `lines ${lineOf(text, range.start)} to ${lineOf(text, Math.max(range.start, range.end - 1))}`;
-  return { says: `It is at line ${lineOf(text, match.start)}, but only ${searched} were searched.`,
-    hint: "Widen or drop `lines` or `within`. Line numbers count in the text as staged so far." };
+  return {
+    says: `It is at line ${lineOf(text, match.start)}, but only ${searched} were searched.`,
+    hint: "Widen or drop `lines` or `within`. Line numbers count in the text as staged so far.",
+  };
 }
 
 function changedEarlier(stage: Stage, { file, entry }: TextFile, { pattern }: Miss): Clue | undefined {
   const onDisk = stage.overlay.truth.entry(file);
   if (onDisk.kind !== "file" || onDisk.content === entry.content) return undefined;
   const match = findMatches(onDisk.content.text, pattern)[0];
-  return match && { says: `It was at line ${lineOf(onDisk.content.text, match.start)} until an earlier edit in this run changed it.`,
-    hint: "Match the text as the earlier edit left it, or join the two edits." };
+  return (
+    match && {
+      says: `It was at line ${lineOf(onDisk.content.text, match.start)} until an earlier edit in this run changed it.`,
+      hint: "Match the text as the earlier edit left it, or join the two edits.",
+    }
+  );
 }
 
 function alreadyThere({ text }: TextFile, { pattern, replacement, range, wholeLines }: Miss): Clue | undefined {
   if (replacement === undefined || isBlank(replacement)) return undefined;
   // What is left after a removal is there before it too.
   if (!wholeLines && typeof pattern === "string" && pattern.includes(replacement)) return undefined;
-  const matches = findMatches(text, replacement).filter(({ start, end }) => !range || (start >= range.start && end <= range.end));
+  const matches = findMatches(text, replacement).filter(
+    ({ start, end }) => !range || (start >= range.start && end <= range.end),
+  );
   const isWholeLine = ({ start, end }: Span): boolean => !/[^\r\n]/.test((text[start - 1] ?? "") + (text[end] ?? ""));
   const match = matches.find(isWholeLine) ?? (isTelling(replacement) && !wholeLines ? matches[0] : undefined);
-  return match && { says: `The new text is already there, at line ${lineOf(text, match.start)}.`, hint: "If this edit has been made, leave it out." };
+  return (
+    match && {
+      says: `The new text is already there, at line ${lineOf(text, match.start)}.`,
+      hint: "If this edit has been made, leave it out.",
+    }
+  );
 }
 
 /** Mistakes in how the text was written down, rather than in the text. */
 function miswritten({ text }: TextFile, { pattern, wholeLines }: Miss): Clue | undefined {
   const holds = (other: Pattern): boolean => other !== "" && findMatches(text, other).length > 0;
   if (typeof pattern !== "string") {
-    const flag = ["m", "s", "i"].find((letter) => !pattern.flags.includes(letter) && holds(new RegExp(pattern.source, pattern.flags + letter)));
-    if (flag) return { says: `It matches with the ${flag} flag.`, hint: `Add the ${flag} flag if that is what you mean.` };
-    return holds(pattern.source) ? { says: "The file holds those very characters.",
-      hint: "Pass a string, which is literal, or escape the RegExp's special characters." } : undefined;
+    const flag = ["m", "s", "i"].find(
+      (letter) => !pattern.flags.includes(letter) && holds(new RegExp(pattern.source, pattern.flags + letter)),
+    );
+    if (flag)
+      return { says: `It matches with the ${flag} flag.`, hint: `Add the ${flag} flag if that is what you mean.` };
+    return holds(pattern.source)
+      ? {
+          says: "The file holds those very characters.",
+          hint: "Pass a string, which is literal, or escape the RegExp's special characters.",
+        }
+      : undefined;
   }
   const lines = pattern.replace(/\n$/, "").split("\n");
-  if (lines.every((line) => NUMBERED_LINE.test(line)) && holds(lines.map((line) => line.replace(NUMBERED_LINE, "")).join("\n"))) {
+  if (
+    lines.every((line) => NUMBERED_LINE.test(line)) &&
+    holds(lines.map((line) => line.replace(NUMBERED_LINE, "")).join("\n"))
+  ) {
     return { says: "It matches without the line numbers.", hint: "Leave out the number before each line." };
   }
   if (/\\[nt]/.test(pattern) && holds(pattern.replaceAll("\\n", "\n").replaceAll("\\t", "\t"))) {
-    return { says: "Yours has a backslash and a letter where the file has a real line break or tab.", hint: "Escape \\n and \\t once, not twice." };
+    return {
+      says: "Yours has a backslash and a letter where the file has a real line break or tab.",
+      hint: "Escape \\n and \\t once, not twice.",
+    };
   }
   if (/[\n\t]/.test(pattern) && holds(pattern.replaceAll("\n", "\\n").replaceAll("\t", "\\t"))) {
-    return { says: "The file has a backslash and a letter where yours has a real line break or tab.",
-      hint: "Double the backslash, or pass the text as a payload." };
+    return {
+      says: "The file has a backslash and a letter where yours has a real line break or tab.",
+      hint: "Double the backslash, or pass the text as a payload.",
+    };
   }
   if (pattern.endsWith("\n") && !wholeLines && pattern.length > 1 && text.endsWith(pattern.slice(0, -1))) {
     return { says: "The file ends there without a final newline.", hint: "Leave the last \\n out of the text." };
   }
-  if (wholeLines && lines.some((line) => /^\s*(?:(?:\/\/|#) ?)?(?:\.\.\.|…)/.test(line) && !text.includes(line.trim()))) {
-    return { says: 'A line of "..." does not stand for other lines.', hint: "Write the lines out, or make one small edit for each place." };
+  if (
+    wholeLines &&
+    lines.some((line) => /^\s*(?:(?:\/\/|#) ?)?(?:\.\.\.|…)/.test(line) && !text.includes(line.trim()))
+  ) {
+    return {
+      says: 'A line of "..." does not stand for other lines.',
+      hint: "Write the lines out, or make one small edit for each place.",
+    };
   }
-  return wholeLines && holds(pattern) ? { says: "The file has it only as part of a line, and a patch matches whole lines.",
-    hint: "Give the whole lines." } : undefined;
+  return wholeLines && holds(pattern)
+    ? {
+        says: "The file has it only as part of a line, and a patch matches whole lines.",
+        hint: "Give the whole lines.",
+      }
+    : undefined;
 }
 
 /** The longest run of plain characters in a RegExp, to look for in its stead. */
 function literalPart({ source }: RegExp): string {
   const runs = source.replace(/\\[a-zA-Z0-9]|\[(?:\\.|[^\]\\])*\]|\{[\d,]+\}/g, "\0").split(/(?<!\\)[\0^$.*+?()|]|\0/);
-  return runs.map((run) => run.replace(/\\(.)/g, "$1")).reduce((longest, run) => (run.length > longest.length ? run : longest));
+  return runs
+    .map((run) => run.replace(/\\(.)/g, "$1"))
+    .reduce((longest, run) => (run.length > longest.length ? run : longest));
 }
 
 function nearest({ text }: TextFile, { pattern, range, wholeLines = false }: Miss): Clue | undefined {
@@ -103,29 +143,54 @@ function nearest({ text }: TextFile, { pattern, range, wholeLines = false }: Mis
   const wanted = (wholeLines ? given : given.replace(/^\r?\n|\r?\n$/g, "")).split(/\r?\n/);
   const found = nearestText(text, wanted, range);
   if (!found) return undefined;
-  const hint = typeof pattern === "string" ? "Copy the text as the file has it, without the line numbers." : "Fit the RegExp to the text shown, or pass a string.";
-  return { says: `The nearest text is at line ${found.firstLine}:\n${showDifference(found, wanted, wholeLines)}`, hint };
+  const hint =
+    typeof pattern === "string"
+      ? "Copy the text as the file has it, without the line numbers."
+      : "Fit the RegExp to the text shown, or pass a string.";
+  return {
+    says: `The nearest text is at line ${found.firstLine}:\n${showDifference(found, wanted, wholeLines)}`,
+    hint,
+  };
 }
 
 function inOtherFile(stage: Stage, { file }: TextFile, { pattern }: Miss): Clue | undefined {
   const holder = typeof pattern === "string" && isTelling(pattern) ? otherHolder(stage, file, pattern) : undefined;
-  return holder === undefined ? undefined : { says: `The text is in ${printable(holder)}.`, hint: "If you meant that file, change the path." };
+  return holder === undefined
+    ? undefined
+    : { says: `The text is in ${printable(holder)}.`, hint: "If you meant that file, change the path." };
 }
 
 /** The error for text that a file does not hold, with what a second try needs in order to succeed. */
 export function noMatch(stage: Stage, file: TextFile, miss: Miss): TxError {
   const { pattern, range } = miss;
-  const subject = miss.subject ?? printable(typeof pattern === "string" ? `"${clip(pattern, SUBJECT_LENGTH)}"` : clip(String(pattern), SUBJECT_LENGTH));
+  const subject =
+    miss.subject ??
+    printable(
+      typeof pattern === "string" ? `"${clip(pattern, SUBJECT_LENGTH)}"` : clip(String(pattern), SUBJECT_LENGTH),
+    );
   const misplaced = outsideRange(file, miss);
   const slip = misplaced ?? miswritten(file, miss);
-  const clues = misplaced ? [misplaced] : [slip, changedEarlier(stage, file, miss), alreadyThere(file, miss), slip ? undefined : inOtherFile(stage, file, miss), nearest(file, miss)];
+  const clues = misplaced
+    ? [misplaced]
+    : [
+        slip,
+        changedEarlier(stage, file, miss),
+        alreadyThere(file, miss),
+        slip ? undefined : inOtherFile(stage, file, miss),
+        nearest(file, miss),
+      ];
   const found = clues.filter((clue) => clue !== undefined);
   if (found.length === 0) {
-    const says = file.text === "" ? "The file is empty." : `Nothing in ${range ? "that part of " : ""}the file is like it.`;
+    const says =
+      file.text === "" ? "The file is empty." : `Nothing in ${range ? "that part of " : ""}the file is like it.`;
     found.push({ says, hint: "Check the path, and read the file as it is now." });
   }
   const hints = slip ? [slip.hint] : found.map(({ hint }) => hint);
-  return new TxError("NO_MATCH", `${printable(file.path)}: no match for ${subject}. ${found.map(({ says }) => says).join(" ")}`, hints.join(" "));
+  return new TxError(
+    "NO_MATCH",
+    `${printable(file.path)}: no match for ${subject}. ${found.map(({ says }) => says).join(" ")}`,
+    hints.join(" "),
+  );
 }
 
 /** The error for a located path where nothing stands. */
@@ -134,16 +199,45 @@ export function notFound(stage: Stage, file: string): TxError {
   if (stage.overlay.staged.has(file)) {
     const movedTo = stage.overlay.changeset().find(({ from }) => from === stage.shown(file))?.path;
     return movedTo === undefined
-      ? new TxError("NOT_FOUND", `${shown} does not exist: it was removed or moved earlier in this run`, "Use it before that step, or leave this one out.")
-      : new TxError("NOT_FOUND", `${shown} does not exist: it was moved to ${printable(movedTo)} earlier in this run`, "Use the new path.");
+      ? new TxError(
+          "NOT_FOUND",
+          `${shown} does not exist: it was removed or moved earlier in this run`,
+          "Use it before that step, or leave this one out.",
+        )
+      : new TxError(
+          "NOT_FOUND",
+          `${shown} does not exist: it was moved to ${printable(movedTo)} earlier in this run`,
+          "Use the new path.",
+        );
   }
   for (let outer = stage.parent; outer; outer = outer.parent) {
-    if (outer.overlay.entry(file).kind !== "absent") return new TxError("NOT_FOUND", `${shown} is only staged, and a scope sees the disk`, "Make this edit outside tx.scope.");
+    if (outer.overlay.entry(file).kind !== "absent")
+      return new TxError(
+        "NOT_FOUND",
+        `${shown} is only staged, and a scope sees the disk`,
+        "Make this edit outside tx.scope.",
+      );
   }
-  if (file.includes("*")) return new TxError("NOT_FOUND", `${shown} does not exist`, "This call takes one path. For a glob: for (const path of tx.glob(…)) …");
+  if (file.includes("*"))
+    return new TxError(
+      "NOT_FOUND",
+      `${shown} does not exist`,
+      "This call takes one path. For a glob: for (const path of tx.glob(…)) …",
+    );
   const near = nearestPaths(stage, file).map((other) => printable(stage.scriptPath(other)));
-  const base = stage.run.cwd() === stage.project.root ? "" : ` Paths start from the current folder, ${printable(stage.shown(stage.run.cwd()))}.`;
+  const base =
+    stage.run.cwd() === stage.project.root
+      ? ""
+      : ` Paths start from the current folder, ${printable(stage.shown(stage.run.cwd()))}.`;
   return near.length === 0
-    ? new TxError("NOT_FOUND", `${shown} does not exist`, `Check the path, or create the file first (await the call that does).${base}`)
-    : new TxError("NOT_FOUND", `${shown} does not exist. Did you mean ${near.join(" or ")}?`, `Use ${near.length === 1 ? near[0]! : "one of those paths"}, or create the file first (await the call that does).${base}`);
+    ? new TxError(
+        "NOT_FOUND",
+        `${shown} does not exist`,
+        `Check the path, or create the file first (await the call that does).${base}`,
+      )
+    : new TxError(
+        "NOT_FOUND",
+        `${shown} does not exist. Did you mean ${near.join(" or ")}?`,
+        `Use ${near.length === 1 ? near[0]! : "one of those paths"}, or create the file first (await the call that does).${base}`,
+      );
 }

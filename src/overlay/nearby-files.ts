@@ -21,7 +21,10 @@ const CLOSE_TO_BEST = 0.15;
 
 /** Files and folders that are not ignored, nearest to `start` first: its own, then those one folder up or down, and so on. */
 function* outwardFrom(stage: Stage, start: string): Generator<string> {
-  const { overlay, project: { root } } = stage;
+  const {
+    overlay,
+    project: { root },
+  } = stage;
   let first = isInside(root, start) ? start : root;
   while (overlay.entry(first).kind !== "directory") first = path.dirname(first);
   const folders = new Set([first]);
@@ -31,7 +34,9 @@ function* outwardFrom(stage: Stage, start: string): Generator<string> {
     if (folder !== root) folders.add(path.dirname(folder));
     const files = unlessUnreadable(() => walkFiles(overlay, folder, 1)) ?? [];
     const kinds = unlessUnreadable(() => overlay.list(folder)) ?? new Map<string, string>();
-    const subfolders = [...kinds].filter(([name, kind]) => kind === "directory" && !isReservedName(name) && name !== "node_modules").map(([name]) => name);
+    const subfolders = [...kinds]
+      .filter(([name, kind]) => kind === "directory" && !isReservedName(name) && name !== "node_modules")
+      .map(([name]) => name);
     // A folder whose files are all ignored is most likely ignored itself, and may be huge.
     if (files.length === 0 && kinds.size > subfolders.length && folder !== root && folder !== first) continue;
     for (const name of subfolders) folders.add(childPath(folder, name));
@@ -61,7 +66,9 @@ export function otherHolder(stage: Stage, file: string, text: string): string | 
       if (other === file || entry?.kind !== "file" || bytes + entry.content.weight > MAX_BYTES_READ) continue;
       if (++files > MAX_FILES_READ) return undefined;
       bytes += entry.content.weight;
-      const match = unlessUnreadable(() => (entry.content.isBinary ? undefined : findMatches(entry.content.text, text)[0]));
+      const match = unlessUnreadable(() =>
+        entry.content.isBinary ? undefined : findMatches(entry.content.text, text)[0],
+      );
       if (match) return `${stage.shown(other)}:${new LineIndex(entry.content.text).position(match.start).line}`;
     }
   }
@@ -73,7 +80,10 @@ function nameLikeness(a: string, b: string): number {
   const { head, tail } = sharedEnds(a, b);
   const [first, second] = [path.parse(a), path.parse(b)];
   const isTypo = Math.max(a.length, b.length) - head - tail <= Math.min(2, first.name.length / 2);
-  return Math.max(isTypo || first.name === second.name ? 1 - CLOSE_TO_BEST : 0, likeness(first.name, second.name) * (first.ext === second.ext ? 1 - CLOSE_TO_BEST : MIN_NAME_LIKENESS));
+  return Math.max(
+    isTypo || first.name === second.name ? 1 - CLOSE_TO_BEST : 0,
+    likeness(first.name, second.name) * (first.ext === second.ext ? 1 - CLOSE_TO_BEST : MIN_NAME_LIKENESS),
+  );
 }
 
 /** The existing paths most like the located path `file`, best first. */
@@ -82,8 +92,15 @@ export function nearestPaths(stage: Stage, file: string): string[] {
   const scored: { other: string; score: number }[] = [];
   for (const other of outwardFrom(stage, path.dirname(file))) {
     const score = nameLikeness(name, path.basename(other));
-    if (score >= MIN_NAME_LIKENESS) scored.push({ other, score: score + FOLDER_WEIGHT * likeness(stage.shown(path.dirname(file)), stage.shown(path.dirname(other))) });
+    if (score >= MIN_NAME_LIKENESS)
+      scored.push({
+        other,
+        score: score + FOLDER_WEIGHT * likeness(stage.shown(path.dirname(file)), stage.shown(path.dirname(other))),
+      });
   }
   scored.sort((a, b) => b.score - a.score);
-  return scored.slice(0, SUGGESTIONS).filter(({ score }) => score >= scored[0]!.score - CLOSE_TO_BEST).map(({ other }) => other);
+  return scored
+    .slice(0, SUGGESTIONS)
+    .filter(({ score }) => score >= scored[0]!.score - CLOSE_TO_BEST)
+    .map(({ other }) => other);
 }

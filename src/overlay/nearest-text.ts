@@ -32,16 +32,36 @@ const LINE_SLACK = 8;
 const MIN_LIKENESS = 0.4;
 
 function spread<T>(items: readonly T[]): T[] {
-  return items.length <= PROBES_OF_A_KIND ? [...items] : Array.from({ length: PROBES_OF_A_KIND }, (_, index) => items[Math.floor((index * items.length) / PROBES_OF_A_KIND)]!);
+  return items.length <= PROBES_OF_A_KIND
+    ? [...items]
+    : Array.from(
+        { length: PROBES_OF_A_KIND },
+        (_, index) => items[Math.floor((index * items.length) / PROBES_OF_A_KIND)]!,
+      );
 }
 
 /** Whole lines, words, and fragments of words for when every word is misspelt. */
 function probesOf(wanted: readonly string[]): Probe[] {
-  const lines = spread(wanted.map((text, line) => ({ text: text.slice(0, COMPARED_LENGTH), line })).filter(({ text }) => !isBlank(text)));
-  const pieces = (pattern: RegExp): Probe[] => lines.flatMap(({ text, line }) => Array.from(text.matchAll(pattern), (found) => ({ text: found[0], line, column: found.index })));
-  const whole = lines.map(({ text, line }) => ({ text: text.trim().slice(0, PROBE_LENGTH.whole), line, column: text.search(/\S/) }));
+  const lines = spread(
+    wanted.map((text, line) => ({ text: text.slice(0, COMPARED_LENGTH), line })).filter(({ text }) => !isBlank(text)),
+  );
+  const pieces = (pattern: RegExp): Probe[] =>
+    lines.flatMap(({ text, line }) =>
+      Array.from(text.matchAll(pattern), (found) => ({ text: found[0], line, column: found.index })),
+    );
+  const whole = lines.map(({ text, line }) => ({
+    text: text.trim().slice(0, PROBE_LENGTH.whole),
+    line,
+    column: text.search(/\S/),
+  }));
   const words = spread(pieces(new RegExp(String.raw`[\p{L}\p{N}_]{1,${PROBE_LENGTH.word}}`, "gu")));
-  return [...whole, ...words, ...(words.length < PROBES_OF_A_KIND ? spread(pieces(new RegExp(String.raw`\S{${PROBE_LENGTH.fragment}}`, "g"))) : [])];
+  return [
+    ...whole,
+    ...words,
+    ...(words.length < PROBES_OF_A_KIND
+      ? spread(pieces(new RegExp(String.raw`\S{${PROBE_LENGTH.fragment}}`, "g")))
+      : []),
+  ];
 }
 
 interface Place {
@@ -57,10 +77,19 @@ function likelyPlaces(text: string, index: LineIndex, wanted: readonly string[],
   const places = new Map<string, Place>();
   for (const probe of probesOf(wanted)) {
     const hits: number[] = [];
-    for (let at = searched.indexOf(probe.text); at >= 0 && hits.length < HITS_PER_PROBE; at = searched.indexOf(probe.text, at + probe.text.length)) hits.push(range.start + at);
+    for (
+      let at = searched.indexOf(probe.text);
+      at >= 0 && hits.length < HITS_PER_PROBE;
+      at = searched.indexOf(probe.text, at + probe.text.length)
+    )
+      hits.push(range.start + at);
     for (const hit of hits) {
       const { line, column } = index.position(hit);
-      const place = { votes: 0, firstLine: Math.max(1, line - probe.line), column: Math.max(0, column - 1 - probe.column) };
+      const place = {
+        votes: 0,
+        firstLine: Math.max(1, line - probe.line),
+        column: Math.max(0, column - 1 - probe.column),
+      };
       const key = `${place.firstLine} ${Math.floor(place.column / LONG_LINE_EXCESS)}`;
       if (!places.has(key)) places.set(key, place);
       places.get(key)!.votes += 1 / hits.length;
@@ -73,22 +102,30 @@ function likelyPlaces(text: string, index: LineIndex, wanted: readonly string[],
 function edgeNear(index: LineIndex, line: number, wanted: string, [low, high]: readonly [number, number]): number {
   if (isBlank(wanted)) return line;
   for (let distance = 0; distance <= LINE_SLACK; distance++) {
-    const found = [line - distance, line + distance].find((near) => near >= low && near <= high && index.text(near).trim() === wanted.trim());
+    const found = [line - distance, line + distance].find(
+      (near) => near >= low && near <= high && index.text(near).trim() === wanted.trim(),
+    );
     if (found !== undefined) return found;
   }
   return line;
 }
 
-export function nearestText(text: string, wanted: readonly string[], range: Span = { start: 0, end: text.length }): NearestText | undefined {
+export function nearestText(
+  text: string,
+  wanted: readonly string[],
+  range: Span = { start: 0, end: text.length },
+): NearestText | undefined {
   const index = new LineIndex(text);
   const sample = wanted.join("\n").slice(0, COMPARED_LENGTH);
   let best: (NearestText & { score: number }) | undefined;
   for (const place of likelyPlaces(text, index, wanted, range)) {
     const lineAt = (offset: number): number => Math.min(index.count, place.firstLine + offset);
-    const isEdge = (line: number, edge: string): boolean => likeness(index.text(line).slice(0, COMPARED_LENGTH), edge.slice(0, COMPARED_LENGTH)) > 2 * MIN_LIKENESS;
+    const isEdge = (line: number, edge: string): boolean =>
+      likeness(index.text(line).slice(0, COMPARED_LENGTH), edge.slice(0, COMPARED_LENGTH)) > 2 * MIN_LIKENESS;
     let [first, last] = [lineAt(0), lineAt(wanted.length - 1)];
     if (wanted.length > 1 && !isEdge(first, wanted[0]!)) first = edgeNear(index, first, wanted[0]!, [1, last]);
-    if (wanted.length > 1 && !isEdge(last, wanted.at(-1)!)) last = edgeNear(index, last, wanted.at(-1)!, [first + 1, index.count]);
+    if (wanted.length > 1 && !isEdge(last, wanted.at(-1)!))
+      last = edgeNear(index, last, wanted.at(-1)!, [first + 1, index.count]);
     let isCut = false;
     const lines = Array.from({ length: last - first + 1 }, (_, offset) => {
       const [line, length] = [index.text(first + offset), wanted[offset]?.length ?? 0];

@@ -89,7 +89,8 @@ export class Overlay {
     for (let hops = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
       if (entry.kind !== "directory") obstacle ??= entry.kind === "absent" ? "ENOENT" : "ENOTDIR";
       const folder = file;
-      file = name === "." ? folder : name === ".." ? path.dirname(folder) : childPath(folder, this.#spelling(folder, name));
+      file =
+        name === "." ? folder : name === ".." ? path.dirname(folder) : childPath(folder, this.#spelling(folder, name));
       const staged = this.#staged.get(file);
       entry = staged ?? this.truth.entry(file);
       viaStaged ||= staged !== undefined && (pending.length > 0 || entry.kind === "symlink");
@@ -100,7 +101,9 @@ export class Overlay {
       file = start || folder;
       entry = this.entry(file);
     }
-    return obstacle || viaStaged ? { file, entry, ...(obstacle && { obstacle }), ...(viaStaged && { viaStaged }) } : { file, entry };
+    return obstacle || viaStaged
+      ? { file, entry, ...(obstacle && { obstacle }), ...(viaStaged && { viaStaged }) }
+      : { file, entry };
   }
 
   /** Names and kinds, sorted by name. */
@@ -117,7 +120,8 @@ export class Overlay {
   /** `file` and all below it, each folder before its contents. */
   *subtree(file: string): Generator<string> {
     yield file;
-    if (this.entry(file).kind === "directory") for (const name of this.list(file).keys()) yield* this.subtree(childPath(file, name));
+    if (this.entry(file).kind === "directory")
+      for (const name of this.list(file).keys()) yield* this.subtree(childPath(file, name));
   }
 
   /** Stages one entry. Its folder must exist, and a folder that it replaces must be empty. */
@@ -165,7 +169,8 @@ export class Overlay {
     if (held) this.#repoint(held, held.entry.kind === entry.kind ? file : undefined);
     if (held && held.file === undefined && previousOrigin !== NEW_FILE) this.#orphans.set(previousOrigin, held);
     const moved = origin === undefined ? undefined : this.#orphans.get(origin);
-    if (moved && this.#orphans.delete(origin!) && moved.file === undefined && !this.#held.has(file)) this.#repoint(moved, file);
+    if (moved && this.#orphans.delete(origin!) && moved.file === undefined && !this.#held.has(file))
+      this.#repoint(moved, file);
   }
 
   #repoint(held: Held, file: string | undefined): void {
@@ -185,7 +190,10 @@ export class Overlay {
     if (this.entry(folder).kind !== "absent") return;
     this.makeParents(folder);
     const above = this.entry(path.dirname(folder));
-    this.put(folder, { kind: "directory", mode: defaultMode("directory") | (above.kind === "directory" ? above.mode & SET_GROUP_ID : 0) });
+    this.put(folder, {
+      kind: "directory",
+      mode: defaultMode("directory") | (above.kind === "directory" ? above.mode & SET_GROUP_ID : 0),
+    });
   }
 
   removeTree(file: string): void {
@@ -197,8 +205,12 @@ export class Overlay {
   /** Moves a file, link or folder onto a free path, or onto a file or an empty folder, and remembers the move. */
   rename(from: string, to: string): void {
     this.atomically(() => {
-      const moved = this.#writableSubtree(from)
-        .map((file) => ({ file, entry: this.entry(file), origin: this.#origins.get(file) ?? file, held: this.#held.get(file) }));
+      const moved = this.#writableSubtree(from).map((file) => ({
+        file,
+        entry: this.entry(file),
+        origin: this.#origins.get(file) ?? file,
+        held: this.#held.get(file),
+      }));
       const replaced = this.#held.get(to);
       if (replaced) this.#repoint(replaced, undefined);
       for (const { file } of moved.toReversed()) this.put(file, ABSENT);
@@ -227,10 +239,17 @@ export class Overlay {
 
   changeset(): Changeset {
     const relative = (file: string): string => relativePath(this.project.root, file);
-    return toChangeset(Array.from(this.#staged, ([file, after]) => {
-      const origin = this.#origins.get(file);
-      return { path: relative(file), before: this.truth.entry(file), after, from: origin === undefined || origin === NEW_FILE ? undefined : relative(origin) };
-    }));
+    return toChangeset(
+      Array.from(this.#staged, ([file, after]) => {
+        const origin = this.#origins.get(file);
+        return {
+          path: relative(file),
+          before: this.truth.entry(file),
+          after,
+          from: origin === undefined || origin === NEW_FILE ? undefined : relative(origin),
+        };
+      }),
+    );
   }
 
   #restorer(file: string): () => void {
@@ -261,21 +280,38 @@ export class Overlay {
     if (this.#staged.has(file)) return this.truth.entry(file);
     assertWritable(this.project, file);
     const shown = relativePath(this.project.root, file);
-    if (Buffer.byteLength(path.basename(file)) > MAX_NAME_BYTES) throw new TxError("IO", `${shown} has a name longer than ${MAX_NAME_BYTES} bytes`, "Use a shorter name.");
+    if (Buffer.byteLength(path.basename(file)) > MAX_NAME_BYTES)
+      throw new TxError("IO", `${shown} has a name longer than ${MAX_NAME_BYTES} bytes`, "Use a shorter name.");
     const before = this.truth.entry(file);
-    if (before.kind === "unknown") throw new TxError("IO", `${shown} is ${before.reason}, which txedit cannot put back`, "Leave that path out.");
+    if (before.kind === "unknown")
+      throw new TxError("IO", `${shown} is ${before.reason}, which txedit cannot put back`, "Leave that path out.");
     return before;
   }
 
   #assertWithinLimits(files: number, bytes: number): void {
     const { stagedFiles, stagedBytes } = this.project.settings.limits;
-    if (files > stagedFiles) throw new TxError("LIMIT", `more than ${stagedFiles} files are staged`, "Split the work into several runs, or raise limits.stagedFiles in txedit.json.");
-    if (bytes > stagedBytes) throw new TxError("LIMIT", `more than ${byteSize(stagedBytes)} is staged`, "Split the work into several runs, or raise limits.stagedBytes in txedit.json.");
+    if (files > stagedFiles)
+      throw new TxError(
+        "LIMIT",
+        `more than ${stagedFiles} files are staged`,
+        "Split the work into several runs, or raise limits.stagedFiles in txedit.json.",
+      );
+    if (bytes > stagedBytes)
+      throw new TxError(
+        "LIMIT",
+        `more than ${byteSize(stagedBytes)} is staged`,
+        "Split the work into several runs, or raise limits.stagedBytes in txedit.json.",
+      );
   }
 
   /** Where case is ignored, every spelling of a name must reach the one entry. */
   #spelling(folder: string, name: string): string {
-    if (!this.truth.ignoresCase || !isInside(this.project.root, folder) || this.entry(childPath(folder, name)).kind !== "absent") return name;
+    if (
+      !this.truth.ignoresCase ||
+      !isInside(this.project.root, folder) ||
+      this.entry(childPath(folder, name)).kind !== "absent"
+    )
+      return name;
     return [...this.list(folder).keys()].find((other) => foldName(other) === foldName(name)) ?? name;
   }
 }

@@ -21,9 +21,12 @@ export interface GrepMatch {
 
 /** A test of a file's bytes that never says no where the pattern matches. */
 function quickTest(pattern: Pattern): (bytes: Buffer) => boolean {
-  if (typeof pattern !== "string") return (bytes) => !isBinary(bytes) && (!isAscii(bytes) || findMatches(decode(bytes).text, pattern).length > 0);
+  if (typeof pattern !== "string")
+    return (bytes) => !isBinary(bytes) && (!isAscii(bytes) || findMatches(decode(bytes).text, pattern).length > 0);
   // ASCII has the same bytes in every encoding but UTF-16.
-  const longestAscii = Buffer.from(pattern.split(/[^\t -~]+/).reduce((longest, run) => (run.length > longest.length ? run : longest), ""));
+  const longestAscii = Buffer.from(
+    pattern.split(/[^\t -~]+/).reduce((longest, run) => (run.length > longest.length ? run : longest), ""),
+  );
   return (bytes) => bytes.includes(longestAscii) || isUtf16(bytes);
 }
 
@@ -49,11 +52,25 @@ export function grep(stage: Stage, files: Files, pattern: Pattern): GrepMatch[] 
 function nothingFound(stage: Stage, files: Files, pattern: Pattern): TxError {
   const [searched, shown] = [stage.glob(files).length, shortList([files].flat())];
   return searched === 0
-    ? new TxError("NO_MATCH", `no file matches ${shown}`, "Globs start from the current folder and skip ignored files; * stays in one folder and ** crosses folders.")
-    : new TxError("NO_MATCH", `${shownPattern(pattern)} is in none of the ${count(searched, "file")} that match ${shown}`, "Check the text, or look for a shorter part of it with tx.grep. A string is literal; use a RegExp for a pattern.");
+    ? new TxError(
+        "NO_MATCH",
+        `no file matches ${shown}`,
+        "Globs start from the current folder and skip ignored files; * stays in one folder and ** crosses folders.",
+      )
+    : new TxError(
+        "NO_MATCH",
+        `${shownPattern(pattern)} is in none of the ${count(searched, "file")} that match ${shown}`,
+        "Check the text, or look for a shorter part of it with tx.grep. A string is literal; use a RegExp for a pattern.",
+      );
 }
 
-export function replaceAll(stage: Stage, files: Files, pattern: Pattern, replacement: Replacement, options: { count?: number; literal?: boolean; optional?: boolean }): number {
+export function replaceAll(
+  stage: Stage,
+  files: Files,
+  pattern: Pattern,
+  replacement: Replacement,
+  options: { count?: number; literal?: boolean; optional?: boolean },
+): number {
   return stage.overlay.atomically(() => {
     const tally: string[] = [];
     let total = 0;
@@ -65,7 +82,10 @@ export function replaceAll(stage: Stage, files: Files, pattern: Pattern, replace
     if (total === (options.count ?? total) && (total > 0 || options.count === 0)) return total;
     if (total === 0 && options.optional) return 0;
     if (total === 0) throw nothingFound(stage, files, pattern);
-    throw new TxError(total > options.count! ? "AMBIGUOUS" : "NO_MATCH", `${shownPattern(pattern)} matches ${count(total, "time")}, not ${options.count}: ${shortList(tally)}`,
-      `If all of these are meant, pass { count: ${total} }; otherwise narrow the files or the text.`);
+    throw new TxError(
+      total > options.count! ? "AMBIGUOUS" : "NO_MATCH",
+      `${shownPattern(pattern)} matches ${count(total, "time")}, not ${options.count}: ${shortList(tally)}`,
+      `If all of these are meant, pass { count: ${total} }; otherwise narrow the files or the text.`,
+    );
   });
 }

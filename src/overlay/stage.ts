@@ -3,7 +3,17 @@ import { TxError } from "../base/error.ts";
 import { printable } from "../base/wording.ts";
 import { Content } from "../change/content.ts";
 import { defaultMode, type FileEntry } from "../change/entry.ts";
-import { assertEncodable, BOM, type DecodedText, decodeExactly, type Encoding, encodingNamed, holdsRawBytes, isUnicode, UTF8 } from "../text/encoding.ts";
+import {
+  assertEncodable,
+  BOM,
+  type DecodedText,
+  decodeExactly,
+  type Encoding,
+  encodingNamed,
+  holdsRawBytes,
+  isUnicode,
+  UTF8,
+} from "../text/encoding.ts";
 import { type LineEnding, uniformEnding, withEndings } from "../text/lines.ts";
 import { applySplices, type Splice } from "../text/splice.ts";
 import { type Files, isGlob } from "../tree/glob.ts";
@@ -40,7 +50,14 @@ export interface Run {
   readonly cwd: () => string;
 }
 
-const ENDINGS: Record<string, LineEnding> = { lf: "\n", crlf: "\r\n", cr: "\r", "\n": "\n", "\r\n": "\r\n", "\r": "\r" };
+const ENDINGS: Record<string, LineEnding> = {
+  lf: "\n",
+  crlf: "\r\n",
+  cr: "\r",
+  "\n": "\n",
+  "\r\n": "\r\n",
+  "\r": "\r",
+};
 
 /** One scope's view of the project, in the user's terms: paths relative to the current folder, text, and teaching errors. */
 export class Stage {
@@ -87,7 +104,11 @@ export class Stage {
 
   locate(input: string, follow = true): Location {
     if (typeof input !== "string" || input === "" || input.includes("\0") || !input.isWellFormed()) {
-      throw new TxError("SCRIPT", `${typeof input === "string" ? JSON.stringify(input) : String(input)} is not a path`, 'Give the path as a string, such as "src/app.ts".');
+      throw new TxError(
+        "SCRIPT",
+        `${typeof input === "string" ? JSON.stringify(input) : String(input)} is not a path`,
+        'Give the path as a string, such as "src/app.ts".',
+      );
     }
     // Not path.resolve: it would fold "link/.." without following the link.
     return this.overlay.locate(path.isAbsolute(input) ? input : this.run.cwd() + path.sep + input, follow);
@@ -103,9 +124,19 @@ export class Stage {
   /** As locate, for a path that is about to be written: only folders, or nothing, may stand above it. */
   locateTarget(input: string, follow = true): Location {
     const location = this.locate(input, follow);
-    if (location.obstacle === "ELOOP") throw new TxError("IO", `${input} leads into a loop of symlinks`, "Remove one of the links first.");
-    for (let above = path.dirname(location.file); this.overlay.entry(above).kind !== "directory"; above = path.dirname(above)) {
-      if (this.overlay.entry(above).kind !== "absent") throw new TxError("EXISTS", `${this.shown(above)} is a file, so it cannot hold ${this.shown(location.file)}`, "Remove or move that file first, or choose another path.");
+    if (location.obstacle === "ELOOP")
+      throw new TxError("IO", `${input} leads into a loop of symlinks`, "Remove one of the links first.");
+    for (
+      let above = path.dirname(location.file);
+      this.overlay.entry(above).kind !== "directory";
+      above = path.dirname(above)
+    ) {
+      if (this.overlay.entry(above).kind !== "absent")
+        throw new TxError(
+          "EXISTS",
+          `${this.shown(above)} is a file, so it cannot hold ${this.shown(location.file)}`,
+          "Remove or move that file first, or choose another path.",
+        );
     }
     return location;
   }
@@ -117,7 +148,11 @@ export class Stage {
   fileEntry(input: string): { file: string; entry: FileEntry } {
     const { file, entry } = this.locateExisting(input);
     if (entry.kind === "file") return { file, entry };
-    throw new TxError("NOT_FOUND", `${this.shown(file)} is ${entry.kind === "unknown" ? entry.reason : "a folder"}, not a file`, "Name a file; tx.glob(folder) lists a folder's files.");
+    throw new TxError(
+      "NOT_FOUND",
+      `${this.shown(file)} is ${entry.kind === "unknown" ? entry.reason : "a folder"}, not a file`,
+      "Name a file; tx.glob(folder) lists a folder's files.",
+    );
   }
 
   open(input: string, encoding?: string): TextFile {
@@ -129,15 +164,27 @@ export class Stage {
   splice(opened: TextFile, splices: readonly Splice[]): void {
     const { file, entry, encoding } = opened;
     const text = applySplices(opened.text, splices, opened.path);
-    assertEncodable(encoding.name === "utf8" ? text : splices.map((splice) => splice.text).join(""), encoding, opened.path);
+    assertEncodable(
+      encoding.name === "utf8" ? text : splices.map((splice) => splice.text).join(""),
+      encoding,
+      opened.path,
+    );
     if (text !== opened.text) this.overlay.put(file, { ...entry, content: contentOf(text, encoding) });
   }
 
   write(input: string, content: string | Uint8Array, options: WriteOptions = {}): void {
     const { file, entry } = this.locateTarget(input);
-    if (entry.kind === "directory") throw new TxError("EXISTS", `${this.shown(file)} is a folder`, "Name a file inside it, or tx.remove the folder first.");
+    if (entry.kind === "directory")
+      throw new TxError(
+        "EXISTS",
+        `${this.shown(file)} is a folder`,
+        "Name a file inside it, or tx.remove the folder first.",
+      );
     const old = entry.kind === "file" ? entry : undefined;
-    const next = typeof content === "string" ? this.#encodeWhole(file, old, content, options) : Content.ofBytes(Buffer.from(content));
+    const next =
+      typeof content === "string"
+        ? this.#encodeWhole(file, old, content, options)
+        : Content.ofBytes(Buffer.from(content));
     this.overlay.atomically(() => {
       this.overlay.makeParents(file);
       this.overlay.put(file, { kind: "file", content: next, mode: options.mode ?? old?.mode ?? defaultMode("file") });
@@ -156,7 +203,8 @@ export class Stage {
   *textFiles(files: Files, mayMatch: (bytes: Buffer) => boolean = () => true): Generator<TextFile> {
     for (const named of patternsOf(files).filter((pattern) => !isGlob(pattern) && !pattern.startsWith("!"))) {
       const { file, entry } = this.locateExisting(named);
-      if (entry.kind === "file" && entry.content.isBinary) this.note(`skipped, since it is binary: ${printable(this.shown(file))}`);
+      if (entry.kind === "file" && entry.content.isBinary)
+        this.note(`skipped, since it is binary: ${printable(this.shown(file))}`);
     }
     const seen = new Set<string>();
     const folders = new Map<string, string>();
@@ -165,22 +213,35 @@ export class Stage {
       const [prefix, name] = [found.slice(0, cut), found.slice(cut)];
       if (!folders.has(prefix)) folders.set(prefix, this.locate(prefix || ".").file);
       const folder = folders.get(prefix)!;
-      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.truth.rulesOut(folder, name, mayMatch)) continue;
+      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.truth.rulesOut(folder, name, mayMatch))
+        continue;
       const { file, entry } = this.locate(found);
       if (entry.kind === "unknown") this.note(`skipped, since it is ${entry.reason}: ${printable(this.shown(file))}`);
       if (entry.kind !== "file" || seen.has(file)) continue;
       seen.add(file);
-      if ((entry.content.isDecoded || entry.content.passes(mayMatch)) && !entry.content.isBinary) yield this.#asText(file, entry);
+      if ((entry.content.isDecoded || entry.content.passes(mayMatch)) && !entry.content.isBinary)
+        yield this.#asText(file, entry);
     }
   }
 
   #asText(file: string, entry: FileEntry, named?: string): TextFile {
     const shown = this.shown(file);
-    const decoded = named === undefined ? this.#decode(file, entry.content) : decodeExactly(entry.content.bytes, encodingNamed(named));
+    const decoded =
+      named === undefined
+        ? this.#decode(file, entry.content)
+        : decodeExactly(entry.content.bytes, encodingNamed(named));
     if (decoded) return { file, path: shown, entry, ...decoded };
     throw named === undefined
-      ? new TxError("ENCODING", `${shown} is binary`, "Use tx.readBytes and tx.write with bytes, or name its { encoding }.")
-      : new TxError("ENCODING", `${shown} does not survive being read and written as ${named}`, "Name the encoding that it really has, or leave the option out and edit only ASCII text.");
+      ? new TxError(
+          "ENCODING",
+          `${shown} is binary`,
+          "Use tx.readBytes and tx.write with bytes, or name its { encoding }.",
+        )
+      : new TxError(
+          "ENCODING",
+          `${shown} does not survive being read and written as ${named}`,
+          "Name the encoding that it really has, or leave the option out and edit only ASCII text.",
+        );
   }
 
   /** A BOM or valid non-ASCII UTF-8 speaks for itself; otherwise the project's declared encoding decides. */
@@ -197,8 +258,12 @@ export class Stage {
     const shown = this.shown(file);
     const existing = old && old.content.weight > 0 ? this.#decode(file, old.content) : undefined;
     const declared = existing ? {} : conventionsFor(this.overlay, file);
-    let encoding = options.encoding === undefined ? (existing?.encoding ?? declared.encoding ?? UTF8) : encodingNamed(options.encoding);
-    if (options.encoding === undefined && encoding.name === "utf8" && holdsRawBytes(given)) encoding = { name: "unknown", bom: encoding.bom };
+    let encoding =
+      options.encoding === undefined
+        ? (existing?.encoding ?? declared.encoding ?? UTF8)
+        : encodingNamed(options.encoding);
+    if (options.encoding === undefined && encoding.name === "utf8" && holdsRawBytes(given))
+      encoding = { name: "unknown", bom: encoding.bom };
     if (options.eol !== undefined && options.eol !== "keep" && !Object.hasOwn(ENDINGS, options.eol)) {
       throw new TxError("SCRIPT", `eol cannot be ${JSON.stringify(options.eol)}`, 'Use "lf", "crlf", "cr" or "keep".');
     }
@@ -206,7 +271,9 @@ export class Stage {
     const ending = options.eol === undefined ? (inherited === "\n" ? undefined : inherited) : ENDINGS[options.eol];
     const text = ending ? withEndings(given, ending) : given;
     if (text !== given && options.eol === undefined) {
-      this.note(`${shown}: lines end in ${ending === "\r" ? "CR" : "CRLF"}, as ${existing ? "they did before" : "the project declares"}; pass { eol: "lf" } to change that`);
+      this.note(
+        `${shown}: lines end in ${ending === "\r" ? "CR" : "CRLF"}, as ${existing ? "they did before" : "the project declares"}; pass { eol: "lf" } to change that`,
+      );
     }
     assertEncodable(text, encoding, shown);
     return contentOf(text, encoding);
@@ -215,11 +282,19 @@ export class Stage {
 
 /** A BOM at the head of the text becomes the file's one BOM. */
 function contentOf(text: string, encoding: Encoding): Content {
-  return Content.ofText(text.startsWith(BOM) && isUnicode(encoding) ? { text: text.slice(1), encoding: { ...encoding, bom: true } } : { text, encoding });
+  return Content.ofText(
+    text.startsWith(BOM) && isUnicode(encoding)
+      ? { text: text.slice(1), encoding: { ...encoding, bom: true } }
+      : { text, encoding },
+  );
 }
 
 function patternsOf(files: Files): readonly string[] {
   const patterns: readonly unknown[] = Array.isArray(files) ? files : [files];
   if (patterns.every((pattern): pattern is string => typeof pattern === "string" && pattern !== "")) return patterns;
-  throw new TxError("SCRIPT", "files must be a path, a glob or a list of them", 'For example "src/**/*.ts" or ["a.ts", "b.ts"].');
+  throw new TxError(
+    "SCRIPT",
+    "files must be a path, a glob or a list of them",
+    'For example "src/**/*.ts" or ["a.ts", "b.ts"].',
+  );
 }

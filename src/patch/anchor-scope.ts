@@ -22,14 +22,19 @@ function otherBlock(table: LineTable, header: number, start: number, length: num
   if (start <= end || !opensBlock(table, header)) return undefined;
   if (LABEL.test(table.lines[end]!) && !table.lines[header]!.includes(":")) return undefined;
   const openers = Array.from({ length }, (_, offset) => start + offset)
-    .filter((line) => !BLANK_OR_CLOSER.test(table.lines[line]!)).map((line) => table.enclosing(line));
+    .filter((line) => !BLANK_OR_CLOSER.test(table.lines[line]!))
+    .map((line) => table.enclosing(line));
   // A hunk that shows a block's first line says itself which block it means.
   const showsOpener = openers.some((opener) => opener >= start);
   return !showsOpener && openers.every((opener) => opener >= end) ? openers[0] : undefined;
 }
 
 /** The refusal for a place that the search reached only by running on from an anchor's block into another. */
-export function strayedFromAnchor(table: LineTable, { hunk, anchored = [] }: Candidates, place: number): Missed | undefined {
+export function strayedFromAnchor(
+  table: LineTable,
+  { hunk, anchored = [] }: Candidates,
+  place: number,
+): Missed | undefined {
   let [start, length] = [place, oldLines(hunk).length];
   for (const [level, headers] of anchored.toReversed().entries()) {
     // A hunk may repeat its anchor as context, but each anchor stands below the one before.
@@ -39,7 +44,11 @@ export function strayedFromAnchor(table: LineTable, { hunk, anchored = [] }: Can
     const other = otherBlock(table, header, start, length);
     if (other !== undefined && headers.slice(0, above).every((outer) => table.blockEnd(outer) < start)) {
       const name = (line: number): string => quoted(table.lines[line]!.trim());
-      return { kind: "elsewhere", wanted: `under its @@ anchor ${name(header)}: that place is inside ${name(other)}`, starts: [place] };
+      return {
+        kind: "elsewhere",
+        wanted: `under its @@ anchor ${name(header)}: that place is inside ${name(other)}`,
+        starts: [place],
+      };
     }
     [start, length] = [header, 1];
   }

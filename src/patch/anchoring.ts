@@ -1,6 +1,15 @@
 import { countAtMost } from "../text/lines.ts";
 import { strayedFromAnchor } from "./anchor-scope.ts";
-import { anchorLines, between, type Candidates, CLEAR_LEAD, findCandidates, insideBlocks, type Missed, wantedLines } from "./candidates.ts";
+import {
+  anchorLines,
+  between,
+  type Candidates,
+  CLEAR_LEAD,
+  findCandidates,
+  insideBlocks,
+  type Missed,
+  wantedLines,
+} from "./candidates.ts";
 import { type LineTable, LOOSEST_PASS } from "./line-table.ts";
 import type { Hunk } from "./model.ts";
 
@@ -30,7 +39,9 @@ const MAX_TRIMMED_PLACES = 1000;
 
 /** The lines from a hunk's start that the next hunk may not begin in. Trailing context may be shared. */
 function reach({ lines }: Hunk): number {
-  const old = lines.slice(0, lines.findLastIndex(({ sign }) => sign !== " ") + 1).filter(({ sign }) => sign !== "+").length;
+  const old = lines
+    .slice(0, lines.findLastIndex(({ sign }) => sign !== " ") + 1)
+    .filter(({ sign }) => sign !== "+").length;
   return lines.every(({ sign }) => sign === "+") ? 0 : Math.max(1, old);
 }
 
@@ -45,11 +56,17 @@ function inOrder(all: readonly Candidates[]): Candidates[] | undefined {
     floor = first + reach(hunk);
   }
   let ceiling = Infinity;
-  return all.toReversed().map((found, back) => {
-    const [first, end] = [countAtMost(found.starts, earliest.at(-1 - back)! - 1), countAtMost(found.starts, ceiling - reach(found.hunk))];
-    ceiling = found.starts[end - 1] ?? ceiling;
-    return end - first > MAX_TRIMMED_PLACES ? found : { ...found, starts: found.starts.slice(first, end) };
-  }).reverse();
+  return all
+    .toReversed()
+    .map((found, back) => {
+      const [first, end] = [
+        countAtMost(found.starts, earliest.at(-1 - back)! - 1),
+        countAtMost(found.starts, ceiling - reach(found.hunk)),
+      ];
+      ceiling = found.starts[end - 1] ?? ceiling;
+      return end - first > MAX_TRIMMED_PLACES ? found : { ...found, starts: found.starts.slice(first, end) };
+    })
+    .reverse();
 }
 
 /** How far a hunk with one possible place stands from where its header says. */
@@ -70,13 +87,23 @@ function agreedErrors(errors: readonly (number | undefined)[]): (number | undefi
 }
 
 /** The place that the hunk's line number clearly points at. */
-function byNumber(table: LineTable, { hunk, starts }: Candidates, agreed: number | undefined, trust: NumberTrust): number | undefined {
+function byNumber(
+  table: LineTable,
+  { hunk, starts }: Candidates,
+  agreed: number | undefined,
+  trust: NumberTrust,
+): number | undefined {
   if (hunk.stated === undefined) return undefined;
   const expected = hunk.stated + (agreed ?? 0);
   const split = countAtMost(starts, expected);
   const distance = (start: number | undefined): number => Math.abs((start ?? Infinity) - expected);
   // With no old lines every line is a candidate, so only a number beyond doubt will do.
-  const near = starts.length > 0 ? starts.slice(Math.max(0, split - 2), split + 2) : expected <= table.lines.length ? [expected, expected + 1] : [];
+  const near =
+    starts.length > 0
+      ? starts.slice(Math.max(0, split - 2), split + 2)
+      : expected <= table.lines.length
+        ? [expected, expected + 1]
+        : [];
   const [best, second] = near.sort((a, b) => distance(a) - distance(b));
   const isConfirmed = agreed !== undefined && best === expected;
   const doubt = Math.max(distance(best), hunk.miscounted ? MISCOUNTED_ERROR : 0, isConfirmed ? 0 : trust.worstError);
@@ -95,19 +122,30 @@ function byHeading(table: LineTable, { hunk, starts }: Candidates): readonly num
 function withHeadingRivals(table: LineTable, all: Candidates, chosen: Candidates): Candidates {
   if (chosen.starts.length !== 1 || all.starts.length < 2) return chosen;
   const [start, named] = [chosen.starts[0]!, byHeading(table, all)];
-  return between(named, start, start).length > 0 ? chosen : { ...chosen, starts: named.toSpliced(countAtMost(named, start), 0, start) };
+  return between(named, start, start).length > 0
+    ? chosen
+    : { ...chosen, starts: named.toSpliced(countAtMost(named, start), 0, start) };
 }
 
 /** A looser match on the very line that the header names is as good as a stricter one somewhere else. */
 function withStatedRival(table: LineTable, found: Candidates): Candidates {
   const { hunk, starts } = found;
-  if (hunk.stated === undefined || starts.length === 0 || between(starts, hunk.stated, hunk.stated).length > 0) return found;
+  if (hunk.stated === undefined || starts.length === 0 || between(starts, hunk.stated, hunk.stated).length > 0)
+    return found;
   const wanted = wantedLines(hunk);
-  const isRival = wanted.length > 0 && table.matchesAt(wanted, hunk.stated, LOOSEST_PASS) && !table.matchesAt(wanted, hunk.stated, found.pass);
+  const isRival =
+    wanted.length > 0 &&
+    table.matchesAt(wanted, hunk.stated, LOOSEST_PASS) &&
+    !table.matchesAt(wanted, hunk.stated, found.pass);
   return isRival ? { ...found, starts: [...starts, hunk.stated].sort((a, b) => a - b) } : found;
 }
 
-function narrow(table: LineTable, given: readonly Candidates[], isOrdered: boolean, trust: NumberTrust): readonly Candidates[] {
+function narrow(
+  table: LineTable,
+  given: readonly Candidates[],
+  isOrdered: boolean,
+  trust: NumberTrust,
+): readonly Candidates[] {
   const numbers = given.flatMap(({ hunk }) => hunk.stated ?? []);
   const followsOrder = isOrdered && numbers.every((stated, index) => index === 0 || stated >= numbers[index - 1]!);
   const ordered = (all: readonly Candidates[]): readonly Candidates[] => (followsOrder && inOrder(all)) || all;
@@ -115,15 +153,22 @@ function narrow(table: LineTable, given: readonly Candidates[], isOrdered: boole
   const errors = possible.map(errorOf);
   for (const error of errors) trust.worstError = Math.max(trust.worstError, Math.abs(error ?? 0));
   const agreed = agreedErrors(errors);
-  return ordered(possible.map((found, index) => {
-    if (found.starts.length === 1) return found;
-    const start = byNumber(table, found, agreed[index], trust);
-    return { ...found, starts: start === undefined ? byHeading(table, found) : [start] };
-  }));
+  return ordered(
+    possible.map((found, index) => {
+      if (found.starts.length === 1) return found;
+      const start = byNumber(table, found, agreed[index], trust);
+      return { ...found, starts: start === undefined ? byHeading(table, found) : [start] };
+    }),
+  );
 }
 
 /** Finds the one place of each hunk in the same text, or says why there is none. `isOrdered`: the format writes hunks from top to bottom. */
-export function anchor(table: LineTable, hunks: readonly Hunk[], isOrdered: boolean, trust: NumberTrust): (Placed | Unplaced)[] {
+export function anchor(
+  table: LineTable,
+  hunks: readonly Hunk[],
+  isOrdered: boolean,
+  trust: NumberTrust,
+): (Placed | Unplaced)[] {
   const results = hunks.map((hunk) => findCandidates(table, hunk));
   const found = results.filter((result): result is Candidates => !("kind" in result));
   const narrowed = narrow(table, found, isOrdered, trust).values();

@@ -18,11 +18,13 @@ export function baseFolder(stage: Stage, sections: readonly Section[]): string {
   const isGit = relative.some(({ format }) => format === "git");
   const tests: ((base: string) => number)[] = [
     (base) => existing.filter(({ from }) => stage.exists(pathFrom(base, from))).length,
-    (base) => existing.filter(({ from, oldHash }) => {
-      const { entry } = stage.locate(pathFrom(base, from));
-      return oldHash !== undefined && entry.kind === "file" && isBlobNamed(entry.content.bytes, oldHash);
-    }).length,
-    (base) => (existing.length > 0 ? 0 : relative.filter(({ to }) => stage.exists(path.dirname(pathFrom(base, to)))).length),
+    (base) =>
+      existing.filter(({ from, oldHash }) => {
+        const { entry } = stage.locate(pathFrom(base, from));
+        return oldHash !== undefined && entry.kind === "file" && isBlobNamed(entry.content.bytes, oldHash);
+      }).length,
+    (base) =>
+      existing.length > 0 ? 0 : relative.filter(({ to }) => stage.exists(path.dirname(pathFrom(base, to)))).length,
   ];
   const lead = tests.reduce((found, test) => found || test(root) - test(cwd), 0);
   if (lead < 0 || (lead === 0 && !isGit)) return cwd;
@@ -31,6 +33,9 @@ export function baseFolder(stage: Stage, sections: readonly Section[]): string {
   if (lead > 0 || nothingExists || isFromGit) return root;
   const name = (existing[0] ?? relative[0]!).from;
   const local = stage.shown(path.join(cwd, name));
-  throw new TxError("AMBIGUOUS", `the patch's ${name} could be ${name} at the project's root, or ${local} in the current folder`,
-    `For the first, run txedit -C ${shellWord(root)} patch. For the second, write the path as ${local}.`);
+  throw new TxError(
+    "AMBIGUOUS",
+    `the patch's ${name} could be ${name} at the project's root, or ${local} in the current folder`,
+    `For the first, run txedit -C ${shellWord(root)} patch. For the second, write the path as ${local}.`,
+  );
 }

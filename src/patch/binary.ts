@@ -36,8 +36,12 @@ export function readBinaryHunk(lines: readonly string[], first: number): { binar
   const parts: Buffer[] = [];
   let index = first + 1;
   for (; lines[index]?.trim(); index++) parts.push(decodeLine(lines[index]!.trimEnd(), index));
-  if (HUNK_HEADER.test(lines[index + 1] ?? "")) for (index++; lines[index]?.trim() && !lines[index]!.startsWith("diff "); ) index++;
-  return { binary: { kind: header[1] as BinaryHunk["kind"], size: Number(header[2]), deflated: Buffer.concat(parts) }, end: index };
+  if (HUNK_HEADER.test(lines[index + 1] ?? ""))
+    for (index++; lines[index]?.trim() && !lines[index]!.startsWith("diff ");) index++;
+  return {
+    binary: { kind: header[1] as BinaryHunk["kind"], size: Number(header[2]), deflated: Buffer.concat(parts) },
+    end: index,
+  };
 }
 
 function damagedData(path: string): TxError {
@@ -46,8 +50,11 @@ function damagedData(path: string): TxError {
 
 function assertWithin(size: number, limit: number, path: string): void {
   if (size > limit) {
-    throw new TxError("LIMIT", `${path} would be ${byteSize(size)}, past the limit of ${byteSize(limit)}`,
-      "Leave that file out, or raise limits.stagedBytes in txedit.json.");
+    throw new TxError(
+      "LIMIT",
+      `${path} would be ${byteSize(size)}, past the limit of ${byteSize(limit)}`,
+      "Leave that file out, or raise limits.stagedBytes in txedit.json.",
+    );
   }
 }
 
@@ -60,7 +67,8 @@ function applyDelta(base: Buffer, delta: Buffer, limit: number, path: string): B
   };
   const readSize = (): number => {
     let size = 0;
-    for (let scale = 1, byte = HIGH_BIT; byte & HIGH_BIT; scale *= HIGH_BIT) size += ((byte = next()) % HIGH_BIT) * scale;
+    for (let scale = 1, byte = HIGH_BIT; byte & HIGH_BIT; scale *= HIGH_BIT)
+      size += ((byte = next()) % HIGH_BIT) * scale;
     if (!Number.isSafeInteger(size)) throw damagedData(path);
     return size;
   };
@@ -88,7 +96,12 @@ function applyDelta(base: Buffer, delta: Buffer, limit: number, path: string): B
   return result;
 }
 
-export function applyBinaryHunk(base: Buffer, { kind, size, deflated }: BinaryHunk, limit: number, path: string): Buffer {
+export function applyBinaryHunk(
+  base: Buffer,
+  { kind, size, deflated }: BinaryHunk,
+  limit: number,
+  path: string,
+): Buffer {
   assertWithin(size, limit, path);
   let data: Buffer;
   try {

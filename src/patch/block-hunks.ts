@@ -14,12 +14,17 @@ function aligned(search: readonly string[], replace: readonly string[]): HunkLin
   const { head, tail } = sharedEnds(search, replace);
   const [old, fresh] = [search.slice(head, search.length - tail), replace.slice(head, replace.length - tail)];
   const parts = diffArrays(old, fresh, { maxEditLength: MAX_ALIGNED_CHANGES });
-  const middle = parts?.flatMap(({ added, removed, value }) => signed(added ? "+" : removed ? "-" : " ", value)) ?? [...signed("-", old), ...signed("+", fresh)];
+  const middle = parts?.flatMap(({ added, removed, value }) => signed(added ? "+" : removed ? "-" : " ", value)) ?? [
+    ...signed("-", old),
+    ...signed("+", fresh),
+  ];
   return [...signed(" ", search.slice(0, head)), ...middle, ...signed(" ", search.slice(search.length - tail))];
 }
 
 function hunkOf(at: number, { search, replace }: BlockSplit): Hunk {
-  return search.every(isBlank) ? { at, lines: signed("+", replace), atEnd: true } : { at, lines: aligned(search, replace) };
+  return search.every(isBlank)
+    ? { at, lines: signed("+", replace), atEnd: true }
+    : { at, lines: aligned(search, replace) };
 }
 
 /**
@@ -27,10 +32,16 @@ function hunkOf(at: number, { search, replace }: BlockSplit): Hunk {
  * a SEARCH half that the file continues with a divider line has been cut short.
  */
 export function blockHunk(table: LineTable, { at, splits }: Hunk): Hunk {
-  const isInFile = (lines: readonly string[]): boolean => !("kind" in findCandidates(table, { at, lines: signed("-", lines) }));
-  const real = splits!.length === 1 ? undefined : splits!.findLast(({ search, divider }) => !isInFile([...search, divider]));
+  const isInFile = (lines: readonly string[]): boolean =>
+    !("kind" in findCandidates(table, { at, lines: signed("-", lines) }));
+  const real =
+    splits!.length === 1 ? undefined : splits!.findLast(({ search, divider }) => !isInFile([...search, divider]));
   if (real && real.search.length > 1 && real.search[0] === real.divider && real.search.at(-1) === real.divider) {
-    throw badPatch(at - 1, "this block can be divided at either of two ======= lines", "Write its three markers with nine characters each.");
+    throw badPatch(
+      at - 1,
+      "this block can be divided at either of two ======= lines",
+      "Write its three markers with nine characters each.",
+    );
   }
   return hunkOf(at, real ?? splits![0]!);
 }

@@ -13,7 +13,9 @@ export function textOf(bytes: Buffer): string {
 
 export function bytesOf(text: string): Buffer {
   if (text.isWellFormed()) return Buffer.from(text);
-  return Buffer.concat(text.split(RAW_RUNS).map((part, index) => Buffer.from(part, index % 2 === 0 ? "utf8" : "latin1")));
+  return Buffer.concat(
+    text.split(RAW_RUNS).map((part, index) => Buffer.from(part, index % 2 === 0 ? "utf8" : "latin1")),
+  );
 }
 
 /** The same bytes, with every one above ASCII as a raw byte. */
@@ -26,5 +28,7 @@ export function isBlobNamed(bytes: Buffer, name: string | undefined): boolean {
   if (name === undefined) return false;
   const { createHash } = loadPackage<typeof Crypto>("node:crypto");
   const algorithms = name.length > SHA1_DIGITS ? ["sha256"] : ["sha1", "sha256"];
-  return algorithms.some((algorithm) => createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex").startsWith(name));
+  return algorithms.some((algorithm) =>
+    createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex").startsWith(name),
+  );
 }

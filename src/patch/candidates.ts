@@ -41,7 +41,12 @@ export function between(starts: readonly number[], low: number, high: number): r
 const crossings = new WeakMap<readonly number[], WeakMap<readonly number[], (readonly number[])[]>>();
 
 /** The matches inside the headers' blocks, at least `gap` lines below the header. */
-export function insideBlocks(table: LineTable, starts: readonly number[], headers: readonly number[], gap: number): readonly number[] {
+export function insideBlocks(
+  table: LineTable,
+  starts: readonly number[],
+  headers: readonly number[],
+  gap: number,
+): readonly number[] {
   if (starts.length === 0) return starts;
   const byHeaders = crossings.get(starts) ?? crossings.set(starts, new WeakMap()).get(starts)!;
   const byGap = byHeaders.get(headers) ?? byHeaders.set(headers, []).get(headers)!;
@@ -58,12 +63,17 @@ export function insideBlocks(table: LineTable, starts: readonly number[], header
 function below(starts: readonly number[], headers: readonly number[], gap: number): readonly number[] {
   const later = between(starts, headers[0]! + gap, Infinity);
   const distance = (start: number): number => start - headers[0]! - 1;
-  return headers.length === 1 && later.length > 1 && distance(later[1]!) > CLEAR_LEAD * distance(later[0]!) ? [later[0]!] : later;
+  return headers.length === 1 && later.length > 1 && distance(later[1]!) > CLEAR_LEAD * distance(later[0]!)
+    ? [later[0]!]
+    : later;
 }
 
 /** Tries each way to search in turn: first inside the headers' own blocks, then anywhere below them. */
 function firstFound(
-  table: LineTable, searches: readonly (() => readonly number[])[], headers: readonly number[] | undefined, gap: number,
+  table: LineTable,
+  searches: readonly (() => readonly number[])[],
+  headers: readonly number[] | undefined,
+  gap: number,
 ): Omit<Candidates, "hunk"> | undefined {
   const scopes: ((starts: readonly number[]) => readonly number[])[] = headers
     ? [(starts) => insideBlocks(table, starts, headers, gap), (starts) => below(starts, headers, gap)]
@@ -80,10 +90,13 @@ function firstFound(
 /** The lines that an anchor names: whole, whatever their indentation, or else by their beginning, as in "@@ def load". */
 export function anchorLines(table: LineTable, anchor: string, headers?: readonly number[]): readonly number[] {
   const beginning = anchor.trim();
-  const cutsNoWord = (line: string): boolean => beginning.length >= CUT_HEADING_LENGTH || !/^\w\w$/.test(line.slice(beginning.length - 1, beginning.length + 1));
+  const cutsNoWord = (line: string): boolean =>
+    beginning.length >= CUT_HEADING_LENGTH || !/^\w\w$/.test(line.slice(beginning.length - 1, beginning.length + 1));
   const byBeginning = (): readonly number[] => table.linesBeginning(beginning, cutsNoWord);
   // Models drop an anchor's indentation, so an exact match is no better than an indented one.
-  const whole = PASSES.flatMap(({ ignoring }, pass) => (ignoring === "nothing" || ignoring === "trailing space" ? [] : [() => table.find([anchor], pass)]));
+  const whole = PASSES.flatMap(({ ignoring }, pass) =>
+    ignoring === "nothing" || ignoring === "trailing space" ? [] : [() => table.find([anchor], pass)],
+  );
   const exact = /^\s/.test(anchor) ? [() => table.find([anchor], 0)] : [];
   return firstFound(table, [...exact, ...whole, byBeginning], headers, 1)?.starts ?? [];
 }
@@ -110,10 +123,16 @@ function matchesOf(table: LineTable, hunk: Hunk, headers: readonly number[] | un
   const last = table.lines.length - wanted.length;
   const search = (pass: number): readonly number[] => {
     const starts = table.find(wanted, pass);
-    if (hunk.atEnd) return between(starts, table.lines.findLastIndex((line) => !isBlank(line)) + 1 - wanted.length, last).slice(-1);
+    if (hunk.atEnd)
+      return between(starts, table.lines.findLastIndex((line) => !isBlank(line)) + 1 - wanted.length, last).slice(-1);
     return hunk.unterminated?.old && starts.at(-1) === last ? [last] : starts;
   };
-  const found = firstFound(table, PASSES.map((_, pass) => () => search(pass)), headers, 0);
+  const found = firstFound(
+    table,
+    PASSES.map((_, pass) => () => search(pass)),
+    headers,
+    0,
+  );
   return found && { hunk, ...found };
 }
 
@@ -128,7 +147,12 @@ export function findCandidates(table: LineTable, hunk: Hunk): Candidates | Misse
   }
   if (hunk.lines.every(({ sign }) => sign === "+")) {
     const atEnd = hunk.atEnd || table.lines.length === 0 || (hunk.anchors?.length === 0 && hunk.stated === undefined);
-    return { hunk, anchored, pass: 0, starts: atEnd ? [table.lines.length] : (headers?.map((header) => header + 1) ?? []) };
+    return {
+      hunk,
+      anchored,
+      pass: 0,
+      starts: atEnd ? [table.lines.length] : (headers?.map((header) => header + 1) ?? []),
+    };
   }
   for (const reading of [(given: Hunk) => given, withoutPhantomLine, withoutBlankEdges]) {
     const read = reading(hunk);
@@ -136,5 +160,11 @@ export function findCandidates(table: LineTable, hunk: Hunk): Candidates | Misse
     if (found) return { ...found, anchored };
   }
   const anywhere = (headers || hunk.atEnd) && matchesOf(table, { ...hunk, atEnd: false }, undefined);
-  return anywhere ? { kind: "elsewhere", wanted: hunk.atEnd ? "at the end of the file" : "below its @@ anchor", starts: anywhere.starts } : { kind: "text" };
+  return anywhere
+    ? {
+        kind: "elsewhere",
+        wanted: hunk.atEnd ? "at the end of the file" : "below its @@ anchor",
+        starts: anywhere.starts,
+      }
+    : { kind: "text" };
 }

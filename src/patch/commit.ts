@@ -12,22 +12,32 @@ import { applySection, locateLeaf } from "./sections.ts";
 
 /** The git sections whose source stands where another section writes: swaps, and files that become folders or the reverse. */
 function inTheWay(sections: readonly Section[]): Set<Section> {
-  const targets = new Set(sections.filter(({ action }) => action !== "update" && action !== "delete").map(({ to }) => to));
+  const targets = new Set(
+    sections.filter(({ action }) => action !== "update" && action !== "delete").map(({ to }) => to),
+  );
   const folders = new Set([...targets].flatMap((target) => [...ancestorsOf(target)]));
   const edited = new Set<string>();
-  return new Set(sections.filter(({ format, action, from, to }) => {
-    if (action === "update" || action === "create") edited.add(to);
-    if (format !== "git" || edited.has(from) || (action !== "delete" && (action !== "move" || from === to))) return false;
-    return targets.has(from) || folders.has(from) || [...ancestorsOf(from)].some((folder) => targets.has(folder));
-  }));
+  return new Set(
+    sections.filter(({ format, action, from, to }) => {
+      if (action === "update" || action === "create") edited.add(to);
+      if (format !== "git" || edited.has(from) || (action !== "delete" && (action !== "move" || from === to)))
+        return false;
+      return targets.has(from) || folders.has(from) || [...ancestorsOf(from)].some((folder) => targets.has(folder));
+    }),
+  );
 }
 
 /** Git keeps no empty folders, so its patches take away those that they empty. */
 function removeEmptied(stage: Stage, sections: readonly Section[]): void {
   const { overlay, project } = stage;
-  const vacating = sections.filter(({ format, action }) => format === "git" && (action === "delete" || action === "move"));
+  const vacating = sections.filter(
+    ({ format, action }) => format === "git" && (action === "delete" || action === "move"),
+  );
   const isEmptied = (folder: string): boolean =>
-    folder !== project.root && !isInside(folder, stage.run.cwd()) && overlay.entry(folder).kind === "directory" && overlay.list(folder).size === 0;
+    folder !== project.root &&
+    !isInside(folder, stage.run.cwd()) &&
+    overlay.entry(folder).kind === "directory" &&
+    overlay.list(folder).size === 0;
   for (let folder of new Set(vacating.map(({ from }) => path.dirname(stage.locate(from, false).file)))) {
     for (; isEmptied(folder); folder = path.dirname(folder)) overlay.put(folder, ABSENT);
   }
@@ -62,7 +72,8 @@ export function applyCommit(attempt: Attempt, sections: readonly Section[]): Sec
   }
   if (failed.length === 0) removeEmptied(stage, early);
   const settled = new Set([...failed, ...early.filter(({ action }) => action === "delete")]);
-  for (const section of sections) if (!settled.has(section)) tried(section, () => applySection(attempt, section, sources.get(section)));
+  for (const section of sections)
+    if (!settled.has(section)) tried(section, () => applySection(attempt, section, sources.get(section)));
   if (failed.length === 0) removeEmptied(stage, sections);
   return failed;
 }

@@ -43,19 +43,30 @@ function proven(attempt: Attempt, section: Section, before: Buffer, path: string
   const { binary, oldHash, newHash, hunks, action } = section;
   const isBase = action === "create" || isBlobNamed(before, oldHash);
   if (!isBase && oldHash !== newHash && isBlobNamed(before, newHash)) {
-    throw new TxError("NO_MATCH", `${path} is already what the patch would make it`, "Leave that file out: its part of the patch has been applied.");
+    throw new TxError(
+      "NO_MATCH",
+      `${path} is already what the patch would make it`,
+      "Leave that file out: its part of the patch has been applied.",
+    );
   }
   if (!binary) {
     const after = isBase && newHash !== undefined ? literally(before, hunks) : undefined;
     return after && (action === "delete" ? after.length === 0 : isBlobNamed(after, newHash)) ? after : undefined;
   }
   if (!isBase) {
-    throw new TxError("NO_MATCH", `${path} is not the file that this binary patch was made from`, "Make the patch again from the file as it is now.");
+    throw new TxError(
+      "NO_MATCH",
+      `${path} is not the file that this binary patch was made from`,
+      "Make the patch again from the file as it is now.",
+    );
   }
   const after = applyBinaryHunk(before, binary, attempt.stage.project.settings.limits.stagedBytes, path);
   if (action === "delete" || newHash === undefined || isBlobNamed(after, newHash)) return after;
-  throw badPatch(section.at - 1, `the binary data for ${path} does not give the file that its index line names`,
-    "Make the patch again with `git diff --binary`.");
+  throw badPatch(
+    section.at - 1,
+    `the binary data for ${path} does not give the file that its index line names`,
+    "Make the patch again with `git diff --binary`.",
+  );
 }
 
 /** The bytes after the section, matched and written as bytes. `entry` may stand for a symlink, with its target as content. */
@@ -65,14 +76,24 @@ export function patchedBytes(attempt: Attempt, section: Section, file: string, e
   const sure = proven(attempt, section, bytes, path);
   if (sure) return sure;
   const view = { file, path, entry, text: decodeRaw(bytes), encoding: UNKNOWN_ENCODING };
-  const text = editText(attempt, view, section, mapLines(section.hunks, (line) => asRawText(line.text)), "\n");
+  const text = editText(
+    attempt,
+    view,
+    section,
+    mapLines(section.hunks, (line) => asRawText(line.text)),
+    "\n",
+  );
   return text === undefined ? undefined : Buffer.from(text, "latin1");
 }
 
 function speaksOfBytes(section: Section, { bytes, isBinary }: Content): boolean {
   if (!isDiff(section)) return false;
-  const holds = (signs: RegExp): boolean => section.hunks.some(({ lines }) => lines.some(({ text }) => signs.test(text)));
-  return isUtf16(bytes) ? holds(/\0/) : holds(OF_BYTES) || (isBinary && section.format === "git" && !holds(/[^\0-\x7f]/) && section.oldHash === undefined);
+  const holds = (signs: RegExp): boolean =>
+    section.hunks.some(({ lines }) => lines.some(({ text }) => signs.test(text)));
+  return isUtf16(bytes)
+    ? holds(/\0/)
+    : holds(OF_BYTES) ||
+        (isBinary && section.format === "git" && !holds(/[^\0-\x7f]/) && section.oldHash === undefined);
 }
 
 /** Stages the section's hunks on the file at the located path. False when a hunk failed. */
@@ -89,11 +110,16 @@ export function patchFile(attempt: Attempt, section: Section, located: string): 
     if (sure) put(sure);
     if (sure || !patchText(attempt, section, file)) return sure !== undefined;
   }
-  const missesItsHash = section.action !== "delete" && section.newHash !== undefined
-    && !isBlobNamed(stage.fileEntry(file).entry.content.bytes, section.newHash) && isBlobNamed(entry.content.bytes, section.oldHash);
+  const missesItsHash =
+    section.action !== "delete" &&
+    section.newHash !== undefined &&
+    !isBlobNamed(stage.fileEntry(file).entry.content.bytes, section.newHash) &&
+    isBlobNamed(entry.content.bytes, section.oldHash);
   if (missesItsHash) {
     if (section.shortfall) throw cutOff(section, MISSES_HASH);
-    attempt.notes.push(`${stage.shown(file)} is not what the patch's index line promises, so the patch was edited or is not whole`);
+    attempt.notes.push(
+      `${stage.shown(file)} is not what the patch's index line promises, so the patch was edited or is not whole`,
+    );
   }
   return true;
 }
@@ -114,10 +140,13 @@ function patchText(attempt: Attempt, section: Section, file: string): boolean {
   const isUnknown = opened.encoding.name === "unknown";
   const unprinted = isUnknown ? rawLinesByPrintedForm(opened.text) : undefined;
   // New lines stay text, so that the stage refuses those that have no safe bytes in this file.
-  const hunks = !isUnknown && !opened.encoding.bom ? section.hunks : mapLines(section.hunks, ({ sign, text }) => {
-    const line = opened.encoding.bom && text.startsWith(BOM) ? text.slice(1) : text;
-    return isUnknown && sign !== "+" ? (unprinted!.get(line) ?? asRawText(line)) : line;
-  });
+  const hunks =
+    !isUnknown && !opened.encoding.bom
+      ? section.hunks
+      : mapLines(section.hunks, ({ sign, text }) => {
+          const line = opened.encoding.bom && text.startsWith(BOM) ? text.slice(1) : text;
+          return isUnknown && sign !== "+" ? (unprinted!.get(line) ?? asRawText(line)) : line;
+        });
   const text = editText(attempt, opened, section, hunks, lineBreakOf(opened.text));
   if (text !== undefined) attempt.stage.splice(opened, [{ start: 0, end: opened.text.length, text, verbatim: true }]);
   return text !== undefined;
@@ -127,13 +156,19 @@ function patchText(attempt: Attempt, section: Section, file: string): boolean {
 export function newContent(attempt: Attempt, section: Section, path: string): string | Buffer {
   const sure = proven(attempt, section, Buffer.alloc(0), path);
   if (sure) return sure;
-  const text = section.hunks.map((hunk) => {
-    const old = hunk.lines.find(({ sign, text: line }) => sign === "-" || (sign === " " && !isBlank(line)));
-    if (old) {
-      throw badPatch(hunk.at - 1, `${path} is a new file, but its line ${quoted(old.text)} does not start with +`, "Start every line of a new file with +.");
-    }
-    return joined(newLines(hunk), hunk.unterminated?.new);
-  }).join("");
+  const text = section.hunks
+    .map((hunk) => {
+      const old = hunk.lines.find(({ sign, text: line }) => sign === "-" || (sign === " " && !isBlank(line)));
+      if (old) {
+        throw badPatch(
+          hunk.at - 1,
+          `${path} is a new file, but its line ${quoted(old.text)} does not start with +`,
+          "Start every line of a new file with +.",
+        );
+      }
+      return joined(newLines(hunk), hunk.unterminated?.new);
+    })
+    .join("");
   if (section.shortfall && !isBlobNamed(bytesOf(text), section.newHash)) {
     if (section.newHash !== undefined) throw cutOff(section, MISSES_HASH);
     attempt.notes.push(...judgeShortfall(section, path, []));

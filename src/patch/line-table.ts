@@ -91,12 +91,17 @@ export class LineTable {
     if (run.includes(-1)) return [];
     const name = run.join();
     if (found.has(name)) return found.get(name)!;
-    const rarest = run.reduce((best, lineClass, offset) => (sizeOfClass[lineClass]! < sizeOfClass[run[best]!]! ? offset : best), 0);
+    const rarest = run.reduce(
+      (best, lineClass, offset) => (sizeOfClass[lineClass]! < sizeOfClass[run[best]!]! ? offset : best),
+      0,
+    );
     let starts: number[] = [];
     if (sizeOfClass[run[rarest]!]! > COMMON_LINE) starts = findAmongCommonLines(index, run);
     else {
       let line = run[rarest]!;
-      do if (run.every((lineClass, offset) => classOfLine[line - rarest + offset] === lineClass)) starts.push(line - rarest);
+      do
+        if (run.every((lineClass, offset) => classOfLine[line - rarest + offset] === lineClass))
+          starts.push(line - rarest);
       while ((line = next[line]!) > 0);
     }
     found.set(name, starts);
@@ -106,22 +111,31 @@ export class LineTable {
   /** The lines that begin with `beginning` after their indentation and pass `test`, which must depend on nothing else. */
   linesBeginning(beginning: string, test: (line: string) => boolean): readonly number[] {
     if (this.#byBeginning.has(beginning)) return this.#byBeginning.get(beginning)!;
-    const sorted = (this.#sorted ??= this.lines.map((line, at) => ({ key: line.trimStart(), at })).sort((a, b) => (a.key < b.key ? -1 : 1)));
+    const sorted = (this.#sorted ??= this.lines
+      .map((line, at) => ({ key: line.trimStart(), at }))
+      .sort((a, b) => (a.key < b.key ? -1 : 1)));
     let low = 0;
-    for (let high = sorted.length; low < high; ) {
+    for (let high = sorted.length; low < high;) {
       const middle = (low + high) >>> 1;
       if (sorted[middle]!.key < beginning) low = middle + 1;
       else high = middle;
     }
     const found: number[] = [];
     for (; sorted[low]?.key.startsWith(beginning); low++) if (test(sorted[low]!.key)) found.push(sorted[low]!.at);
-    this.#byBeginning.set(beginning, found.sort((a, b) => a - b));
+    this.#byBeginning.set(
+      beginning,
+      found.sort((a, b) => a - b),
+    );
     return found;
   }
 
   matchesAt(wanted: readonly string[], start: number, pass: number): boolean {
     const { key } = PASSES[pass]!;
-    return start >= 0 && start + wanted.length <= this.lines.length && wanted.every((line, offset) => key(line) === key(this.lines[start + offset]!));
+    return (
+      start >= 0 &&
+      start + wanted.length <= this.lines.length &&
+      wanted.every((line, offset) => key(line) === key(this.lines[start + offset]!))
+    );
   }
 
   /** The next line that is a sibling of this one: the next function after a function, the next [section] after a [section]. */
@@ -158,7 +172,10 @@ export class LineTable {
 
   #index(pass: number): Index {
     if (this.#indexes[pass]) return this.#indexes[pass];
-    const [classOfLine, sizeOfClass, next, last] = Array.from({ length: 4 }, () => new Int32Array(this.lines.length)) as [Int32Array, Int32Array, Int32Array, Int32Array];
+    const [classOfLine, sizeOfClass, next, last] = Array.from(
+      { length: 4 },
+      () => new Int32Array(this.lines.length),
+    ) as [Int32Array, Int32Array, Int32Array, Int32Array];
     const classOfKey = new Map<string, number>();
     for (let line = 0; line < this.lines.length; line++) {
       const key = PASSES[pass]!.key(this.lines[line]!);

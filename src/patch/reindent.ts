@@ -31,7 +31,8 @@ function stepOf(lines: readonly string[]): string | undefined {
   for (const [index, indent] of indents.entries()) {
     const above = indents[index - 1] ?? indent;
     const step = indent.startsWith(above) ? indent.slice(above.length) : "";
-    if (step === "\t" || (!step.includes("\t") && USUAL_STEPS.includes(step.length))) votes.set(step, (votes.get(step) ?? 0) + 1);
+    if (step === "\t" || (!step.includes("\t") && USUAL_STEPS.includes(step.length)))
+      votes.set(step, (votes.get(step) ?? 0) + 1);
   }
   return [...votes].sort(([a, forA], [b, forB]) => forB - forA || a.length - b.length)[0]?.[0];
 }
@@ -39,7 +40,9 @@ function stepOf(lines: readonly string[]): string | undefined {
 function levelsOf(samples: readonly Sample[], hunk: readonly HunkLine[], nearby: readonly string[]): Levels {
   const usesTabs = samples.some(({ file }) => file.includes("\t"));
   const file = usesTabs ? "\t" : (stepOf(nearby) ?? " ".repeat(TAB_COLUMNS));
-  const depths = [...new Map(samples.map((sample) => [columns(sample.patch), columns(sample.file)]))].sort(([a], [b]) => a - b);
+  const depths = [...new Map(samples.map((sample) => [columns(sample.patch), columns(sample.file)]))].sort(
+    ([a], [b]) => a - b,
+  );
   const [shallow, deep] = [depths[0]!, depths.at(-1)!];
   const measured = ((deep[0] - shallow[0]) * columns(file)) / (deep[1] - shallow[1]);
   if (Number.isInteger(measured) && measured > 0) return { patch: measured, file };
@@ -52,34 +55,51 @@ function levelsOf(samples: readonly Sample[], hunk: readonly HunkLine[], nearby:
 function shifted({ file }: Sample, distance: number, levels: Levels): string {
   const steps = Math.floor(distance / levels.patch);
   const alignment = " ".repeat(distance - steps * levels.patch);
-  return (steps >= 0 ? file + levels.file.repeat(steps) : file.slice(0, Math.max(0, file.length + steps * levels.file.length))) + alignment;
+  return (
+    (steps >= 0
+      ? file + levels.file.repeat(steps)
+      : file.slice(0, Math.max(0, file.length + steps * levels.file.length))) + alignment
+  );
 }
 
 /** True when only the context is off, by the one space that should have been its sign. The new lines are then right as written. */
 function lostItsSigns(samples: readonly Sample[], hunk: readonly HunkLine[]): boolean {
   const isOdd = (text: string): boolean => indentationOf(text).length % 2 === 1;
-  return samples.every(({ patch, file, isRemoved }) => patch === file || (!isRemoved && file === ` ${patch}` && isOdd(patch)))
-    && !hunk.some(({ sign, text }) => sign === "+" && isOdd(text) && !text.trimStart().startsWith("*"));
+  return (
+    samples.every(
+      ({ patch, file, isRemoved }) => patch === file || (!isRemoved && file === ` ${patch}` && isOdd(patch)),
+    ) && !hunk.some(({ sign, text }) => sign === "+" && isOdd(text) && !text.trimStart().startsWith("*"))
+  );
 }
 
 /**
  * The hunk with its new lines indented as the file is, given that its old lines matched at `start`.
  * Undefined when the lines around an insertion disagree about how deep it belongs.
  */
-export function reindent(hunk: readonly HunkLine[], lines: readonly string[], start: number): readonly HunkLine[] | undefined {
+export function reindent(
+  hunk: readonly HunkLine[],
+  lines: readonly string[],
+  start: number,
+): readonly HunkLine[] | undefined {
   const samples: Sample[] = [];
   let line = start;
   for (const [index, { sign, text }] of hunk.entries()) {
     if (sign === "+") continue;
-    if (!isBlank(text)) samples.push({ index, isRemoved: sign === "-", patch: indentationOf(text), file: indentationOf(lines[line]!) });
+    if (!isBlank(text))
+      samples.push({ index, isRemoved: sign === "-", patch: indentationOf(text), file: indentationOf(lines[line]!) });
     line++;
   }
   if (lostItsSigns(samples, hunk) || samples.every(({ patch, file }) => patch === file)) return hunk;
   const levels = levelsOf(samples, hunk, lines.slice(Math.max(0, start - STYLE_LINES), line + STYLE_LINES));
   const byDepth = new Map<number, Sample[]>();
-  for (const sample of samples) (byDepth.get(columns(sample.patch)) ?? byDepth.set(columns(sample.patch), []).get(columns(sample.patch))!).push(sample);
+  for (const sample of samples)
+    (byDepth.get(columns(sample.patch)) ?? byDepth.set(columns(sample.patch), []).get(columns(sample.patch))!).push(
+      sample,
+    );
   const depths = [...byDepth.keys()].sort((a, b) => a - b);
-  const isUniform = new Map([...byDepth].map(([depth, peers]) => [depth, peers.every(({ file }) => file === peers[0]!.file)]));
+  const isUniform = new Map(
+    [...byDepth].map(([depth, peers]) => [depth, peers.every(({ file }) => file === peers[0]!.file)]),
+  );
   const result: HunkLine[] = [];
   for (const [index, entry] of hunk.entries()) {
     if (entry.sign !== "+" || isBlank(entry.text)) {

@@ -14,7 +14,9 @@ interface LineEdit {
   readonly verbatim: boolean;
 }
 
-export type Refusal = { readonly kind: "overlap"; readonly line: number } | { readonly kind: "depth"; readonly line: number };
+export type Refusal =
+  | { readonly kind: "overlap"; readonly line: number }
+  | { readonly kind: "depth"; readonly line: number };
 
 /** Collects placed hunks for one text. Only changed lines are touched, so context keeps the file's own bytes. */
 export class Rewrite {
@@ -31,7 +33,9 @@ export class Rewrite {
   constructor(text: string, lineBreak: "\n" | "\r") {
     this.#endsInNewline = text === "" || text.endsWith(lineBreak);
     this.#endsInOwnCr = !this.#endsInNewline && text.endsWith("\r");
-    this.#text = this.#endsInNewline ? text : text + (this.#endsInOwnCr ? "\n" : endingNear(text, text.length, lineBreak));
+    this.#text = this.#endsInNewline
+      ? text
+      : text + (this.#endsInOwnCr ? "\n" : endingNear(text, text.length, lineBreak));
     this.table = new LineTable(this.#text, lineBreak);
     this.#taken = new Uint8Array(2 * this.table.lines.length + 1);
   }
@@ -45,29 +49,41 @@ export class Rewrite {
     const edits: LineEdit[] = [];
     let line = start;
     for (const [index, { sign, text }] of lines.entries()) {
-      if (sign !== " " && (lines[index - 1]?.sign ?? " ") === " ") edits.push({ from: line, to: line, text: "", verbatim });
+      if (sign !== " " && (lines[index - 1]?.sign ?? " ") === " ")
+        edits.push({ from: line, to: line, text: "", verbatim });
       if (sign === "+") edits.at(-1)!.text += `${verbatim ? text : withoutCr(text)}\n`;
       else line++;
       if (sign === "-") edits.at(-1)!.to = line;
     }
-    const slots = ({ from, to }: LineEdit): Uint8Array => (from === to ? this.#taken.subarray(2 * from, 2 * from + 1) : this.#taken.subarray(2 * from + 1, 2 * to));
-    const isInsideRemoval = ({ from }: LineEdit): boolean => this.#taken[2 * from - 1] === 1 && this.#taken[2 * from + 1] === 1;
-    const clash = edits.find((edit) => slots(edit).includes(1) && (edit.from < edit.to || !sharesGaps || isInsideRemoval(edit)));
+    const slots = ({ from, to }: LineEdit): Uint8Array =>
+      from === to ? this.#taken.subarray(2 * from, 2 * from + 1) : this.#taken.subarray(2 * from + 1, 2 * to);
+    const isInsideRemoval = ({ from }: LineEdit): boolean =>
+      this.#taken[2 * from - 1] === 1 && this.#taken[2 * from + 1] === 1;
+    const clash = edits.find(
+      (edit) => slots(edit).includes(1) && (edit.from < edit.to || !sharesGaps || isInsideRemoval(edit)),
+    );
     if (clash) return { kind: "overlap", line: clash.from };
     for (const edit of edits) {
       slots(edit).fill(1);
       this.#edits.push(edit);
-      if (edit.to === this.table.lines.length) this.#endsInOwnCr = verbatim && hunk.unterminated?.new === true && edit.text.endsWith("\r\n");
+      if (edit.to === this.table.lines.length)
+        this.#endsInOwnCr = verbatim && hunk.unterminated?.new === true && edit.text.endsWith("\r\n");
     }
     const { unterminated } = hunk;
-    if (unterminated && unterminated.old !== unterminated.new && line === this.table.lines.length) this.#endsInNewline = unterminated.old;
+    if (unterminated && unterminated.old !== unterminated.new && line === this.table.lines.length)
+      this.#endsInNewline = unterminated.old;
     return undefined;
   }
 
   result(path: string): string {
     const offsets = [0];
     for (const line of this.table.whole) offsets.push(offsets.at(-1)! + line.length);
-    const splices = this.#edits.map(({ from, to, text, verbatim }): Splice => ({ start: offsets[from]!, end: offsets[to]!, text, verbatim }));
+    const splices = this.#edits.map(({ from, to, text, verbatim }): Splice => ({
+      start: offsets[from]!,
+      end: offsets[to]!,
+      text,
+      verbatim,
+    }));
     const text = applySplices(this.#text, splices, path);
     return this.#endsInNewline ? text : this.#endsInOwnCr ? text.slice(0, -1) : withoutEnding(text);
   }

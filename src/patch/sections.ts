@@ -25,16 +25,24 @@ export function isEmptySection(section: Section): boolean {
 export function locateLeaf(stage: Stage, name: string): Location {
   const location = stage.locateExisting(name, false);
   if (isLeaf(location.entry)) return location;
-  throw new TxError("NOT_FOUND", `${stage.shown(location.file)} is ${describeKind(location.entry)}, not a file`,
-    "Name each file in the patch, or use tx.remove or tx.move in a script.");
+  throw new TxError(
+    "NOT_FOUND",
+    `${stage.shown(location.file)} is ${describeKind(location.entry)}, not a file`,
+    "Name each file in the patch, or use tx.remove or tx.move in a script.",
+  );
 }
 
 function freeTarget({ stage, overwrite }: Attempt, name: string): Location {
   const location = stage.locateTarget(name, false);
   const { file, entry } = location;
   if (entry.kind === "absent" || (overwrite && isLeaf(entry))) return location;
-  throw new TxError("EXISTS", `${stage.shown(file)} already exists (${describeKind(entry)})`,
-    isLeaf(entry) ? "Patch the file that is there, or pass --overwrite ({ overwrite: true } in a script) to replace it." : "Give the path of a file.");
+  throw new TxError(
+    "EXISTS",
+    `${stage.shown(file)} already exists (${describeKind(entry)})`,
+    isLeaf(entry)
+      ? "Patch the file that is there, or pass --overwrite ({ overwrite: true } in a script) to replace it."
+      : "Give the path of a file.",
+  );
 }
 
 function place(stage: Stage, file: string, entry: Entry, origin?: string): void {
@@ -54,7 +62,8 @@ function setMode(stage: Stage, { oldMode, newMode }: Section, name: string): voi
   const { file, entry } = stage.fileEntry(name);
   const bits = Number.parseInt(newMode, 8) & PERMISSION_BITS;
   const areReal = [oldMode, newMode].some((mode) => mode !== undefined && !GIT_FILE_MODES.includes(mode));
-  const asGitWould = bits & EXECUTE_BITS ? entry.mode | ((entry.mode & READ_BITS) >> READ_TO_EXECUTE) : entry.mode & ~EXECUTE_BITS;
+  const asGitWould =
+    bits & EXECUTE_BITS ? entry.mode | ((entry.mode & READ_BITS) >> READ_TO_EXECUTE) : entry.mode & ~EXECUTE_BITS;
   stage.overlay.put(file, { ...entry, mode: areReal ? bits : asGitWould });
 }
 
@@ -72,8 +81,11 @@ function create(attempt: Attempt, section: Section): void {
 function linkAsFile(section: Section, { entry, file }: Location, stage: Stage): FileEntry | undefined {
   if (section.oldMode !== SYMLINK_MODE) return undefined;
   if (entry.kind === "symlink") return { kind: "file", mode: 0, content: Content.ofBytes(bytesOf(entry.target)) };
-  throw new TxError("NO_MATCH", `${stage.shown(file)} is ${describeKind(entry)}, but the patch takes it for a symlink`,
-    "Make the patch again from the tree as it is now.");
+  throw new TxError(
+    "NO_MATCH",
+    `${stage.shown(file)} is ${describeKind(entry)}, but the patch takes it for a symlink`,
+    "Make the patch again from the tree as it is now.",
+  );
 }
 
 function update(attempt: Attempt, section: Section): void {
@@ -81,7 +93,11 @@ function update(attempt: Attempt, section: Section): void {
   const location = stage.locateExisting(section.to, false);
   const link = linkAsFile(section, location, stage);
   if (section.newMode !== undefined && (section.newMode === SYMLINK_MODE) !== (link !== undefined)) {
-    throw badPatch(section.at - 1, "a mode line cannot turn a file into a symlink, or back", "Delete the one and create the other, as git diff does.");
+    throw badPatch(
+      section.at - 1,
+      "a mode line cannot turn a file into a symlink, or back",
+      "Delete the one and create the other, as git diff does.",
+    );
   }
   if (link) {
     const target = hasContent(section) && patchedBytes(attempt, section, location.file, link);
@@ -96,7 +112,9 @@ function remainder(attempt: Attempt, section: Section, location: Location): stri
   const link = linkAsFile(isLink ? { ...section, oldMode: SYMLINK_MODE } : section, location, stage);
   if (!hasContent(section)) {
     const entry = link ?? location.entry;
-    return section.oldHash === undefined || (entry.kind === "file" && isBlobNamed(entry.content.bytes, section.oldHash)) ? "" : "unlisted";
+    return section.oldHash === undefined || (entry.kind === "file" && isBlobNamed(entry.content.bytes, section.oldHash))
+      ? ""
+      : "unlisted";
   }
   if (link) return patchedBytes(attempt, section, location.file, link)?.toString();
   return patchFile(attempt, section, location.file) ? stage.fileEntry(location.file).entry.content.text : undefined;
@@ -108,8 +126,11 @@ function remove(attempt: Attempt, section: Section): void {
   const left = remainder(attempt, section, location);
   if (left === undefined) return;
   if (left.trim() !== "") {
-    throw new TxError("NO_MATCH", `${stage.shown(location.file)} holds more than the patch says it deletes`,
-      "Read the file. To delete it whatever it holds, use *** Delete File or tx.remove.");
+    throw new TxError(
+      "NO_MATCH",
+      `${stage.shown(location.file)} holds more than the patch says it deletes`,
+      "Read the file. To delete it whatever it holds, use *** Delete File or tx.remove.",
+    );
   }
   stage.overlay.put(location.file, ABSENT);
 }
@@ -126,13 +147,19 @@ function relocate(attempt: Attempt, section: Section, source: Location | undefin
   }
   // The edit comes first, so that a miss names the file as its reader knows it.
   update(attempt, { ...section, to: section.from });
-  if (!isInPlace || path.basename(section.to) !== path.basename(file)) move(stage, file, section.to, { overwrite: true });
+  if (!isInPlace || path.basename(section.to) !== path.basename(file))
+    move(stage, file, section.to, { overwrite: true });
 }
 
 /** A patch may make a file without saying so: by an empty SEARCH, or by a hunk that starts at line 0. */
 function startsFromNothing({ format, hunks }: Section): boolean {
   if (format === "search-replace") return createsFile(hunks[0]!);
-  return format !== "v4a" && hunks.length === 1 && !hunks[0]!.stated && hunks[0]!.lines.every(({ sign, text }) => sign === "+" || (sign === " " && text === ""));
+  return (
+    format !== "v4a" &&
+    hunks.length === 1 &&
+    !hunks[0]!.stated &&
+    hunks[0]!.lines.every(({ sign, text }) => sign === "+" || (sign === " " && text === ""))
+  );
 }
 
 export function applySection(attempt: Attempt, section: Section, source?: Location): void {
@@ -143,6 +170,9 @@ export function applySection(attempt: Attempt, section: Section, source?: Locati
   if (!startsFromNothing(section) || stage.exists(section.to)) return update(attempt, section);
   if (section.format !== "search-replace") return create(attempt, section);
   const [first, ...rest] = section.hunks;
-  create(attempt, { ...section, hunks: [{ at: first!.at, lines: first!.splits!.at(-1)!.replace.map((text) => ({ sign: "+", text })) }] });
+  create(attempt, {
+    ...section,
+    hunks: [{ at: first!.at, lines: first!.splits!.at(-1)!.replace.map((text) => ({ sign: "+", text })) }],
+  });
   if (rest.length > 0) update(attempt, { ...section, hunks: rest });
 }

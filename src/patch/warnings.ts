@@ -12,18 +12,25 @@ const CLUE = /<{7}|>{7}|\.\.\.|…|nchanged|est of|xisting|mitted|he same|s befo
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/;
 const REMARK = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[[(<]|(?=\.\.\.|…))(.*)$/;
 const ELLIPSIS = /^[\s[(]*(?:\.\.\.|…)(?![\w$([{])|(?:\.\.\.|…)[\s\])*/}>-]*$/;
-const LEFT_OUT = /\b(?:rest|remaining|remainder|existing|previous|original|other|same|unchanged|omitted|truncated|snip|etc|more)\b/i;
-const SAYS_SO = new RegExp([
-  String.raw`\brest of (?:the )?(?:\w+ )?(?:code|file|function|method|class|implementation|component|module|config\w*|logic|content)\b`,
-  String.raw`\b(?:rest|code|methods|functions|imports|everything else|lines)\b.{0,30}\b(?:unchanged|the same|as before|omitted)\b`,
-  String.raw`\bexisting (?:code|implementation|logic|methods|imports) (?:goes |stays )?here\b|\bomitted for brevity\b|^\W*(?:unchanged|same as before|existing code)\W*$`,
-].join("|"), "i");
+const LEFT_OUT =
+  /\b(?:rest|remaining|remainder|existing|previous|original|other|same|unchanged|omitted|truncated|snip|etc|more)\b/i;
+const SAYS_SO = new RegExp(
+  [
+    String.raw`\brest of (?:the )?(?:\w+ )?(?:code|file|function|method|class|implementation|component|module|config\w*|logic|content)\b`,
+    String.raw`\b(?:rest|code|methods|functions|imports|everything else|lines)\b.{0,30}\b(?:unchanged|the same|as before|omitted)\b`,
+    String.raw`\bexisting (?:code|implementation|logic|methods|imports) (?:goes |stays )?here\b|\bomitted for brevity\b|^\W*(?:unchanged|same as before|existing code)\W*$`,
+  ].join("|"),
+  "i",
+);
 
 function isPlaceholder(line: string): boolean {
   const remark = REMARK.exec(line)?.[1];
   if (remark === undefined) return false;
   // A bare "..." is Python's own, but inside a comment it stands for something.
-  return SAYS_SO.test(remark) || (ELLIPSIS.test(remark) && (LEFT_OUT.test(remark) || (remark !== line && !/\w/.test(remark))));
+  return (
+    SAYS_SO.test(remark) ||
+    (ELLIPSIS.test(remark) && (LEFT_OUT.test(remark) || (remark !== line && !/\w/.test(remark))))
+  );
 }
 
 function textIn(entry: Entry): string {
@@ -66,14 +73,21 @@ function warningsFor(path: string, before: Entry, after: string): string[] {
   const found = [...suspects(after)];
   if (found.length === 0) return [];
   const fresh = beyond(found, suspects(textIn(before)), ({ line }) => line);
-  const place = (start: number): string => `${printable(path)}:${after.slice(0, start).split(lineBreakOf(after)).length}`;
+  const place = (start: number): string =>
+    `${printable(path)}:${after.slice(0, start).split(lineBreakOf(after)).length}`;
   const [marker, placeholder] = [fresh.find(({ isMarker }) => isMarker), fresh.find(({ isMarker }) => !isMarker)];
   const vanished = placeholder ? vanishedLines(textIn(before), after) : 0;
   return [
     ...(placeholder && vanished > 0
-      ? [`${place(placeholder.start)}: ${quoted(placeholder.line)} looks like a placeholder, and the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`]
+      ? [
+          `${place(placeholder.start)}: ${quoted(placeholder.line)} looks like a placeholder, and the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`,
+        ]
       : []),
-    ...(marker ? [`${place(marker.start)}: the new text holds a conflict marker, ${quoted(marker.line)}; resolve it unless it is meant to be there`] : []),
+    ...(marker
+      ? [
+          `${place(marker.start)}: the new text holds a conflict marker, ${quoted(marker.line)}; resolve it unless it is meant to be there`,
+        ]
+      : []),
   ];
 }
 
@@ -84,5 +98,10 @@ export function suspiciousText(changes: Changeset): string[] {
     const isUntouched = before.kind === "file" && after.kind === "file" && before.content === after.content;
     return isUntouched ? [] : warningsFor(path, before, textIn(after));
   });
-  return warnings.length > MAX_WARNINGS ? [...warnings.slice(0, MAX_WARNINGS), `and ${warnings.length - MAX_WARNINGS} more placeholders or conflict markers`] : warnings;
+  return warnings.length > MAX_WARNINGS
+    ? [
+        ...warnings.slice(0, MAX_WARNINGS),
+        `and ${warnings.length - MAX_WARNINGS} more placeholders or conflict markers`,
+      ]
+    : warnings;
 }

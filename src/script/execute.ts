@@ -34,7 +34,14 @@ function runToEnd(script: LoadedScript): Promise<void> {
     let hasSettled = false;
     const exited = (code: unknown): void => {
       if (!code || code === "0") resolve();
-      else reject(new TxError("SCRIPT", `the script exited with code ${String(code)}`, "Nothing was written. Its output says why; mend that and run it again."));
+      else
+        reject(
+          new TxError(
+            "SCRIPT",
+            `the script exited with code ${String(code)}`,
+            "Nothing was written. Its output says why; mend that and run it again.",
+          ),
+        );
       process.exitCode = undefined;
     };
     process.on("uncaughtException", reject).on("unhandledRejection", reject);
@@ -44,22 +51,41 @@ function runToEnd(script: LoadedScript): Promise<void> {
     };
     process.once("beforeExit", () => {
       if (hasSettled) exited(process.exitCode);
-      else reject(new TxError("SCRIPT", "the script never finished: it awaits a promise that nothing will settle", "Look for an await of a promise whose resolve is never called."));
+      else
+        reject(
+          new TxError(
+            "SCRIPT",
+            "the script never finished: it awaits a promise that nothing will settle",
+            "Look for an await of a promise whose resolve is never called.",
+          ),
+        );
     });
     script.start().then(() => (hasSettled = true), reject);
   });
 }
 
 /** Runs one script with `tx` as a global and node:fs redirected. It rejects only with a TxError. */
-export async function executeScript({ code, file, args }: Script, { transaction, output, allowExec, timeout, onTimeout }: ExecuteOptions): Promise<void> {
+export async function executeScript(
+  { code, file, args }: Script,
+  { transaction, output, allowExec, timeout, onTimeout }: ExecuteOptions,
+): Promise<void> {
   const { tx } = transaction;
-  const [location, name] = file === undefined ? [path.join(process.cwd(), NO_FILE), "script"] : [file, relativePath(process.cwd(), file)];
+  const [location, name] =
+    file === undefined ? [path.join(process.cwd(), NO_FILE), "script"] : [file, relativePath(process.cwd(), file)];
   let script: LoadedScript | undefined;
-  const stopWatchdog = !needsWatchdog(code, timeout) ? undefined : startWatchdog(timeout, (stack) => {
-    const frame = script && frameOfStack(stack, script);
-    return onTimeout(new TxError("TIMEOUT", `the script ran past ${timeout} s${frame ? "" : ", waiting on a timer, a server or a child process"}; nothing was written`,
-      "Mend the loop or the wait, or allow more with --timeout SECONDS.", { frame }));
-  });
+  const stopWatchdog = !needsWatchdog(code, timeout)
+    ? undefined
+    : startWatchdog(timeout, (stack) => {
+        const frame = script && frameOfStack(stack, script);
+        return onTimeout(
+          new TxError(
+            "TIMEOUT",
+            `the script ran past ${timeout} s${frame ? "" : ", waiting on a timer, a server or a child process"}; nothing was written`,
+            "Mend the loop or the wait, or allow more with --timeout SECONDS.",
+            { frame },
+          ),
+        );
+      });
   Error.stackTraceLimit = STACK_DEPTH;
   Object.assign(globalThis, { tx });
   process.argv = [process.execPath, location, ...args];
@@ -78,7 +104,10 @@ export async function executeScript({ code, file, args }: Script, { transaction,
     throw scriptFailure(thrown, script, Object.keys(tx));
   } finally {
     // After a failure they only clean up, and the first error is the one to report.
-    for (const listener of takeExitListeners()) void Promise.resolve(EXIT.failed).then(listener).catch(() => {});
+    for (const listener of takeExitListeners())
+      void Promise.resolve(EXIT.failed)
+        .then(listener)
+        .catch(() => {});
     stopWatchdog?.();
   }
 }

@@ -26,7 +26,8 @@ const STACK_FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:\/\/|\/|[A-Za-z]:\\).
 /** One line of code with a caret under the position. A long line is cut around it. */
 export function codeFrame(name: string, code: string, { line, column }: Position): string {
   const index = new LineIndex(code);
-  if (line > index.count && index.count > 0) return codeFrame(name, code, { line: index.count, column: index.text(index.count).length + 1 });
+  if (line > index.count && index.count > 0)
+    return codeFrame(name, code, { line: index.count, column: index.text(index.count).length + 1 });
   const text = index.text(line);
   const from = Math.max(0, Math.min(column - FRAME_WIDTH / 2, text.length - FRAME_WIDTH));
   const shown = printableLines(text.slice(from, from + FRAME_WIDTH).toWellFormed());
@@ -36,34 +37,65 @@ export function codeFrame(name: string, code: string, { line, column }: Position
 
 function frameIn({ file, name, code, stripped }: ScriptSource, position: Position): string {
   const map = stripped ? stripTypes(file, code, true).map : undefined;
-  const origin = map && new Module.SourceMap(map as Module.SourceMapPayload).findEntry(position.line - 1, position.column - 1);
-  return codeFrame(name, code, origin && "originalLine" in origin ? { line: origin.originalLine + 1, column: origin.originalColumn + 1 } : position);
+  const origin =
+    map && new Module.SourceMap(map as Module.SourceMapPayload).findEntry(position.line - 1, position.column - 1);
+  return codeFrame(
+    name,
+    code,
+    origin && "originalLine" in origin
+      ? { line: origin.originalLine + 1, column: origin.originalColumn + 1 }
+      : position,
+  );
 }
 
 /** The deepest line of the user's own code in a stack trace, and the script's line that led there. Never ours, or a package's. */
 export function frameOfStack(stack: string, script: ScriptSource): string | undefined {
   const frames: string[] = [];
   for (const [, where, line, column] of stack.matchAll(STACK_FRAME)) {
-    const [file, position] = [where!.startsWith("file:") ? fileURLToPath(where!) : where!, { line: Number(line), column: Number(column) }];
+    const [file, position] = [
+      where!.startsWith("file:") ? fileURLToPath(where!) : where!,
+      { line: Number(line), column: Number(column) },
+    ];
     if (file === script.file) return [...frames, frameIn(script, position)].join("\n");
-    const isUsers = frames.length === 0 && !file.split(path.sep).includes("node_modules") && !isInside(packageFile("dist"), file);
+    const isUsers =
+      frames.length === 0 && !file.split(path.sep).includes("node_modules") && !isInside(packageFile("dist"), file);
     const code = isUsers ? readOptionalText(file) : undefined;
-    if (code !== undefined) frames.push(frameIn({ file, name: relativePath(process.cwd(), file), code, stripped: TYPESCRIPT_FILE.test(file) }, position));
+    if (code !== undefined)
+      frames.push(
+        frameIn(
+          { file, name: relativePath(process.cwd(), file), code, stripped: TYPESCRIPT_FILE.test(file) },
+          position,
+        ),
+      );
   }
   return frames[0];
 }
 
 function explain(thrown: unknown, callNames: readonly string[]): TxError {
   if (thrown instanceof TxError) return thrown;
-  const message = thrown instanceof Error ? `${thrown.name}: ${thrown.message}`.replace(/\nRequire stack:[^]*| imported from .*/, "") : `the script threw ${inspect(thrown)}`;
-  if (/\btx\.\w+ is not a function/.test(message)) return new TxError("SCRIPT", message, `tx has: ${callNames.join(", ")}.`);
-  if (errorCode(thrown)?.endsWith("MODULE_NOT_FOUND")) return new TxError("SCRIPT", message, "Install that package in the project, or mend the path. Imports read the disk, not staged files.");
+  const message =
+    thrown instanceof Error
+      ? `${thrown.name}: ${thrown.message}`.replace(/\nRequire stack:[^]*| imported from .*/, "")
+      : `the script threw ${inspect(thrown)}`;
+  if (/\btx\.\w+ is not a function/.test(message))
+    return new TxError("SCRIPT", message, `tx has: ${callNames.join(", ")}.`);
+  if (errorCode(thrown)?.endsWith("MODULE_NOT_FOUND"))
+    return new TxError(
+      "SCRIPT",
+      message,
+      "Install that package in the project, or mend the path. Imports read the disk, not staged files.",
+    );
   return new TxError("SCRIPT", message, "Nothing was written. Mend the script and run it again.");
 }
 
 /** Whatever a script threw, as our error with the script's own line. */
-export function scriptFailure(thrown: unknown, script: ScriptSource | undefined, callNames: readonly string[]): TxError {
+export function scriptFailure(
+  thrown: unknown,
+  script: ScriptSource | undefined,
+  callNames: readonly string[],
+): TxError {
   const { code, message, hint, details } = explain(thrown, callNames);
-  const frame = details.frame ?? (script && thrown instanceof Error ? frameOfStack(thrown.stack ?? "", script) : undefined);
+  const frame =
+    details.frame ?? (script && thrown instanceof Error ? frameOfStack(thrown.stack ?? "", script) : undefined);
   return new TxError(code, message, hint, { ...details, frame });
 }

@@ -24,9 +24,19 @@ let script: HookData;
 export const initialize: InitializeHook<HookData> = (data) => void (script = data);
 
 /** What else a specifier may mean: TypeScript's ways to name a file, or a package that is installed elsewhere. */
-function alternatives(specifier: string, parentURL: string | undefined): { specifier: string; parentURL: string | undefined }[] {
-  if (!/^(\.|\/|file:)/.test(specifier)) return [script.cwdUrl, ...(SHARED_PACKAGES.includes(specifier) ? [import.meta.url] : [])].map((url) => ({ specifier, parentURL: url }));
-  const spellings = [specifier.replace(/\.([cm]?)js(x?)$/, ".$1ts$2"), ...[".ts", ".tsx", ".js", "/index.ts", "/index.js"].map((ending) => specifier + ending)];
+function alternatives(
+  specifier: string,
+  parentURL: string | undefined,
+): { specifier: string; parentURL: string | undefined }[] {
+  if (!/^(\.|\/|file:)/.test(specifier))
+    return [script.cwdUrl, ...(SHARED_PACKAGES.includes(specifier) ? [import.meta.url] : [])].map((url) => ({
+      specifier,
+      parentURL: url,
+    }));
+  const spellings = [
+    specifier.replace(/\.([cm]?)js(x?)$/, ".$1ts$2"),
+    ...[".ts", ".tsx", ".js", "/index.ts", "/index.js"].map((ending) => specifier + ending),
+  ];
   return spellings.map((spelling) => ({ specifier: spelling, parentURL }));
 }
 
@@ -39,7 +49,9 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   } catch (error) {
     if (!NOT_FOUND.includes(errorCode(error) ?? "")) throw error;
     for (const other of alternatives(specifier, parentURL)) {
-      const found = await Promise.resolve(next(other.specifier, { ...context, parentURL: other.parentURL })).catch(() => undefined);
+      const found = await Promise.resolve(next(other.specifier, { ...context, parentURL: other.parentURL })).catch(
+        () => undefined,
+      );
       if (found) return found;
     }
     throw error;
@@ -48,7 +60,8 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
 
 export const load: LoadHook = (url, context, next) => {
   if (url === script.url) return { format: "module", source: script.code, shortCircuit: true };
-  if (url === TX_MODULE) return { format: "module", source: "export const { tx } = globalThis; export default { tx };", shortCircuit: true };
+  if (url === TX_MODULE)
+    return { format: "module", source: "export const { tx } = globalThis; export default { tx };", shortCircuit: true };
   if (!url.startsWith("file:") || !TYPESCRIPT_FILE.test(fileURLToPath(url))) return next(url, context);
   const file = fileURLToPath(url);
   const source = fs.readFileSync(file, "utf8");

@@ -18,7 +18,9 @@ export class ScriptOutput {
   }
 
   get text(): string {
-    return this.#dropped === 0 ? this.#kept : `${this.#kept.toWellFormed()}\n… ${this.#dropped} more characters (--max-output 0 keeps them)\n`;
+    return this.#dropped === 0
+      ? this.#kept
+      : `${this.#kept.toWellFormed()}\n… ${this.#dropped} more characters (--max-output 0 keeps them)\n`;
   }
 
   write(text: string): void {
@@ -40,7 +42,8 @@ export class ScriptOutput {
         },
       }));
     };
-    for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { configurable: true, enumerable: true, get });
+    for (const name of ["stdout", "stderr"])
+      Object.defineProperty(process, name, { configurable: true, enumerable: true, get });
     for (const name of ["writeSync", "writeFileSync", "appendFileSync"] as const) {
       const original = fs[name] as (...args: unknown[]) => unknown;
       const write = (target: unknown, data: string | Uint8Array, ...rest: unknown[]): unknown => {

@@ -22,13 +22,18 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 /** A system error, such as a file that cannot be read, leaves these calls as the one error type. */
 function withOwnErrors<T extends object>(calls: T): T {
-  return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, (...args: unknown[]): unknown => {
-    try {
-      return (call as (...args: unknown[]) => unknown)(...args);
-    } catch (error) {
-      throw error instanceof Error && "syscall" in error ? asTxError(error) : error;
-    }
-  }])) as T;
+  return Object.fromEntries(
+    Object.entries(calls).map(([name, call]) => [
+      name,
+      (...args: unknown[]): unknown => {
+        try {
+          return (call as (...args: unknown[]) => unknown)(...args);
+        } catch (error) {
+          throw error instanceof Error && "syscall" in error ? asTxError(error) : error;
+        }
+      },
+    ]),
+  ) as T;
 }
 
 /** One run's `tx`, and the scopes below its root stage. */
@@ -47,12 +52,21 @@ export class Transaction {
     this.root = root;
     this.#options = options;
     const stage = (): Stage => {
-      if (this.#ended) throw new TxError("SCRIPT", "this transaction has ended, so the call would be lost", "Await all work on tx before the callback returns.");
+      if (this.#ended)
+        throw new TxError(
+          "SCRIPT",
+          "this transaction has ended, so the call would be lost",
+          "Await all work on tx before the callback returns.",
+        );
       return this.stage();
     };
     this.tx = {
-      ...withOwnErrors(fileCalls(stage)), ...withOwnErrors(textCalls(stage)),
-      ...patchCalls(stage), ...structureCalls(stage), ...patternCalls(stage), ...languageCalls(stage),
+      ...withOwnErrors(fileCalls(stage)),
+      ...withOwnErrors(textCalls(stage)),
+      ...patchCalls(stage),
+      ...structureCalls(stage),
+      ...patternCalls(stage),
+      ...languageCalls(stage),
       scope: (body) => this.#scope(body),
       payload: (name) => this.#payload(name),
     };
@@ -68,16 +82,29 @@ export class Transaction {
     for (const stage of [this.root, ...this.#merged.keys()]) await stage.finish();
     this.#ended = true;
     const unused = Object.keys(this.#options.payloads ?? {}).filter((name) => !this.#usedPayloads.has(name));
-    if (unused.length > 0) this.root.note(`payload never used: ${shortList(unused)}. If its header was meant as text, choose another mark: __PAYLOADS__ %%%`);
+    if (unused.length > 0)
+      this.root.note(
+        `payload never used: ${shortList(unused)}. If its header was meant as text, choose another mark: __PAYLOADS__ %%%`,
+      );
     this.#scopeOfCaller.disable();
-    if (this.#running > 0) throw new TxError("SCRIPT", "a scope is still running, so its edits would be lost", "Write `await tx.scope(async () => …)`.");
+    if (this.#running > 0)
+      throw new TxError(
+        "SCRIPT",
+        "a scope is still running, so its edits would be lost",
+        "Write `await tx.scope(async () => …)`.",
+      );
     if ([...this.#merged].some(([scope, revision]) => scope.overlay.revision !== revision)) {
-      throw new TxError("SCRIPT", "a scope made edits after it had ended, and they would be lost", "Inside tx.scope, await every promise and stream before the body returns.");
+      throw new TxError(
+        "SCRIPT",
+        "a scope made edits after it had ended, and they would be lost",
+        "Inside tx.scope, await every promise and stream before the body returns.",
+      );
     }
   }
 
   #scope<T>(body: () => T): T {
-    if (typeof body !== "function") throw new TxError("SCRIPT", "tx.scope needs a function", "Write tx.scope(() => { … }).");
+    if (typeof body !== "function")
+      throw new TxError("SCRIPT", "tx.scope needs a function", "Write tx.scope(() => { … }).");
     const parent = this.stage();
     const scope = new Stage(parent.run, parent);
     const merge = (): void => {
@@ -107,7 +134,12 @@ export class Transaction {
     this.#usedPayloads.add(name);
     if (Object.hasOwn(payloads, name)) return payloads[name]!;
     const known = Object.keys(payloads);
-    throw new TxError("NOT_FOUND", `there is no payload named "${name}"`,
-      known.length > 0 ? `The payloads are: ${shortList(known)}.` : `End the script with a line __PAYLOADS__, then a line "@@@ ${name}" and the text.`);
+    throw new TxError(
+      "NOT_FOUND",
+      `there is no payload named "${name}"`,
+      known.length > 0
+        ? `The payloads are: ${shortList(known)}.`
+        : `End the script with a line __PAYLOADS__, then a line "@@@ ${name}" and the text.`,
+    );
   }
 }

@@ -21,7 +21,8 @@ setTimeout(() => {
 }, milliseconds);`;
 
 const INERT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|`[^`\\]*`|\/\/[^\n]*/g;
-const PLAIN_CALL = /(?<![\w$.])(?:tx\.(?:read|exists|write|append|edit|insert|remove|move|copy|symlink|chmod|payload|indent|replaceAll)|console\.log)\(/g;
+const PLAIN_CALL =
+  /(?<![\w$.])(?:tx\.(?:read|exists|write|append|edit|insert|remove|move|copy|symlink|chmod|payload|indent|replaceAll)|console\.log)\(/g;
 /** No run of plain calls within the staging limits comes near this. */
 const AMPLE_SECONDS = 120;
 
@@ -36,9 +37,15 @@ export function needsWatchdog(code: string, seconds: number): boolean {
 export function startWatchdog(seconds: number, onTimeout: (stack: string) => never): () => void {
   let isWatching = true;
   Object.assign(globalThis, { [Symbol.for(HANDLER)]: () => isWatching && onTimeout(new Error("timeout").stack ?? "") });
-  const workerData = { milliseconds: Math.min(seconds * 1000, LONGEST_TIMER_MS), expression: `globalThis[Symbol.for("${HANDLER}")]()`, grace: GRACE_MS };
+  const workerData = {
+    milliseconds: Math.min(seconds * 1000, LONGEST_TIMER_MS),
+    expression: `globalThis[Symbol.for("${HANDLER}")]()`,
+    grace: GRACE_MS,
+  };
   const { Worker } = loadPackage<typeof Threads>("node:worker_threads");
-  const worker = withRealDisk(() => new Worker(WATCHDOG, { eval: true, workerData, execArgv: [], stdout: true, stderr: true }));
+  const worker = withRealDisk(
+    () => new Worker(WATCHDOG, { eval: true, workerData, execArgv: [], stdout: true, stderr: true }),
+  );
   worker.unref();
   return () => {
     isWatching = false;

@@ -41,7 +41,10 @@ interface Outcome {
 }
 
 /** Pipes each file whose text changed through its formatter. Nothing is written to the project. */
-export async function formatChanges(project: Project, changes: Changeset): Promise<{ changes: Changeset; notes: string[] }> {
+export async function formatChanges(
+  project: Project,
+  changes: Changeset,
+): Promise<{ changes: Changeset; notes: string[] }> {
   const { jobs, unmatched } = planJobs(project, changes);
   const formatted = await formatAll(project, jobs);
   const altered = jobs.filter((job) => !formatted.get(job.path)!.equals(job.entry.content));
@@ -50,21 +53,32 @@ export async function formatChanges(project: Project, changes: Changeset): Promi
     return ending !== undefined && ending !== (uniformEnding(formatted.get(job.path)!.text) ?? ending);
   });
   const notes: string[] = [];
-  if (altered.length > 0) notes.push(`formatted ${count(altered.length, "file")}: ${shortList(altered.map((job) => job.path))}`);
-  if (newEndings.length > 0) notes.push(`the formatter changed the line endings of ${shortList(newEndings.map((job) => job.path))}`);
+  if (altered.length > 0)
+    notes.push(`formatted ${count(altered.length, "file")}: ${shortList(altered.map((job) => job.path))}`);
+  if (newEndings.length > 0)
+    notes.push(`the formatter changed the line endings of ${shortList(newEndings.map((job) => job.path))}`);
   if (unmatched.length > 0) {
     const globs = shortList(Object.keys(project.settings.format));
     notes.push(`not formatted, since no glob under "format" (${globs}) matches: ${shortList(unmatched)}`);
   }
   const entries = new Map(altered.map((job) => [job.path, { ...job.entry, content: formatted.get(job.path)! }]));
-  return { changes: toChangeset(changes.map((change) => ({ ...change, after: entries.get(change.path) ?? change.after }))), notes };
+  return {
+    changes: toChangeset(changes.map((change) => ({ ...change, after: entries.get(change.path) ?? change.after }))),
+    notes,
+  };
 }
 
 function planJobs(project: Project, changes: Changeset): { jobs: Job[]; unmatched: string[] } {
-  const formatters = Object.entries(project.settings.format).map(([glob, command]) => ({ matches: globMatcher(glob), command }));
+  const formatters = Object.entries(project.settings.format).map(([glob, command]) => ({
+    matches: globMatcher(glob),
+    command,
+  }));
   if (formatters.length === 0) {
-    throw new TxError("USAGE", "--format needs a formatter, and the settings name none",
-      `Add one to txedit.json, as in { "format": { "**/*.{js,ts}": ${EXAMPLE} } }, or leave --format out.`);
+    throw new TxError(
+      "USAGE",
+      "--format needs a formatter, and the settings name none",
+      `Add one to txedit.json, as in { "format": { "**/*.{js,ts}": ${EXAMPLE} } }, or leave --format out.`,
+    );
   }
   const jobs: Job[] = [];
   const unmatched: string[] = [];
@@ -119,16 +133,30 @@ async function formatOne(project: Project, job: Job, running: Set<() => void>): 
   const onDisk = fingerprint();
   const outcome = await runFilter(project, job, input, running);
   const failure = (code: ErrorCode, what: string, hint: string): TxError => {
-    const words = (outcome.stderr.length > 0 || outcome.status === 0 ? outcome.stderr : outcome.stdout).toString().trim();
+    const words = (outcome.stderr.length > 0 || outcome.status === 0 ? outcome.stderr : outcome.stdout)
+      .toString()
+      .trim();
     const quoted = words === "" ? "" : `:\n${printableLines(clip(words, MAX_QUOTED_CHARACTERS))}`;
-    return new TxError(code, `${printable(job.path)}: the formatter \`${printable(job.command)}\` ${what}${quoted}`, hint);
+    return new TxError(
+      code,
+      `${printable(job.path)}: the formatter \`${printable(job.command)}\` ${what}${quoted}`,
+      hint,
+    );
   };
-  if (outcome.stoppedFor === "time") throw failure("TIMEOUT", `did not finish in ${secondsAllowed(project)} s`, MUST_BE_A_FILTER);
-  if (outcome.stoppedFor === "size") throw failure("LIMIT", `printed more than ${byteSize(project.settings.limits.stagedBytes)}`, MUST_BE_A_FILTER);
-  if (outcome.status === COMMAND_NOT_FOUND) throw failure("VERIFY", "was not found", 'Install it, or correct its command under "format" in txedit.json.');
+  if (outcome.stoppedFor === "time")
+    throw failure("TIMEOUT", `did not finish in ${secondsAllowed(project)} s`, MUST_BE_A_FILTER);
+  if (outcome.stoppedFor === "size")
+    throw failure("LIMIT", `printed more than ${byteSize(project.settings.limits.stagedBytes)}`, MUST_BE_A_FILTER);
+  if (outcome.status === COMMAND_NOT_FOUND)
+    throw failure("VERIFY", "was not found", 'Install it, or correct its command under "format" in txedit.json.');
   if (outcome.status !== 0) {
-    const how = typeof outcome.status === "number" ? `failed with exit code ${outcome.status}` : `was ended by ${outcome.status}`;
-    throw failure("VERIFY", how, "Mend what it reports, or run again without --format to see the text that it was given.");
+    const how =
+      typeof outcome.status === "number" ? `failed with exit code ${outcome.status}` : `was ended by ${outcome.status}`;
+    throw failure(
+      "VERIFY",
+      how,
+      "Mend what it reports, or run again without --format to see the text that it was given.",
+    );
   }
   if (outcome.stdout.toString().trim() === "") throw failure("VERIFY", "printed nothing", MUST_BE_A_FILTER);
   // `prettier {file}` prints the old file and `prettier --write {file}` a report: either would silently replace the edit.
@@ -139,7 +167,11 @@ async function formatOne(project: Project, job: Job, running: Set<() => void>): 
   }
   const result = textOf(outcome.stdout, input, encoding);
   if (result === undefined) {
-    throw failure("ENCODING", "damaged the file's non-ASCII text", 'Convert the file to UTF-8, or map its path to "" under "format" in txedit.json.');
+    throw failure(
+      "ENCODING",
+      "damaged the file's non-ASCII text",
+      'Convert the file to UTF-8, or map its path to "" under "format" in txedit.json.',
+    );
   }
   assertEncodable(result, encoding, job.path);
   return Content.ofText({ text: result, encoding });
@@ -147,7 +179,8 @@ async function formatOne(project: Project, job: Job, running: Set<() => void>): 
 
 /** The formatter's output as text for the file, or undefined where it did not keep to the encoding that it was given. */
 function textOf(output: Buffer, input: Buffer, encoding: Encoding): string | undefined {
-  if (encoding.name !== "unknown") return isUtf8(output) ? output.toString().replace(new RegExp(`^${BOM}`), "") : undefined;
+  if (encoding.name !== "unknown")
+    return isUtf8(output) ? output.toString().replace(new RegExp(`^${BOM}`), "") : undefined;
   const nonAscii = (bytes: Buffer): Buffer => Buffer.from(bytes.filter((byte) => byte > 0x7f).sort());
   return nonAscii(output).equals(nonAscii(input)) ? decodeExactly(output, encoding)?.text : undefined;
 }
@@ -175,7 +208,9 @@ function environment(project: Project, file: string): NodeJS.ProcessEnv {
   for (let folder = path.dirname(file); folder !== "."; folder = path.dirname(folder)) folders.push(folder);
   const bins = [...folders, "."].map((folder) => path.join(project.root, folder, "node_modules", ".bin"));
   const pathKey = Object.keys(process.env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
-  const searched = [...bins.filter((bin) => disk.existsSync(bin)), process.env[pathKey]].filter(Boolean).join(path.delimiter);
+  const searched = [...bins.filter((bin) => disk.existsSync(bin)), process.env[pathKey]]
+    .filter(Boolean)
+    .join(path.delimiter);
   // A leading - would be read as an option, and a leading @ as a file of options.
   return { ...process.env, [pathKey]: searched, [FILE_VARIABLE]: /^[-@]/.test(file) ? `./${file}` : file };
 }
@@ -196,11 +231,22 @@ async function runFilter(project: Project, job: Job, input: Buffer, running: Set
   }
 }
 
-function runCommand(project: Project, job: Job, stdin: number, running: Set<() => void>): Promise<Omit<Outcome, "readInput">> {
+function runCommand(
+  project: Project,
+  job: Job,
+  stdin: number,
+  running: Set<() => void>,
+): Promise<Omit<Outcome, "readInput">> {
   const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
-  const child = withRealDisk(() => spawn(shellCommand(job.command), {
-    shell: true, cwd: project.root, env: environment(project, job.path), stdio: [stdin, "pipe", "pipe"], detached: !isWindows,
-  }));
+  const child = withRealDisk(() =>
+    spawn(shellCommand(job.command), {
+      shell: true,
+      cwd: project.root,
+      env: environment(project, job.path),
+      stdio: [stdin, "pipe", "pipe"],
+      detached: !isWindows,
+    }),
+  );
   const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let bytes = 0;
   let stoppedFor: Outcome["stoppedFor"];
@@ -225,7 +271,12 @@ function runCommand(project: Project, job: Job, stdin: number, running: Set<() =
   return new Promise<Omit<Outcome, "readInput">>((resolve, reject) => {
     child.on("error", reject);
     child.on("close", (code, signal) => {
-      resolve({ stdout: Buffer.concat(printed.stdout), stderr: Buffer.concat(printed.stderr), status: code ?? signal!, stoppedFor });
+      resolve({
+        stdout: Buffer.concat(printed.stdout),
+        stderr: Buffer.concat(printed.stderr),
+        status: code ?? signal!,
+        stoppedFor,
+      });
     });
   }).finally(() => {
     clearTimeout(timer);

@@ -49,12 +49,26 @@ export interface Candidate {
 export function symbolRequest(stage: Stage, path: string, dotted: string, options: SymbolOptions = {}): SymbolRequest {
   const source = stage.open(path);
   if (typeof dotted !== "string" || !/^[^\s.]+(\.[^\s.]+)*$/.test(dotted)) {
-    throw new TxError("SCRIPT", `${JSON.stringify(dotted)} is not a symbol's name`, 'Give the file, then a name such as "load" or "Parser.parse".');
+    throw new TxError(
+      "SCRIPT",
+      `${JSON.stringify(dotted)} is not a symbol's name`,
+      'Give the file, then a name such as "load" or "Parser.parse".',
+    );
   }
   const { line, column } = options ?? {};
-  const isPosition = (value: number | undefined): boolean => value === undefined || (Number.isInteger(value) && value >= 1);
-  if (typeof options !== "object" || !isPosition(line) || !isPosition(column) || (column !== undefined && line === undefined)) {
-    throw new TxError("SCRIPT", `${JSON.stringify(options)} is not a position`, "Pass { line } or { line, column }, counted from 1.");
+  const isPosition = (value: number | undefined): boolean =>
+    value === undefined || (Number.isInteger(value) && value >= 1);
+  if (
+    typeof options !== "object" ||
+    !isPosition(line) ||
+    !isPosition(column) ||
+    (column !== undefined && line === undefined)
+  ) {
+    throw new TxError(
+      "SCRIPT",
+      `${JSON.stringify(options)} is not a position`,
+      "Pass { line } or { line, column }, counted from 1.",
+    );
   }
   const joined = dotted.replaceAll("::", ".");
   return { source, dotted: joined, name: joined.slice(joined.lastIndexOf(".") + 1), line, column };
@@ -73,33 +87,50 @@ export function wordOffsets(text: string, word: string): number[] {
 }
 
 /** The candidates that fit the request best: on its line, then declared under its full name, then declared at all, then used. */
-export function bestCandidates<T extends Candidate>({ source, dotted, name, line, column }: SymbolRequest, all: readonly T[]): T[] {
+export function bestCandidates<T extends Candidate>(
+  { source, dotted, name, line, column }: SymbolRequest,
+  all: readonly T[],
+): T[] {
   const lines = new LineIndex(source.text);
   const placed = all.filter(({ start }) => {
     const at = lines.position(start);
-    return (line === undefined || at.line === line) && (column === undefined || (at.column <= column && column < at.column + name.length));
+    return (
+      (line === undefined || at.line === line) &&
+      (column === undefined || (at.column <= column && column < at.column + name.length))
+    );
   });
   const exact = placed.filter(({ declares }) => declares === dotted);
   const nested = placed.filter(({ declares }) => declares?.endsWith(`.${dotted}`));
-  const used = placed.filter(({ start }) => dotted === name || line !== undefined || source.text.endsWith(dotted, start + name.length));
+  const used = placed.filter(
+    ({ start }) => dotted === name || line !== undefined || source.text.endsWith(dotted, start + name.length),
+  );
   const best = [exact, nested, used].find((group) => group.length > 0);
   if (best) return best;
   const where = line === undefined ? source.path : `${source.path}:${line}${column === undefined ? "" : `:${column}`}`;
-  const hint = all.length > 0 ? `Choose one of: ${describeCandidates(source, all)}.` : "Name a file that declares or uses it; tx.outline(path) lists a file's symbols.";
+  const hint =
+    all.length > 0
+      ? `Choose one of: ${describeCandidates(source, all)}.`
+      : "Name a file that declares or uses it; tx.outline(path) lists a file's symbols.";
   throw new TxError("NOT_FOUND", `${where} has no symbol ${dotted}`, hint);
 }
 
 function describeCandidates({ text }: TextFile, candidates: readonly Candidate[]): string {
   const lines = new LineIndex(text);
-  return shortList(candidates.map(({ start, declares }) => {
-    const { line, column } = lines.position(start);
-    return `${declares ?? `\`${clip(lines.text(line).trim(), LINE_SHOWN)}\``} { line: ${line}, column: ${column} }`;
-  }), CANDIDATES_LISTED);
+  return shortList(
+    candidates.map(({ start, declares }) => {
+      const { line, column } = lines.position(start);
+      return `${declares ?? `\`${clip(lines.text(line).trim(), LINE_SHOWN)}\``} { line: ${line}, column: ${column} }`;
+    }),
+    CANDIDATES_LISTED,
+  );
 }
 
 export function ambiguousSymbol({ source, dotted }: SymbolRequest, candidates: readonly Candidate[]): TxError {
-  return new TxError("AMBIGUOUS", `${dotted} names ${candidates.length} symbols in ${source.path}: ${describeCandidates(source, candidates)}`,
-    "Use the dotted name, or pass { line } as the last argument.");
+  return new TxError(
+    "AMBIGUOUS",
+    `${dotted} names ${candidates.length} symbols in ${source.path}: ${describeCandidates(source, candidates)}`,
+    "Use the dotted name, or pass { line } as the last argument.",
+  );
 }
 
 /** References from spans by located file, sorted by path and offset. */
@@ -107,10 +138,21 @@ export function toReferences(stage: Stage, spansByFile: ReadonlyMap<string, read
   return [...spansByFile.keys()].sort().flatMap((file) => {
     const { text } = stage.open(file);
     const lines = new LineIndex(text);
-    return spansByFile.get(file)!.toSorted((a, b) => a.start - b.start).map(({ start, end }) => {
-      const { line, column } = lines.position(start);
-      return { path: stage.scriptPath(file), line, column, start, end, text: text.slice(start, end), lineText: lines.text(line) };
-    });
+    return spansByFile
+      .get(file)!
+      .toSorted((a, b) => a.start - b.start)
+      .map(({ start, end }) => {
+        const { line, column } = lines.position(start);
+        return {
+          path: stage.scriptPath(file),
+          line,
+          column,
+          start,
+          end,
+          text: text.slice(start, end),
+          lineText: lines.text(line),
+        };
+      });
   });
 }
 

@@ -25,8 +25,13 @@ export interface TurnAccount {
 }
 
 /** A landing knows both sides of a file that no snapshot captured. */
-function addUncaptured(net: Map<string, Change>, landed: readonly Change[], isCaptured: (path: string) => boolean): void {
-  for (const { path, before, after } of landed) if (!isCaptured(path)) net.set(path, { path, before: net.get(path)?.before ?? before, after });
+function addUncaptured(
+  net: Map<string, Change>,
+  landed: readonly Change[],
+  isCaptured: (path: string) => boolean,
+): void {
+  for (const { path, before, after } of landed)
+    if (!isCaptured(path)) net.set(path, { path, before: net.get(path)?.before ?? before, after });
 }
 
 /** Takes out what other steps did at the very start or the very end of a path's way through the turn. */
@@ -40,7 +45,8 @@ function peel(net: Map<string, Change>, theirs: readonly Change[]): void {
   }
   for (const step of theirs.toReversed()) {
     const change = net.get(step.path);
-    if (change && !used.has(step) && !sameEntry(change.before, change.after) && sameEntry(change.after, step.after)) net.set(step.path, { ...change, after: step.before });
+    if (change && !used.has(step) && !sameEntry(change.before, change.after) && sameEntry(change.after, step.after))
+      net.set(step.path, { ...change, after: step.before });
   }
 }
 
@@ -48,33 +54,56 @@ function peel(net: Map<string, Change>, theirs: readonly Change[]): void {
 export type Ending = "stopped" | "interrupted" | "abandoned";
 
 /** Sorts out what changed between a turn's start and `end`. An abandoned turn answers only for what it did while it was alive. */
-export function accountFor(project: Project, store: Store, trees: Trees, turn: OpenTurn, end: string, ending: Ending): TurnAccount {
+export function accountFor(
+  project: Project,
+  store: Store,
+  trees: Trees,
+  turn: OpenTurn,
+  end: string,
+  ending: Ending,
+): TurnAccount {
   const during = store.steps.since(store.steps.byId(turn.start)?.seq ?? turn.latest.seq, [...LANDING_KINDS, "turn"]);
   const landings = during.filter(({ kind }) => kind !== "turn");
   // Were these part of the turn, undoing it would redo the earlier step, and `undo` would never walk back.
-  const reversesEarlier = (step: Step): boolean => step.origin !== undefined && store.steps.byId(step.origin)?.parent !== turn.id;
+  const reversesEarlier = (step: Step): boolean =>
+    step.origin !== undefined && store.steps.byId(step.origin)?.parent !== turn.id;
   const isOwn = (step: Step): boolean => step.parent === turn.id && !reversesEarlier(step);
   const changesOf = (steps: Step[]): Change[] => steps.flatMap((step) => store.changesOf(step));
-  const pathsOf = (steps: Step[]): string[] => steps.flatMap((step) => significant(store.changesOf(step)).map(({ path }) => path));
+  const pathsOf = (steps: Step[]): string[] =>
+    steps.flatMap((step) => significant(store.changesOf(step)).map(({ path }) => path));
 
   const { changes: seen, blind } = compareTrees(trees, turn.base, end);
   const net = new Map(seen.map((change) => [change.path, change]));
-  addUncaptured(net, changesOf(landings.filter(isOwn)), (path) => [turn.base, end].every((tree) => trees.nodeAt(tree, path)?.[0] !== "unknown"));
+  addUncaptured(net, changesOf(landings.filter(isOwn)), (path) =>
+    [turn.base, end].every((tree) => trees.nodeAt(tree, path)?.[0] !== "unknown"),
+  );
   const whole = significant(toChangeset(net.values()));
   peel(net, changesOf(landings.filter((step) => !isOwn(step))));
 
   // Whole turns that others took after this one fell silent are theirs, shell commands and all.
-  const beganAfterLastSign = (other: Step): boolean => (store.steps.byId(other.turn!.start)?.seq ?? 0) >= turn.latest.seq;
+  const beganAfterLastSign = (other: Step): boolean =>
+    (store.steps.byId(other.turn!.start)?.seq ?? 0) >= turn.latest.seq;
   const laterTurns = during.filter((step) => ending !== "stopped" && step.kind === "turn" && beganAfterLastSign(step));
   const theirLandings = landings.filter((step) => step.parent !== turn.id && !reversesEarlier(step));
   const isMine = claims([...turn.claimed, ...pathsOf(landings.filter(isOwn))]);
   const isTheirs = claims([...turn.foreign, ...pathsOf([...theirLandings, ...laterTurns])]);
-  const whileAlive = ending === "abandoned" ? new Set(compareTrees(trees, turn.base, turn.latest.tree).changes.map(({ path }) => path)) : undefined;
+  const whileAlive =
+    ending === "abandoned"
+      ? new Set(compareTrees(trees, turn.base, turn.latest.tree).changes.map(({ path }) => path))
+      : undefined;
 
   const sightings = [
-    ...(turn.marks ?? []).map((mark): [number, Sighting] => [mark.seq, { mark, tree: store.steps.byId(mark.snapshot)?.tree }]),
-    ...landings.map((step): [number, Sighting] => [step.seq, { landed: new Map(store.changesOf(step).map((change) => [change.path, change])), isOwn: isOwn(step) }]),
-  ].sort(([a], [b]) => a - b).map(([, sighting]) => sighting);
+    ...(turn.marks ?? []).map((mark): [number, Sighting] => [
+      mark.seq,
+      { mark, tree: store.steps.byId(mark.snapshot)?.tree },
+    ]),
+    ...landings.map((step): [number, Sighting] => [
+      step.seq,
+      { landed: new Map(store.changesOf(step).map((change) => [change.path, change])), isOwn: isOwn(step) },
+    ]),
+  ]
+    .sort(([a], [b]) => a - b)
+    .map(([, sighting]) => sighting);
   const leftToOthers = new Set<string>();
   for (const change of turn.marks || theirLandings.length > 0 ? whole : []) {
     const { path } = change;
@@ -89,11 +118,15 @@ export function accountFor(project: Project, store: Store, trees: Trees, turn: O
     else if (!sameEntry(peeled.before, peeled.after)) leftToOthers.add(path);
   }
 
-  const isKept = (path: string): boolean => !leftToOthers.has(path) && (isMine(path) || (!isTheirs(path) && (whileAlive?.has(path) ?? true)));
+  const isKept = (path: string): boolean =>
+    !leftToOthers.has(path) && (isMine(path) || (!isTheirs(path) && (whileAlive?.has(path) ?? true)));
   const changes = withMoves(select(toChangeset(net.values()), isKept));
   const pathsIn = (list: Changeset): string[] => significant(list).map(({ path }) => path);
   // Ignored files appear all the time; only those that a tool named, or that are gone, are worth a word.
-  const unknown = blind.filter(({ path, before, after }) => !net.has(path) && (isMine(path) || after === undefined || !(isIgnored(before) || isIgnored(after))));
+  const unknown = blind.filter(
+    ({ path, before, after }) =>
+      !net.has(path) && (isMine(path) || after === undefined || !(isIgnored(before) || isIgnored(after))),
+  );
   const vanished = unknown.filter(({ after }) => after === undefined).map(({ path }) => path);
   const older = turn.began === undefined ? [] : movedIn(project.root, changes, turn.began);
   // One wrapped command names nothing, so that is no news.

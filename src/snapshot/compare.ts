@@ -1,6 +1,15 @@
 import { type Change, type Changeset, toChangeset } from "../change/changeset.ts";
 import { defaultMode, type Entry } from "../change/entry.ts";
-import { ALL_OTHERS, childOf, IGNORED, isIgnored, type Listing, sameNode, type TreeNode, type Trees } from "../store/trees.ts";
+import {
+  ALL_OTHERS,
+  childOf,
+  IGNORED,
+  isIgnored,
+  type Listing,
+  sameNode,
+  type TreeNode,
+  type Trees,
+} from "../store/trees.ts";
 
 /** A path that is known on one side only. It is no part of any changeset: not captured never means did not exist. */
 export interface Blind {
@@ -26,7 +35,8 @@ export function compareTrees(trees: Trees, from: string, to: string): { changes:
       if (before?.[0] === "unknown" || after?.[0] === "unknown") blind.push({ path, before, after });
       else {
         changes.push({ path, before: trees.entryOf(before, path), after: trees.entryOf(after, path) });
-        if (before?.[0] === "directory" || after?.[0] === "directory") visit(listingOf(trees, before), listingOf(trees, after), `${path}/`);
+        if (before?.[0] === "directory" || after?.[0] === "directory")
+          visit(listingOf(trees, before), listingOf(trees, after), `${path}/`);
       }
     }
   };
@@ -36,10 +46,12 @@ export function compareTrees(trees: Trees, from: string, to: string): { changes:
 
 /** The paths that `from` captured and `to` ignores. Naming them in a scan makes the two comparable. */
 export function newlyIgnored(trees: Trees, blind: readonly Blind[]): string[] {
-  return blind.filter(({ before, after }) => isIgnored(after) && before && before[0] !== "unknown").flatMap(({ path, before }) => {
-    const below = before![0] === "directory" ? [...trees.walk(before![1], `${path}/`)] : [];
-    return [path, ...below.filter(([, node]) => node[0] !== "unknown").map(([inner]) => inner)];
-  });
+  return blind
+    .filter(({ before, after }) => isIgnored(after) && before && before[0] !== "unknown")
+    .flatMap(({ path, before }) => {
+      const below = before![0] === "directory" ? [...trees.walk(before![1], `${path}/`)] : [];
+      return [path, ...below.filter(([, node]) => node[0] !== "unknown").map(([inner]) => inner)];
+    });
 }
 
 /** Marks a delete and an add as a move where they, and no other pair, have the same bytes. */
@@ -47,26 +59,34 @@ export function withMoves(changes: Changeset): Changeset {
   const byHash = (side: "before" | "after", other: "before" | "after"): Map<string, string | undefined> => {
     const paths = new Map<string, string | undefined>();
     for (const { path, [side]: entry, [other]: opposite } of changes) {
-      if (entry.kind === "file" && entry.content.size > 0 && opposite.kind === "absent") paths.set(entry.content.hash, paths.has(entry.content.hash) ? undefined : path);
+      if (entry.kind === "file" && entry.content.size > 0 && opposite.kind === "absent")
+        paths.set(entry.content.hash, paths.has(entry.content.hash) ? undefined : path);
     }
     return paths;
   };
   const [deleted, added] = [byHash("before", "after"), byHash("after", "before")];
-  return toChangeset(changes.map((change) => {
-    const hash = change.after.kind === "file" ? change.after.content.hash : "";
-    return added.get(hash) === change.path && deleted.get(hash) !== undefined ? { ...change, from: deleted.get(hash) } : change;
-  }));
+  return toChangeset(
+    changes.map((change) => {
+      const hash = change.after.kind === "file" ? change.after.content.hash : "";
+      return added.get(hash) === change.path && deleted.get(hash) !== undefined
+        ? { ...change, from: deleted.get(hash) }
+        : change;
+    }),
+  );
 }
 
 /** `base`, with what it ignored and `later` captured filled in: the earliest known state of each such path. */
 export function fillIgnored(trees: Trees, base: string, later: string): string {
   if (base === later) return base;
   const [old, fresh] = [trees.read(base), trees.read(later)];
-  const filled = new Map([...old].map(([name, node]): [string, TreeNode] => {
-    const now = fresh.get(name);
-    if (node[0] === "directory" && now?.[0] === "directory") return [name, node.with(1, fillIgnored(trees, node[1], now[1])) as unknown as TreeNode];
-    return [name, isIgnored(node) && now ? now : node];
-  }));
+  const filled = new Map(
+    [...old].map(([name, node]): [string, TreeNode] => {
+      const now = fresh.get(name);
+      if (node[0] === "directory" && now?.[0] === "directory")
+        return [name, node.with(1, fillIgnored(trees, node[1], now[1])) as unknown as TreeNode];
+      return [name, isIgnored(node) && now ? now : node];
+    }),
+  );
   return [...filled].every(([name, node]) => sameNode(node, old.get(name))) ? base : trees.add(filled);
 }
 
@@ -86,9 +106,18 @@ export function withEntries(trees: Trees, tree: string, entries: ReadonlyMap<str
       if (own?.kind === "file") result.set(name, ["file", own.content.hash, own.mode, own.content.size]);
       else if (own?.kind === "symlink") result.set(name, ["symlink", own.target]);
       else if (own?.kind === "absent") result.delete(name);
-      else if (own?.kind === "directory" || node?.[0] === "directory" || inner.some(([, entry]) => entry.kind !== "absent")) {
-        const mode = own?.kind === "directory" ? own.mode : node?.[0] === "directory" ? node[2] : defaultMode("directory");
-        result.set(name, ["directory", edit(node?.[0] === "unknown" ? new Map([[ALL_OTHERS, IGNORED]]) : listingOf(trees, node), inner), mode]);
+      else if (
+        own?.kind === "directory" ||
+        node?.[0] === "directory" ||
+        inner.some(([, entry]) => entry.kind !== "absent")
+      ) {
+        const mode =
+          own?.kind === "directory" ? own.mode : node?.[0] === "directory" ? node[2] : defaultMode("directory");
+        result.set(name, [
+          "directory",
+          edit(node?.[0] === "unknown" ? new Map([[ALL_OTHERS, IGNORED]]) : listingOf(trees, node), inner),
+          mode,
+        ]);
       }
     }
     return trees.add(result);

@@ -5,17 +5,21 @@ import { byteSize, printable } from "../base/wording.ts";
 import type { Project } from "../tree/project.ts";
 import { isInside, realHome } from "../tree/root.ts";
 
-const SYSTEM_FOLDERS = new Set(`/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/include
+const SYSTEM_FOLDERS = new Set(
+  `/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/include
   /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var /var/lib /var/log /var/tmp /Applications /Library /System /Users /Volumes /private
-  /private/etc /private/tmp /private/var`.split(/\s+/));
+  /private/etc /private/tmp /private/var`.split(/\s+/),
+);
 const KERNEL_FOLDERS = ["/proc", "/sys"];
 const WINDOWS_FOLDERS = ["SystemRoot", "ProgramFiles", "ProgramFiles(x86)", "ProgramData"];
 
 function whatItIs(root: string): string | undefined {
   if (root === path.parse(root).root) return "the top of the file system";
   if (isInside(root, realHome())) return root === realHome() ? "the home folder" : "above the home folder";
-  const isSystem = SYSTEM_FOLDERS.has(root) || KERNEL_FOLDERS.some((folder) => isInside(folder, root))
-    || WINDOWS_FOLDERS.some((name) => process.env[name]?.toLowerCase() === root.toLowerCase());
+  const isSystem =
+    SYSTEM_FOLDERS.has(root) ||
+    KERNEL_FOLDERS.some((folder) => isInside(folder, root)) ||
+    WINDOWS_FOLDERS.some((name) => process.env[name]?.toLowerCase() === root.toLowerCase());
   return isSystem ? "a system folder" : undefined;
 }
 
@@ -25,15 +29,29 @@ export function isProjectFolder(root: string): boolean {
 
 export function assertIsProject({ root }: Project): void {
   const what = whatItIs(root);
-  if (what) throw new TxError("LIMIT", `${printable(root)} is ${what}, which txedit does not snapshot`, "Run it inside a project's folder, or name one with -C.");
+  if (what)
+    throw new TxError(
+      "LIMIT",
+      `${printable(root)} is ${what}, which txedit does not snapshot`,
+      "Run it inside a project's folder, or name one with -C.",
+    );
 }
 
 /** `where` is the folder in which the count ran out, and so the likeliest one to ignore. */
-export function assertWithinLimits({ settings: { snapshot } }: Project, files: number, bytes: number, where: string): void {
+export function assertWithinLimits(
+  { settings: { snapshot } }: Project,
+  files: number,
+  bytes: number,
+  where: string,
+): void {
   if (files <= snapshot.maxFiles && bytes <= snapshot.maxBytes) return;
-  const [amount, setting] = files > snapshot.maxFiles ? [`${snapshot.maxFiles} files`, "maxFiles"] : [byteSize(snapshot.maxBytes), "maxBytes"];
-  throw new TxError("LIMIT", `the tree holds more than ${amount}, so no snapshot was taken${where && ` (the count ran out in ${printable(where)})`}`,
-    `List what needs no safety net in .txeditignore, or raise snapshot.${setting} in txedit.json.`);
+  const [amount, setting] =
+    files > snapshot.maxFiles ? [`${snapshot.maxFiles} files`, "maxFiles"] : [byteSize(snapshot.maxBytes), "maxBytes"];
+  throw new TxError(
+    "LIMIT",
+    `the tree holds more than ${amount}, so no snapshot was taken${where && ` (the count ran out in ${printable(where)})`}`,
+    `List what needs no safety net in .txeditignore, or raise snapshot.${setting} in txedit.json.`,
+  );
 }
 
 /** Stops at the first file, however large the folder. */

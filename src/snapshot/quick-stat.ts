@@ -14,14 +14,25 @@ let chosen: ((file: string) => StampFields | undefined) | undefined;
 
 function throughBinding(): typeof chosen {
   // Only Node 20, whose binding will not change again. Later versions make their Dates on demand.
-  if (!process.versions.node.startsWith("20.") || process.platform === "win32" || process.versions.bun || "permission" in process) return undefined;
+  if (
+    !process.versions.node.startsWith("20.") ||
+    process.platform === "win32" ||
+    process.versions.bun ||
+    "permission" in process
+  )
+    return undefined;
   const binding = (process as unknown as { binding(name: "fs"): FsBinding }).binding("fs");
   return (file) => {
     const raw = binding.lstat(file, false, undefined, false);
-    return raw && {
-      size: raw[AT.size]!, ino: raw[AT.ino]!, mode: raw[AT.mode]!,
-      mtimeMs: raw[AT.mtime]! * MS_PER_SECOND + raw[AT.mtime + 1]! / NS_PER_MS, ctimeMs: raw[AT.ctime]! * MS_PER_SECOND + raw[AT.ctime + 1]! / NS_PER_MS,
-    };
+    return (
+      raw && {
+        size: raw[AT.size]!,
+        ino: raw[AT.ino]!,
+        mode: raw[AT.mode]!,
+        mtimeMs: raw[AT.mtime]! * MS_PER_SECOND + raw[AT.mtime + 1]! / NS_PER_MS,
+        ctimeMs: raw[AT.ctime]! * MS_PER_SECOND + raw[AT.ctime + 1]! / NS_PER_MS,
+      }
+    );
   };
 }
 

@@ -11,7 +11,15 @@ import { isIgnored, type Listing, type TreeNode, Trees } from "../store/trees.ts
 import type { Project } from "../tree/project.ts";
 import { assertIsProject } from "./guards.ts";
 import { FIELD, spoilStamp, stampAt } from "./stamps.ts";
-import { CHANGED_MEANWHILE, type FreshListing, type Scanned, Survey, type SurveyedFolder, unknownFor, type UnknownPath } from "./survey.ts";
+import {
+  CHANGED_MEANWHILE,
+  type FreshListing,
+  type Scanned,
+  Survey,
+  type SurveyedFolder,
+  unknownFor,
+  type UnknownPath,
+} from "./survey.ts";
 import type { ChangeTracker } from "./tracker.ts";
 
 export type OnProgress = (work: string, done: number, total: number) => void;
@@ -51,7 +59,13 @@ class Recorder {
   readonly #wasEmpty: boolean;
   #batchBytes = 0;
 
-  constructor(project: Project, store: Store, cache: StatCache, tracker: ChangeTracker | undefined, advance: (files: number) => void) {
+  constructor(
+    project: Project,
+    store: Store,
+    cache: StatCache,
+    tracker: ChangeTracker | undefined,
+    advance: (files: number) => void,
+  ) {
     this.#project = project;
     this.#store = store;
     this.#cache = cache;
@@ -74,20 +88,28 @@ class Recorder {
 
   folder(surveyed: SurveyedFolder): Scanned {
     const { folder, stats, fresh, record: old } = surveyed;
-    const children = [...surveyed.children].map(([name, child]) => [name, "node" in child ? child : this.folder(child)] as const);
+    const children = [...surveyed.children].map(
+      ([name, child]) => [name, "node" in child ? child : this.folder(child)] as const,
+    );
     const folders = children.map(([name, { node }]): [string, string] => [name, node.join()]);
     let record = old!;
     if (!fresh) this.#advance(record.files);
     if (fresh || folders.some(([, node], index) => node !== record.folders[index]![1])) {
       const listing = fresh ? this.#readLeaves(folder, fresh, old) : new Map(this.#trees.read(record.tree));
-      const unknown = fresh ? [...listing].filter(([, node]) => node[0] === "unknown" && !isIgnored(node)).map(([name, node]): [string, string] => [name, node[1]]) : record.unknown;
+      const unknown = fresh
+        ? [...listing]
+            .filter(([, node]) => node[0] === "unknown" && !isIgnored(node))
+            .map(([name, node]): [string, string] => [name, node[1]])
+        : record.unknown;
       for (const [name, { node }] of children) listing.set(name, node);
       const { key, marks, leaves, stamps, linked, files, bytes } = fresh ?? record;
       record = { key, tree: this.#trees.add(listing), marks, leaves, folders, unknown, files, bytes, linked, stamps };
       if (!old || !sameRecord(old, record)) this.#records.set(folder, record);
     }
     const scanned: Scanned = {
-      node: ["directory", record.tree, stats.mode & PERMISSION_BITS, stats.uid, stats.gid], files: record.files, bytes: record.bytes,
+      node: ["directory", record.tree, stats.mode & PERMISSION_BITS, stats.uid, stats.gid],
+      files: record.files,
+      bytes: record.bytes,
       unknown: record.unknown.map(([name, reason]) => ({ path: folder ? `${folder}/${name}` : name, reason })),
     };
     for (const [, child] of children) {
@@ -106,8 +128,14 @@ class Recorder {
     fresh.leaves.forEach((name, index) => {
       if (listing.has(name)) return;
       const stamp = stampAt(fresh.stamps, index + 1);
-      const known = oldIndex.has(name) && stampAt(old!.stamps, oldIndex.get(name)!).every((field, at) => field === stamp[at]) ? oldListing?.get(name) : undefined;
-      const node = known && known[0] !== "unknown" ? known : this.#readLeaf(`${this.#project.root}/${folder && `${folder}/`}${name}`, stamp);
+      const known =
+        oldIndex.has(name) && stampAt(old!.stamps, oldIndex.get(name)!).every((field, at) => field === stamp[at])
+          ? oldListing?.get(name)
+          : undefined;
+      const node =
+        known && known[0] !== "unknown"
+          ? known
+          : this.#readLeaf(`${this.#project.root}/${folder && `${folder}/`}${name}`, stamp);
       listing.set(name, node);
       this.#advance(1);
       if (node[0] !== "unknown") return;
@@ -176,7 +204,9 @@ export function scan(project: Project, store: Store, { named = [], tracker, onPr
       const survey = new Survey(project, cache, named, tracker);
       const root = survey.run();
       let done = 0;
-      const recorder = new Recorder(project, store, cache, tracker, (files) => onProgress?.("snapshot", (done += files), survey.files));
+      const recorder = new Recorder(project, store, cache, tracker, (files) =>
+        onProgress?.("snapshot", (done += files), survey.files),
+      );
       const { node, ...totals } = recorder.folder(root);
       recorder.flush();
       return { tree: node[1], ...totals };

@@ -8,7 +8,9 @@ import type { Settings } from "../tree/settings.ts";
 type Author = "own" | "other" | "both" | "unknown";
 
 /** What is known of a turn's course, in order: a look at the tree (none, if its snapshot was dropped), or a landing. */
-export type Sighting = { mark: Mark; tree: string | undefined } | { landed: ReadonlyMap<string, Change>; isOwn: boolean };
+export type Sighting =
+  | { mark: Mark; tree: string | undefined }
+  | { landed: ReadonlyMap<string, Change>; isOwn: boolean };
 
 export interface Stretch {
   before: Entry;
@@ -63,7 +65,13 @@ export function joined(path: string, own: readonly Stretch[], settings: Settings
   if (!after) return undefined;
   let before = after;
   for (const stretch of own.toReversed()) {
-    const result = mergeEntries(stretch.after, before, stretch.before, { ours: "others", theirs: "this turn" }, settings);
+    const result = mergeEntries(
+      stretch.after,
+      before,
+      stretch.before,
+      { ours: "others", theirs: "this turn" },
+      settings,
+    );
     if (!("entry" in result)) return undefined;
     before = result.entry;
   }

@@ -20,7 +20,10 @@ function isTooYoung({ mtimeMs, ctimeMs }: Stats, scanBegan: number): boolean {
 }
 
 export function writeStamp(stamps: Float64Array, index: number, stats: Stats, scanBegan: number): void {
-  stamps.set([stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino, stats.mode, stats.uid, stats.gid], index * STAMP_LENGTH);
+  stamps.set(
+    [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino, stats.mode, stats.uid, stats.gid],
+    index * STAMP_LENGTH,
+  );
   if (isTooYoung(stats, scanBegan)) spoilStamp(stamps, index);
 }
 
@@ -31,8 +34,14 @@ export function spoilStamp(stamps: Float64Array, index: number): void {
 
 export function stampHolds(stamps: Float64Array, index: number, stats: StampFields | undefined): boolean {
   const at = index * STAMP_LENGTH;
-  return stats !== undefined && stamps[at + FIELD.ctime] === stats.ctimeMs && stamps[at + FIELD.mtime] === stats.mtimeMs
-    && stamps[at + FIELD.size] === stats.size && stamps[at + FIELD.inode] === stats.ino && stamps[at + FIELD.mode] === stats.mode;
+  return (
+    stats !== undefined &&
+    stamps[at + FIELD.ctime] === stats.ctimeMs &&
+    stamps[at + FIELD.mtime] === stats.mtimeMs &&
+    stamps[at + FIELD.size] === stats.size &&
+    stamps[at + FIELD.inode] === stats.ino &&
+    stamps[at + FIELD.mode] === stats.mode
+  );
 }
 
 export function stampAt(stamps: Float64Array, index: number): Float64Array {

@@ -29,7 +29,10 @@ export interface Scanned {
 }
 
 /** A folder that has been listed afresh. Its files are not read yet. */
-export interface FreshListing extends Pick<FolderRecord, "key" | "marks" | "leaves" | "stamps" | "linked" | "files" | "bytes"> {
+export interface FreshListing extends Pick<
+  FolderRecord,
+  "key" | "marks" | "leaves" | "stamps" | "linked" | "files" | "bytes"
+> {
   /** The nodes that need no reading: what is ignored, too large or no file at all. */
   uncaptured: Map<string, TreeNode>;
   subfolders: string[];
@@ -63,7 +66,8 @@ export function unknownFor(error: unknown): TreeNode {
 
 export function rulesOnDisk(project: Project): IgnoreRules {
   // Git does not follow a symlink to a rule file.
-  const read = (file: string): string | undefined => (fs.lstatSync(file, MAY_BE_ABSENT)?.isFile() ? readIfAllowed(file) : undefined);
+  const read = (file: string): string | undefined =>
+    fs.lstatSync(file, MAY_BE_ABSENT)?.isFile() ? readIfAllowed(file) : undefined;
   return IgnoreRules.of(project, (file) => read(`${project.root}/${file}`));
 }
 
@@ -90,7 +94,10 @@ export class Survey {
     for (const file of [...new Set(named)].sort()) {
       let below = file;
       for (const folder of [...ancestorsOf(file), ""]) {
-        this.#wanted.set(folder, (this.#wanted.get(folder) ?? new Set<string>()).add(below.slice(folder ? folder.length + 1 : 0)));
+        this.#wanted.set(
+          folder,
+          (this.#wanted.get(folder) ?? new Set<string>()).add(below.slice(folder ? folder.length + 1 : 0)),
+        );
         this.#wantedKeys.set(folder, `${this.#wantedKeys.get(folder) ?? ""}\n${file}`);
         below = folder;
       }
@@ -118,7 +125,9 @@ export class Survey {
     const wanted = this.#wanted.get(folder);
     const key = `${rules.signature}${this.#settingsKey}${isIgnored}${wanted ? sha256([...wanted].join("/")) : ""}`;
     const holds = !entries && record!.key === key && (isQuiet || leavesHold(absolute, record!));
-    const fresh = holds ? undefined : this.#classify(folder, stats, entries ?? list(), rules, isIgnored, { key, marks });
+    const fresh = holds
+      ? undefined
+      : this.#classify(folder, stats, entries ?? list(), rules, isIgnored, { key, marks });
     this.#count(fresh ?? record!, folder);
 
     const children = new Map<string, SurveyedFolder | Scanned>();
@@ -126,8 +135,12 @@ export class Survey {
     for (const name of fresh?.subfolders ?? record!.folders.map(([known]) => known)) {
       const child = folder ? `${folder}/${name}` : name;
       // An ignored folder is entered only on the way to something wanted.
-      const childIsIgnored = isIgnored || ((wanted?.has(name) || this.#mayHoldCaptured(child)) && rules.ignoredBy(child, true) !== undefined);
-      const inherited = this.#tracker ? `${rules.signature}${this.#settingsKey}${childIsIgnored}${this.#wantedKeys.get(child) ?? ""}` : "";
+      const childIsIgnored =
+        isIgnored ||
+        ((wanted?.has(name) || this.#mayHoldCaptured(child)) && rules.ignoredBy(child, true) !== undefined);
+      const inherited = this.#tracker
+        ? `${rules.signature}${this.#settingsKey}${childIsIgnored}${this.#wantedKeys.get(child) ?? ""}`
+        : "";
       const settled = this.#tracker?.settled(child, inherited, recorded!.get(name));
       if (settled) this.#count(settled, child);
       children.set(name, settled ?? this.#enter(child, rules, childIsIgnored, inherited));
@@ -136,7 +149,12 @@ export class Survey {
   }
 
   #enter(folder: string, rules: IgnoreRules, isIgnored: boolean, context: string): SurveyedFolder | Scanned {
-    const unknown = (node: TreeNode): Scanned => ({ node, files: 0, bytes: 0, unknown: [{ path: folder, reason: node[1] }] });
+    const unknown = (node: TreeNode): Scanned => ({
+      node,
+      files: 0,
+      bytes: 0,
+      unknown: [{ path: folder, reason: node[1] }],
+    });
     try {
       const stats = fs.lstatSync(`${this.#project.root}/${folder}`);
       return stats.isDirectory() ? this.#visit(folder, stats, rules, isIgnored, context) : unknown(CHANGED_MEANWHILE);
@@ -147,20 +165,47 @@ export class Survey {
 
   /** True for a folder that a captureIgnored glob spells out, as "config/local/*.json" does config and config/local. */
   #mayHoldCaptured(folder: string): boolean {
-    return this.#globs().some(({ leadsThrough }) => leadsThrough !== "" && (leadsThrough.startsWith(`${folder}/`) || folder.startsWith(leadsThrough)));
+    return this.#globs().some(
+      ({ leadsThrough }) =>
+        leadsThrough !== "" && (leadsThrough.startsWith(`${folder}/`) || folder.startsWith(leadsThrough)),
+    );
   }
 
   #globs(): { matches: (path: string) => boolean; leadsThrough: string }[] {
     return (this.#captureGlobs ??= this.#project.settings.snapshot.captureIgnored.map((glob) => {
       let matcher: ((path: string) => boolean) | undefined;
-      return { matches: (path) => (matcher ??= globMatcher(glob))(path), leadsThrough: /^(?:[^*?[{/]+\/)*/.exec(glob)![0] };
+      return {
+        matches: (path) => (matcher ??= globMatcher(glob))(path),
+        leadsThrough: /^(?:[^*?[{/]+\/)*/.exec(glob)![0],
+      };
     }));
   }
 
-  #classify(folder: string, own: Stats, entries: Dirent[], rules: IgnoreRules, isIgnored: boolean, known: Pick<FreshListing, "key" | "marks">): FreshListing {
-    const { root, settings: { snapshot: { maxFileBytes } } } = this.#project;
+  #classify(
+    folder: string,
+    own: Stats,
+    entries: Dirent[],
+    rules: IgnoreRules,
+    isIgnored: boolean,
+    known: Pick<FreshListing, "key" | "marks">,
+  ): FreshListing {
+    const {
+      root,
+      settings: {
+        snapshot: { maxFileBytes },
+      },
+    } = this.#project;
     const stamps = new Float64Array((entries.length + 1) * STAMP_LENGTH);
-    const fresh: FreshListing = { ...known, leaves: [], subfolders: [], uncaptured: new Map(), stamps, linked: false, files: 0, bytes: 0 };
+    const fresh: FreshListing = {
+      ...known,
+      leaves: [],
+      subfolders: [],
+      uncaptured: new Map(),
+      stamps,
+      linked: false,
+      files: 0,
+      bytes: 0,
+    };
     const wanted = this.#wanted.get(folder);
     writeStamp(stamps, 0, own, this.#began);
     for (const entry of entries) {
@@ -170,18 +215,29 @@ export class Survey {
       // Listed, though never entered, so that a nested repository cannot vanish unnoticed.
       if (name === ".git" && folder !== "") fresh.uncaptured.set(name, IGNORED);
       if (rules.isReserved(file)) continue;
-      const isLeftOut = (isIgnored || rules.ignoredBy(file, isFolder) !== undefined) && !wanted?.has(name)
-        && !(isFolder ? this.#mayHoldCaptured(file) : this.#globs().some(({ matches }) => matches(file)));
+      const isLeftOut =
+        (isIgnored || rules.ignoredBy(file, isFolder) !== undefined) &&
+        !wanted?.has(name) &&
+        !(isFolder ? this.#mayHoldCaptured(file) : this.#globs().some(({ matches }) => matches(file)));
       if (isLeftOut) fresh.uncaptured.set(name, IGNORED);
-      else if (name.includes("\ufffd") && !fs.lstatSync(`${root}/${file}`, MAY_BE_ABSENT)) fresh.uncaptured.set(name, ["unknown", "its name is not UTF-8"]);
+      else if (name.includes("\ufffd") && !fs.lstatSync(`${root}/${file}`, MAY_BE_ABSENT))
+        fresh.uncaptured.set(name, ["unknown", "its name is not UTF-8"]);
       else if (isFolder) fresh.subfolders.push(name);
       else {
         const index = fresh.leaves.push(name);
         try {
           const stats = fs.lstatSync(`${root}/${file}`);
           writeStamp(stamps, index, stats, this.#began);
-          if (!stats.isFile() && !stats.isSymbolicLink()) fresh.uncaptured.set(name, stats.isDirectory() ? CHANGED_MEANWHILE : ["unknown", "a socket, pipe or device"]);
-          else if (stats.isFile() && stats.size > maxFileBytes) fresh.uncaptured.set(name, ["unknown", `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`]);
+          if (!stats.isFile() && !stats.isSymbolicLink())
+            fresh.uncaptured.set(
+              name,
+              stats.isDirectory() ? CHANGED_MEANWHILE : ["unknown", "a socket, pipe or device"],
+            );
+          else if (stats.isFile() && stats.size > maxFileBytes)
+            fresh.uncaptured.set(name, [
+              "unknown",
+              `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`,
+            ]);
           else {
             fresh.files++;
             fresh.bytes += stats.size;

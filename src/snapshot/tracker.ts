@@ -7,9 +7,18 @@ import type { FolderRecord } from "../store/stat-cache.ts";
 import type { Scanned, SurveyedFolder } from "./survey.ts";
 
 /** File systems whose every write passes through this kernel, by their statfs numbers. A network or FUSE mount can change unseen. */
-const LOCAL_FILE_SYSTEMS = new Set(Object.values({
-  ext: 0xef53, xfs: 0x58465342, btrfs: 0x9123683e, tmpfs: 0x01021994, overlay: 0x794c7630, zfs: 0x2fc12fc1, f2fs: 0xf2f52010, bcachefs: 0xca451a4e,
-}));
+const LOCAL_FILE_SYSTEMS = new Set(
+  Object.values({
+    ext: 0xef53,
+    xfs: 0x58465342,
+    btrfs: 0x9123683e,
+    tmpfs: 0x01021994,
+    overlay: 0x794c7630,
+    zfs: 0x2fc12fc1,
+    f2fs: 0xf2f52010,
+    bcachefs: 0xca451a4e,
+  }),
+);
 const QUEUE_SETTING = "/proc/sys/fs/inotify/max_queued_events";
 const COOKIE_WAIT_MS = 500;
 const MAX_RETIRED_WATCHES = 2000;
@@ -61,7 +70,8 @@ export class ChangeTracker {
 
   /** Settles once every earlier write has been seen, or else everything has been forgotten. */
   async catchUp(): Promise<void> {
-    const hasSeenAll = this.#rootStats !== undefined && (await this.#cookieArrives()) && this.#events < this.#trustedEvents;
+    const hasSeenAll =
+      this.#rootStats !== undefined && (await this.#cookieArrives()) && this.#events < this.#trustedEvents;
     const now = disk.lstatSync(this.#root);
     const isProven = hasSeenAll && now.ino === this.#rootStats?.ino && now.dev === this.#rootStats.dev;
     this.#events = 0;
@@ -91,7 +101,10 @@ export class ChangeTracker {
     if (this.#watches.has(folder)) return this.#quiet.has(folder);
     // Another mount may be of a kind that reports nothing.
     if (stats.dev !== this.#rootStats?.dev) return false;
-    const watch = this.#startWatch(path.join(this.#root, folder), (name) => this.#watches.get(folder) === watch && this.#touched(folder, name));
+    const watch = this.#startWatch(
+      path.join(this.#root, folder),
+      (name) => this.#watches.get(folder) === watch && this.#touched(folder, name),
+    );
     if (watch) this.#watches.set(folder, watch);
     return false;
   }
@@ -107,8 +120,10 @@ export class ChangeTracker {
     if (isQuiet) this.#quiet.add(folder);
     else this.#quiet.delete(folder);
     // A repository's own exclude file is not watched, so its rules are read each time.
-    const isSettled = isQuiet && !record.marks.includes(".git")
-      && [...children.keys()].every((name) => this.#settled.has(folder ? `${folder}/${name}` : name));
+    const isSettled =
+      isQuiet &&
+      !record.marks.includes(".git") &&
+      [...children.keys()].every((name) => this.#settled.has(folder ? `${folder}/${name}` : name));
     if (isSettled) this.#settled.set(folder, { context, scanned });
     else this.#settled.delete(folder);
   }
@@ -116,10 +131,12 @@ export class ChangeTracker {
   /** Undefined when the system has no watch to spare; such a folder is scanned every time. */
   #startWatch(folder: string, onName: (name: string) => unknown): FSWatcher | undefined {
     try {
-      return withRealDisk(() => fs.watch(folder, { persistent: false }, (_event, name) => {
-        this.#events++;
-        onName(name ?? "");
-      })).on("error", () => (this.#events = Infinity));
+      return withRealDisk(() =>
+        fs.watch(folder, { persistent: false }, (_event, name) => {
+          this.#events++;
+          onName(name ?? "");
+        }),
+      ).on("error", () => (this.#events = Infinity));
     } catch {
       return undefined;
     }

@@ -13,14 +13,27 @@ export function movedIn(root: string, changes: Changeset, since: number): string
     const stats = disk.lstatSync(path.join(root, file), { throwIfNoEntry: false });
     return stats !== undefined && (stats.birthtimeMs || stats.mtimeMs) < since - FILE_CLOCK_LAG_MS;
   };
-  return changes.filter(({ path: file, before, after }) => before.kind === "absent" && after.kind === "file" && !known.has(after.content.hash) && isOlder(file)).map((change) => change.path);
+  return changes
+    .filter(
+      ({ path: file, before, after }) =>
+        before.kind === "absent" && after.kind === "file" && !known.has(after.content.hash) && isOlder(file),
+    )
+    .map((change) => change.path);
 }
 
 /** What an undo or a restore says of uncaptured paths that have gone, and of removed files that may be their only copy. */
 export function lossNotes(vanished: readonly string[], older: readonly string[], removed: readonly string[]): string[] {
-  const suspects = vanished.some((file) => path.basename(file) !== ".git") ? removed : removed.filter((file) => older.includes(file));
+  const suspects = vanished.some((file) => path.basename(file) !== ".git")
+    ? removed
+    : removed.filter((file) => older.includes(file));
   return [
-    ...(vanished.length > 0 ? [`gone, and never captured, so NOT brought back (if moved, move back by hand): ${shortList(vanished)}`] : []),
-    ...(suspects.length > 0 ? [`removed as new, but may be the only copy of something uncaptured that was moved (the undo id brings them back): ${shortList(suspects)}`] : []),
+    ...(vanished.length > 0
+      ? [`gone, and never captured, so NOT brought back (if moved, move back by hand): ${shortList(vanished)}`]
+      : []),
+    ...(suspects.length > 0
+      ? [
+          `removed as new, but may be the only copy of something uncaptured that was moved (the undo id brings them back): ${shortList(suspects)}`,
+        ]
+      : []),
   ];
 }

@@ -24,13 +24,20 @@ const zlib = (): typeof Zlib => loadPackage("node:zlib");
 /** With tables sized to the input: clearing the default 256 KiB costs more than packing a source file. */
 function deflate(bytes: Buffer): Buffer {
   const windowBits = Math.min(WINDOW_BITS.most, Math.max(WINDOW_BITS.least, Math.ceil(Math.log2(bytes.length))));
-  return zlib().deflateRawSync(bytes, { level: DEFLATE_LEVEL, chunkSize: bytes.length, windowBits, memLevel: windowBits - HASH_BITS_OVER_MEM_LEVEL });
+  return zlib().deflateRawSync(bytes, {
+    level: DEFLATE_LEVEL,
+    chunkSize: bytes.length,
+    windowBits,
+    memLevel: windowBits - HASH_BITS_OVER_MEM_LEVEL,
+  });
 }
 
 /** Needs no database, so that a worker thread can do it. */
 export function packBlob(hash: string, bytes: Buffer): PackedBlob {
   const packed = bytes.length < WORTH_PACKING_BYTES ? bytes : deflate(bytes);
-  return packed.length < bytes.length ? { hash, size: bytes.length, packing: PACKING.deflate, data: packed } : { hash, size: bytes.length, packing: PACKING.raw, data: bytes };
+  return packed.length < bytes.length
+    ? { hash, size: bytes.length, packing: PACKING.deflate, data: packed }
+    : { hash, size: bytes.length, packing: PACKING.raw, data: bytes };
 }
 
 const packedAhead = new WeakMap<Content, PackedBlob>();
@@ -67,12 +74,19 @@ export class Blobs {
 
   /** As put, but a stored copy is read back and replaced if it is damaged: for bytes whose only other copy is about to go. */
   putVerified(content: Content): string {
-    if (!this.#read(content.hash)?.equals(content.bytes)) this.putPacked(packedAhead.get(content) ?? packBlob(content.hash, content.bytes));
+    if (!this.#read(content.hash)?.equals(content.bytes))
+      this.putPacked(packedAhead.get(content) ?? packBlob(content.hash, content.bytes));
     return content.hash;
   }
 
   putPacked({ hash, size, packing, data }: PackedBlob): void {
-    this.#database.run("INSERT OR REPLACE INTO blobs (hash, size, packing, data) VALUES (?, ?, ?, ?)", hash, size, packing, data);
+    this.#database.run(
+      "INSERT OR REPLACE INTO blobs (hash, size, packing, data) VALUES (?, ?, ?, ?)",
+      hash,
+      size,
+      packing,
+      data,
+    );
   }
 
   /** `what` names the blob in the error, such as a file's path. */
@@ -88,7 +102,10 @@ export class Blobs {
   }
 
   #read(hash: string): Buffer | undefined {
-    const row = this.#database.get<{ packing: number; data: unknown }>("SELECT packing, data FROM blobs WHERE hash = ?", hash);
+    const row = this.#database.get<{ packing: number; data: unknown }>(
+      "SELECT packing, data FROM blobs WHERE hash = ?",
+      hash,
+    );
     return row?.data instanceof ArrayBuffer ? unpack(row.packing, Buffer.from(row.data)) : undefined;
   }
 }

@@ -9,8 +9,11 @@ const BUSY_TIMEOUT_MS = 60_000;
 const DAMAGE = /SQLITE_(CORRUPT|NOTADB)|malformed|not a database|no such (table|column)|unsupported file format/;
 
 export function corrupt(what: string, file: string): TxError {
-  return new TxError("CORRUPT", `the store is damaged: ${what}`,
-    `Nothing was written. Run \`txedit doctor\` to see what is affected; to start a new history, move ${file} away.`);
+  return new TxError(
+    "CORRUPT",
+    `the store is damaged: ${what}`,
+    `Nothing was written. Run \`txedit doctor\` to see what is affected; to start a new history, move ${file} away.`,
+  );
 }
 
 export function isBusy(error: unknown): boolean {
@@ -72,10 +75,16 @@ export class Database {
 
   #using<T>(sql: string, values: SqlValue[], work: (statement: Statement) => T): T {
     return this.#translating(() => {
-      const prepared = this.#statements.get(sql) ?? { statement: this.#connection.prepare(sql), parameters: sql.split("?").length - 1 };
+      const prepared = this.#statements.get(sql) ?? {
+        statement: this.#connection.prepare(sql),
+        parameters: sql.split("?").length - 1,
+      };
       const isSafe = (value: unknown): boolean =>
-        typeof value === "string" ? !value.includes("\0") : typeof value === "number" || value === null || Buffer.isBuffer(value);
-      if (values.length !== prepared.parameters || !values.every(isSafe)) throw new TypeError(`bad parameters for: ${sql}`);
+        typeof value === "string"
+          ? !value.includes("\0")
+          : typeof value === "number" || value === null || Buffer.isBuffer(value);
+      if (values.length !== prepared.parameters || !values.every(isSafe))
+        throw new TypeError(`bad parameters for: ${sql}`);
       // A statement that failed is not trusted again.
       this.#statements.delete(sql);
       const result = work(prepared.statement);
@@ -90,7 +99,9 @@ export class Database {
     } catch (error) {
       const text = `${errorCode(error)} ${errorMessage(error)}`;
       if (DAMAGE.test(text)) throw corrupt(errorMessage(error), this.file);
-      const hint = /SQLITE_FULL|disk is full/.test(text) ? "Free some disk space (`txedit gc` may help), then run the command again." : "Run the command again; if it still fails, run `txedit doctor`.";
+      const hint = /SQLITE_FULL|disk is full/.test(text)
+        ? "Free some disk space (`txedit gc` may help), then run the command again."
+        : "Run the command again; if it still fails, run `txedit doctor`.";
       throw new TxError("IO", `the store at ${this.file} failed: ${errorMessage(error)}`, hint);
     }
   }

@@ -20,7 +20,9 @@ export function coveredPaths(store: Store, step: Step): string[] {
 /** For each path of a step's chain, the newest undo or redo that dealt with it. */
 function newestReversals(store: Store, step: Step): Map<string, Step> {
   const reversals = store.steps.reversalsOf(step.origin ?? step.id);
-  return new Map(reversals.flatMap((reversal) => coveredPaths(store, reversal).map((path) => [path, reversal] as const)));
+  return new Map(
+    reversals.flatMap((reversal) => coveredPaths(store, reversal).map((path) => [path, reversal] as const)),
+  );
 }
 
 /** The paths where this landing or turn has been taken back. What is undone is never stored: it is read off the log. */
@@ -41,10 +43,12 @@ export function standingPaths(store: Store, step: Step): string[] {
 export function landedPaths(store: Store, plan: Step): Set<string> {
   const reversed = plan.reverses === undefined ? undefined : store.steps.byId(plan.reverses);
   if (reversed) return reversedPaths(store, reversed);
-  return new Set(store.steps.landingsOf(plan.source ?? plan.id).flatMap((landing) => {
-    const undone = reversedPaths(store, landing);
-    return coveredPaths(store, landing).filter((path) => !undone.has(path));
-  }));
+  return new Set(
+    store.steps.landingsOf(plan.source ?? plan.id).flatMap((landing) => {
+      const undone = reversedPaths(store, landing);
+      return coveredPaths(store, landing).filter((path) => !undone.has(path));
+    }),
+  );
 }
 
 export type StepState = "pending" | "partly landed" | "landed" | "partly undone" | "undone";
@@ -53,7 +57,9 @@ export type StepState = "pending" | "partly landed" | "landed" | "partly undone"
 export function stateOf(store: Store, step: Step): StepState | undefined {
   if (step.kind === "snapshot") return undefined;
   if (step.kind === "plan") {
-    const everLanded = new Set(store.steps.landingsOf(step.source ?? step.id).flatMap((landing) => coveredPaths(store, landing)));
+    const everLanded = new Set(
+      store.steps.landingsOf(step.source ?? step.id).flatMap((landing) => coveredPaths(store, landing)),
+    );
     if (step.reverses !== undefined) for (const path of landedPaths(store, step)) everLanded.add(path);
     if (everLanded.size === 0) return "pending";
     const paths = pathsOf(store.changesOf(step));
@@ -71,9 +77,19 @@ function isOutermost(store: Store, step: Step): boolean {
 }
 
 /** What a plain `undo` takes: the newest outermost step that still stands at a chosen path. */
-export function newestStanding(store: Store, isWanted: (paths: string[]) => boolean, session?: string): Step | undefined {
-  return store.steps.list({ kinds: ["apply", "restore", "turn"] })
-    .find((step) => (session === undefined || step.session === session) && isOutermost(store, step) && isWanted(standingPaths(store, step)));
+export function newestStanding(
+  store: Store,
+  isWanted: (paths: string[]) => boolean,
+  session?: string,
+): Step | undefined {
+  return store.steps
+    .list({ kinds: ["apply", "restore", "turn"] })
+    .find(
+      (step) =>
+        (session === undefined || step.session === session) &&
+        isOutermost(store, step) &&
+        isWanted(standingPaths(store, step)),
+    );
 }
 
 /** What `redo` takes: the newest undo that is still the last word on a chosen path. */
@@ -86,7 +102,13 @@ export function newestUndo(store: Store, isWanted: (paths: string[]) => boolean)
 
 /** Where the file at `path` went, by the moves that landed after `step`. */
 export function movedSince(store: Store, step: Step, path: string): string | undefined {
-  const later = store.steps.list({ kinds: ["apply", "undo", "redo", "restore", "turn"] }).filter(({ seq }) => seq > step.seq).reverse();
-  const end = later.reduce((current, next) => store.changesOf(next).find(({ from }) => from === current)?.path ?? current, path);
+  const later = store.steps
+    .list({ kinds: ["apply", "undo", "redo", "restore", "turn"] })
+    .filter(({ seq }) => seq > step.seq)
+    .reverse();
+  const end = later.reduce(
+    (current, next) => store.changesOf(next).find(({ from }) => from === current)?.path ?? current,
+    path,
+  );
   return end === path ? undefined : end;
 }

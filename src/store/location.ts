@@ -19,11 +19,16 @@ export function localFolder(project: Project): string {
 
 /** FNV-1a: loading node:crypto would be a tenth of a hook's time. Stores are found by it, so it must never change. */
 function pathHash(file: string): string {
-  return Buffer.from(file).reduce((hash, byte) => BigInt.asUintN(FNV.bits, (hash ^ BigInt(byte)) * FNV.prime), FNV.offset).toString(16);
+  return Buffer.from(file)
+    .reduce((hash, byte) => BigInt.asUintN(FNV.bits, (hash ^ BigInt(byte)) * FNV.prime), FNV.offset)
+    .toString(16);
 }
 
 function sharedFolder(project: Project): string {
-  const name = path.basename(project.root).replace(/[^\w.-]/g, "_").slice(0, NAME_LENGTH);
+  const name = path
+    .basename(project.root)
+    .replace(/[^\w.-]/g, "_")
+    .slice(0, NAME_LENGTH);
   return path.join(storesFolder(project), `${name}-${pathHash(project.root)}`);
 }
 
@@ -87,14 +92,22 @@ export function prepareFolder(project: Project, note: (text: string) => void): s
   if (!isLocal && refusal === undefined) return shared;
   const localRefusal = refusalToWrite(local);
   if (localRefusal !== undefined) {
-    throw new TxError("IO", `txedit cannot write its store: ${[refusal, localRefusal].filter(Boolean).join("; ")}`,
-      isLocal ? `Make ${local} a folder that this user can write.` : "Set TXEDIT_HOME to a folder that this user can write.");
+    throw new TxError(
+      "IO",
+      `txedit cannot write its store: ${[refusal, localRefusal].filter(Boolean).join("; ")}`,
+      isLocal
+        ? `Make ${local} a folder that this user can write.`
+        : "Set TXEDIT_HOME to a folder that this user can write.",
+    );
   }
   if (!disk.existsSync(path.join(local, ".gitignore"))) {
     disk.chmodSync(local, PRIVATE_FOLDER);
     disk.writeFileSync(path.join(local, ".gitignore"), "*\n", { mode: PRIVATE_FILE });
   }
   carryHistoryOver(shared, local);
-  if (!isLocal) note(`${project.state} cannot be written, so this project's history now lives in ${LOCAL_STORE_FOLDER}/ (which git ignores)`);
+  if (!isLocal)
+    note(
+      `${project.state} cannot be written, so this project's history now lives in ${LOCAL_STORE_FOLDER}/ (which git ignores)`,
+    );
   return local;
 }

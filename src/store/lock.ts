@@ -14,7 +14,9 @@ export interface LockOptions {
 }
 
 export function interrupted(): TxError {
-  return new TxError("IO", "interrupted; nothing was written", "Run the command again.", { exitCode: EXIT.interrupted });
+  return new TxError("IO", "interrupted; nothing was written", "Run the command again.", {
+    exitCode: EXIT.interrupted,
+  });
 }
 
 /** The project's one lock. It is a transaction on a small database, so the kernel frees it when its holder dies. */
@@ -34,7 +36,12 @@ export class Lock {
     if (this.#held && this.#holder.getStore() === this.#held) return work();
     for (let waited = 0; !this.#take(); waited += POLL_MS) {
       if (signal?.aborted) throw interrupted();
-      if (waited >= timeoutMs) throw new TxError("IO", "another txedit command is still writing to this project", "Run the command again when it has ended.");
+      if (waited >= timeoutMs)
+        throw new TxError(
+          "IO",
+          "another txedit command is still writing to this project",
+          "Run the command again when it has ended.",
+        );
       if (waited === QUIET_WAIT_MS) onWait?.();
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }

@@ -24,23 +24,33 @@ export class Reach {
 
   /** False when something that the step needs is damaged or missing. */
   step({ changes, tree, turn }: Step): boolean {
-    return [changes === undefined || this.changes(changes), ...[tree, turn?.base].map((root) => root === undefined || this.tree(root))].every(Boolean);
+    return [
+      changes === undefined || this.changes(changes),
+      ...[tree, turn?.base].map((root) => root === undefined || this.tree(root)),
+    ].every(Boolean);
   }
 
   openTurns(): boolean {
-    return openTurns(this.#store).flatMap(({ base, latest }) => [this.tree(base), this.tree(latest.tree)]).every(Boolean);
+    return openTurns(this.#store)
+      .flatMap(({ base, latest }) => [this.tree(base), this.tree(latest.tree)])
+      .every(Boolean);
   }
 
   changes(hash: string): boolean {
-    return this.#reading(hash, () => loadChanges(this.#store.blobs, hash).flatMap(({ before, after }) => [before, after])
-      .map((entry) => entry.kind !== "file" || this.#file(entry.content.hash)));
+    return this.#reading(hash, () =>
+      loadChanges(this.#store.blobs, hash)
+        .flatMap(({ before, after }) => [before, after])
+        .map((entry) => entry.kind !== "file" || this.#file(entry.content.hash)),
+    );
   }
 
   tree(hash: string): boolean {
-    const isSound = this.#walked.get(hash) ?? this.#reading(hash, () => {
-      const { trees, files } = this.#trees.references(hash);
-      return [...files.map((file) => this.#file(file)), ...trees.map((tree) => this.tree(tree))];
-    });
+    const isSound =
+      this.#walked.get(hash) ??
+      this.#reading(hash, () => {
+        const { trees, files } = this.#trees.references(hash);
+        return [...files.map((file) => this.#file(file)), ...trees.map((tree) => this.tree(tree))];
+      });
     this.#walked.set(hash, isSound);
     return isSound;
   }

@@ -47,7 +47,7 @@ export class Connection {
       all(values) {
         const cursor = native.statementRowsSync.call(statement, values);
         const rows: unknown[] = [];
-        for (let isFull = true; isFull; ) {
+        for (let isFull = true; isFull;) {
           const batch: unknown[] = Array(ROWS_AT_ONCE);
           native.rowsNext.call(cursor, batch);
           const filled = batch.filter(Boolean);

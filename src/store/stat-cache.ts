@@ -59,21 +59,33 @@ export class StatCache {
 
   /** One query in place of one for each folder, for a scan that will visit them all. */
   preload(): void {
-    this.#rows = new Map(this.#database.all<Row>("SELECT folder, about, stamps FROM stat_cache").map((row) => [row.folder, row]));
+    this.#rows = new Map(
+      this.#database.all<Row>("SELECT folder, about, stamps FROM stat_cache").map((row) => [row.folder, row]),
+    );
   }
 
   get(folder: string): FolderRecord | undefined {
-    const row = this.#rows ? this.#rows.get(folder) : this.#database.get<Row>("SELECT folder, about, stamps FROM stat_cache WHERE folder = ?", folder);
+    const row = this.#rows
+      ? this.#rows.get(folder)
+      : this.#database.get<Row>("SELECT folder, about, stamps FROM stat_cache WHERE folder = ?", folder);
     return row && decode(row);
   }
 
   put(folder: string, record: FolderRecord): void {
-    this.#database.run("INSERT OR REPLACE INTO stat_cache (folder, tree, about, stamps) VALUES (?, ?, ?, ?)", folder, record.tree, aboutOf(record), bytesOf(record.stamps));
+    this.#database.run(
+      "INSERT OR REPLACE INTO stat_cache (folder, tree, about, stamps) VALUES (?, ?, ?, ?)",
+      folder,
+      record.tree,
+      aboutOf(record),
+      bytesOf(record.stamps),
+    );
   }
 
   /** A row must not outlive its tree, or a snapshot would name content that is gone. */
   keepOnly(isKept: (tree: string) => boolean): void {
-    for (const { folder, tree } of this.#database.all<{ folder: string; tree: string }>("SELECT folder, tree FROM stat_cache")) {
+    for (const { folder, tree } of this.#database.all<{ folder: string; tree: string }>(
+      "SELECT folder, tree FROM stat_cache",
+    )) {
       if (!isKept(tree)) this.#database.run("DELETE FROM stat_cache WHERE folder = ?", folder);
     }
   }

@@ -58,7 +58,16 @@ export interface Step {
    * those left to other sessions, and those that changed but were not captured. Of the last, `vanished` are gone; `movedIn` are
    * added files that are older than the turn.
    */
-  readonly turn?: { start: string; end: string; base?: string; unclaimed: string[]; others: string[]; unknown?: string[]; vanished?: string[]; movedIn?: string[] };
+  readonly turn?: {
+    start: string;
+    end: string;
+    base?: string;
+    unclaimed: string[];
+    others: string[];
+    unknown?: string[];
+    vanished?: string[];
+    movedIn?: string[];
+  };
 }
 
 export type NewStep = Omit<Step, "seq" | "id" | "time"> & { id?: string };
@@ -94,8 +103,15 @@ export class Steps {
   append(fields: NewStep): Step {
     return this.#database.transaction(() => {
       const step = { ...fields, id: fields.id ?? this.newId(), time: Date.now() };
-      this.#database.run("INSERT INTO steps (id, undo_id, kind, origin, source, body) VALUES (?, ?, ?, ?, ?, ?)",
-        step.id, step.undoId ?? null, step.kind, step.origin ?? null, step.source ?? null, JSON.stringify(step));
+      this.#database.run(
+        "INSERT INTO steps (id, undo_id, kind, origin, source, body) VALUES (?, ?, ?, ?, ?, ?)",
+        step.id,
+        step.undoId ?? null,
+        step.kind,
+        step.origin ?? null,
+        step.source ?? null,
+        JSON.stringify(step),
+      );
       return this.byId(step.id)!;
     });
   }
@@ -107,15 +123,32 @@ export class Steps {
   /** The step that an id, an undo id or a unique prefix of either names. */
   resolve(prefix: string): StepReference {
     const wanted = String(prefix).toLowerCase();
-    const candidates = /^[0-9a-f]{1,8}$/.test(wanted) ? this.#select("WHERE id GLOB ? OR undo_id GLOB ?", `${wanted}*`, `${wanted}*`) : [];
-    const found = candidates.flatMap((step) => [step.id, step.undoId].filter((id) => id?.startsWith(wanted)).map((id) => ({ step, id: id! })));
+    const candidates = /^[0-9a-f]{1,8}$/.test(wanted)
+      ? this.#select("WHERE id GLOB ? OR undo_id GLOB ?", `${wanted}*`, `${wanted}*`)
+      : [];
+    const found = candidates.flatMap((step) =>
+      [step.id, step.undoId].filter((id) => id?.startsWith(wanted)).map((id) => ({ step, id: id! })),
+    );
     if (found.length === 1) return { step: found[0]!.step, inverse: found[0]!.id !== found[0]!.step.id };
-    if (found.length > 1) throw new TxError("AMBIGUOUS", `${prefix} begins several ids: ${shortList(found.map(({ id }) => id))}`, "Give more of its digits.");
-    throw new TxError("UNKNOWN_ID", `no step has the id ${prefix} in this project`, "`txedit log` lists the ids. For another project's id, add -C with its folder.");
+    if (found.length > 1)
+      throw new TxError(
+        "AMBIGUOUS",
+        `${prefix} begins several ids: ${shortList(found.map(({ id }) => id))}`,
+        "Give more of its digits.",
+      );
+    throw new TxError(
+      "UNKNOWN_ID",
+      `no step has the id ${prefix} in this project`,
+      "`txedit log` lists the ids. For another project's id, add -C with its folder.",
+    );
   }
 
   /** Newest first; all of them unless `limit` is given. */
-  list({ kinds, limit = -1, before = Number.MAX_SAFE_INTEGER }: { kinds?: readonly StepKind[]; limit?: number; before?: number } = {}): Step[] {
+  list({
+    kinds,
+    limit = -1,
+    before = Number.MAX_SAFE_INTEGER,
+  }: { kinds?: readonly StepKind[]; limit?: number; before?: number } = {}): Step[] {
     const ofKind = kinds ? `AND kind IN (${kinds.map(() => "?").join(", ")})` : "";
     return this.#select(`WHERE seq < ? ${ofKind} ORDER BY seq DESC LIMIT ?`, before, ...(kinds ?? []), limit);
   }

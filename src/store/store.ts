@@ -36,10 +36,16 @@ function migrate(database: Database): void {
   const version = (): number => {
     const found = database.get<{ user_version: number }>("PRAGMA user_version")!.user_version;
     if (found <= SCHEMA_VERSION) return found;
-    throw new TxError("IO", `the store at ${database.file} has schema ${found}, made by a newer txedit; this one reads up to ${SCHEMA_VERSION}`, "Upgrade txedit. The store was not changed.");
+    throw new TxError(
+      "IO",
+      `the store at ${database.file} has schema ${found}, made by a newer txedit; this one reads up to ${SCHEMA_VERSION}`,
+      "Upgrade txedit. The store was not changed.",
+    );
   };
   if (version() === SCHEMA_VERSION) return;
-  database.transaction(() => database.exec(`${MIGRATIONS.slice(version()).join("\n")} PRAGMA user_version = ${SCHEMA_VERSION}`));
+  database.transaction(() =>
+    database.exec(`${MIGRATIONS.slice(version()).join("\n")} PRAGMA user_version = ${SCHEMA_VERSION}`),
+  );
 }
 
 /** One project's history: one SQLite database, and the lock beside it. */

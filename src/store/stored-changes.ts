@@ -3,7 +3,9 @@ import { Content } from "../change/content.ts";
 import type { Entry, FileEntry, Owner } from "../change/entry.ts";
 import { type Blobs, packAhead } from "./blobs.ts";
 
-type StoredEntry = Exclude<Entry, FileEntry> | { kind: "file"; hash: string; size: number; mode: number; owner?: Owner };
+type StoredEntry =
+  | Exclude<Entry, FileEntry>
+  | { kind: "file"; hash: string; size: number; mode: number; owner?: Owner };
 
 interface StoredChange {
   path: string;
@@ -20,15 +22,25 @@ export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false }
     const { content, ...rest } = entry;
     return { ...rest, hash: verify ? blobs.putVerified(content) : blobs.put(content), size: content.size };
   };
-  const list = changes.map((change): StoredChange => ({ ...change, before: stored(change.before), after: stored(change.after) }));
+  const list = changes.map((change): StoredChange => ({
+    ...change,
+    before: stored(change.before),
+    after: stored(change.after),
+  }));
   return blobs.putVerified(Content.ofBytes(Buffer.from(JSON.stringify(list))));
 }
 
 export function loadChanges(blobs: Blobs, hash: string): Changeset {
   const loaded = (entry: StoredEntry, path: string): Entry =>
-    entry.kind === "file" ? { kind: "file", mode: entry.mode, owner: entry.owner, content: blobs.content(entry.hash, entry.size, path) } : entry;
+    entry.kind === "file"
+      ? { kind: "file", mode: entry.mode, owner: entry.owner, content: blobs.content(entry.hash, entry.size, path) }
+      : entry;
   const list = JSON.parse(blobs.get(hash, "a list of changes").toString()) as StoredChange[];
-  return list.map((change) => ({ ...change, before: loaded(change.before, change.path), after: loaded(change.after, change.path) }));
+  return list.map((change) => ({
+    ...change,
+    before: loaded(change.before, change.path),
+    after: loaded(change.after, change.path),
+  }));
 }
 
 const PACKED_PER_TURN = 8;

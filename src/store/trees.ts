@@ -37,7 +37,10 @@ export function isIgnored(node: TreeNode | undefined): boolean {
 }
 
 export function sameNode(a: TreeNode | undefined, b: TreeNode | undefined): boolean {
-  return a === b || (a !== undefined && b !== undefined && a.length === b.length && a.every((field, index) => field === b[index]));
+  return (
+    a === b ||
+    (a !== undefined && b !== undefined && a.length === b.length && a.every((field, index) => field === b[index]))
+  );
 }
 
 export function childOf(listing: Listing, name: string): TreeNode | undefined {
@@ -105,18 +108,29 @@ export class Trees {
   references(hash: string): { trees: string[]; files: string[] } {
     const stored = this.#load(hash);
     if (!Array.isArray(stored)) return { trees: stored.parts, files: [] };
-    const hashes = (kind: TreeNode[0]): string[] => stored.filter(([, node]) => node[0] === kind).map(([, node]) => node[1]);
+    const hashes = (kind: TreeNode[0]): string[] =>
+      stored.filter(([, node]) => node[0] === kind).map(([, node]) => node[1]);
     return { trees: hashes("directory"), files: hashes("file") };
   }
 
   entryOf(node: TreeNode | undefined, path: string): Entry {
     const owned = (uid?: number, gid?: number): object => (uid === undefined ? {} : { owner: { uid, gid } });
     switch (node?.[0]) {
-      case "file": return { kind: "file", content: this.#blobs.content(node[1], node[3], path), mode: node[2], ...owned(node[4], node[5]) };
-      case "directory": return { kind: "directory", mode: node[2], ...owned(node[3], node[4]) };
-      case "symlink": return { kind: "symlink", target: node[1], ...owned(node[2], node[3]) };
-      case "unknown": return { kind: "unknown", reason: node[1] };
-      default: return ABSENT;
+      case "file":
+        return {
+          kind: "file",
+          content: this.#blobs.content(node[1], node[3], path),
+          mode: node[2],
+          ...owned(node[4], node[5]),
+        };
+      case "directory":
+        return { kind: "directory", mode: node[2], ...owned(node[3], node[4]) };
+      case "symlink":
+        return { kind: "symlink", target: node[1], ...owned(node[2], node[3]) };
+      case "unknown":
+        return { kind: "unknown", reason: node[1] };
+      default:
+        return ABSENT;
     }
   }
 
@@ -127,6 +141,8 @@ export class Trees {
   }
 
   #load(hash: string): StoredTree {
-    return JSON.parse((this.#unsaved.get(hash)?.bytes ?? this.#blobs.get(hash, "a snapshot's folder")).toString()) as StoredTree;
+    return JSON.parse(
+      (this.#unsaved.get(hash)?.bytes ?? this.#blobs.get(hash, "a snapshot's folder")).toString(),
+    ) as StoredTree;
   }
 }

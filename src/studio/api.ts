@@ -2,7 +2,15 @@ import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/p
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
 import { type Action, ACTION_KINDS, discardPlan, forecast, perform } from "../workspace/actions.ts";
-import { compare, type ComparedFile, type Comparison, counted, pathsAt, type Subject, unchangedFile } from "../workspace/comparison.ts";
+import {
+  compare,
+  type ComparedFile,
+  type Comparison,
+  counted,
+  pathsAt,
+  type Subject,
+  unchangedFile,
+} from "../workspace/comparison.ts";
 import { revisionOf, timeline } from "../workspace/timeline.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
@@ -20,7 +28,9 @@ function subjectOf(fields: Fields): Subject {
 
 function actionOf(fields: Fields): Action {
   return {
-    kind: fields.oneOf("kind", ACTION_KINDS), id: fields.text("id"), paths: fields.optionalList("paths"),
+    kind: fields.oneOf("kind", ACTION_KINDS),
+    id: fields.text("id"),
+    paths: fields.optionalList("paths"),
     onConflict: fields.oneOf("onConflict", CONFLICT_POLICIES, "refuse"),
   };
 }
@@ -55,9 +65,11 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
     },
     compare: async (fields: Fields) => opened(await compare(workspace, subjectOf(fields))),
     forecast: async (fields: Fields) => opened(await forecast(workspace, actionOf(fields))),
-    perform: (fields: Fields) => perform(workspace, actionOf(fields), { fingerprint: fields.text("fingerprint"), force: fields.flag("force") }),
+    perform: (fields: Fields) =>
+      perform(workspace, actionOf(fields), { fingerprint: fields.text("fingerprint"), force: fields.flag("force") }),
     paths: (fields: Fields) => pathsAt(workspace, subjectOf(fields)),
-    unchangedFile: async (fields: Fields) => fileView(await unchangedFile(workspace, subjectOf(fields), fields.text("path")), true),
+    unchangedFile: async (fields: Fields) =>
+      fileView(await unchangedFile(workspace, subjectOf(fields), fields.text("path")), true),
     file(fields: Fields) {
       const pair = reopened(fields.text("key")).pairs.get(fields.text("path"));
       if (!pair) throw new TxError("NOT_FOUND", "that file is not part of this change", "Reload the page.");
@@ -76,7 +88,8 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
     },
     async undrop(fields: Fields) {
       const bringBack = dropped.get(fields.text("id"));
-      if (!bringBack) throw new TxError("NOT_FOUND", "this studio did not drop that plan", "Run the script or the patch again.");
+      if (!bringBack)
+        throw new TxError("NOT_FOUND", "this studio did not drop that plan", "Run the script or the patch again.");
       await bringBack();
       dropped.delete(fields.text("id"));
       return null;

@@ -8,14 +8,32 @@ import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { snap } from "../workspace/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import { ADD_FORMAT, BROKEN_PLAN, COUNT_QUANTITIES, DEBUG_LOGGING, DISCOUNT_PLAN, FILES, RENAME, USE_FORMAT } from "./demo-project.ts";
+import {
+  ADD_FORMAT,
+  BROKEN_PLAN,
+  COUNT_QUANTITIES,
+  DEBUG_LOGGING,
+  DISCOUNT_PLAN,
+  FILES,
+  RENAME,
+  USE_FORMAT,
+} from "./demo-project.ts";
 
 const SESSION = "demo";
 
 async function makeHistory(workspace: Workspace): Promise<void> {
   const txedit = (args: string[], input = ""): void => {
-    const { status, stderr } = spawnSync(process.execPath, [entryFile("txedit"), ...args], { cwd: workspace.project.root, input, env: { ...process.env, TXEDIT_SESSION: SESSION } });
-    if (status !== 0) throw new TxError("IO", `the demo's \`txedit ${args[0]}\` failed: ${stderr}`, "Run `txedit doctor`, then run the command again.");
+    const { status, stderr } = spawnSync(process.execPath, [entryFile("txedit"), ...args], {
+      cwd: workspace.project.root,
+      input,
+      env: { ...process.env, TXEDIT_SESSION: SESSION },
+    });
+    if (status !== 0)
+      throw new TxError(
+        "IO",
+        `the demo's \`txedit ${args[0]}\` failed: ${stderr}`,
+        "Run `txedit doctor`, then run the command again.",
+      );
   };
   const land = (message: string, script: string): void => txedit(["run", "--apply", "-m", message], script);
   await snap(workspace, { message: "Start of the day" });

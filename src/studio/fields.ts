@@ -42,7 +42,8 @@ export class Fields {
 
   optionalList(name: string): string[] | undefined {
     const value = this.#values[name];
-    if (value !== undefined && !(Array.isArray(value) && value.every((item) => typeof item === "string"))) throw malformed(`${name} must be a list of text`);
+    if (value !== undefined && !(Array.isArray(value) && value.every((item) => typeof item === "string")))
+      throw malformed(`${name} must be a list of text`);
     return value;
   }
 

@@ -18,7 +18,8 @@ export function sameSecret(given: string | null | undefined, secret: string): bo
 export function foreignness({ headers }: IncomingMessage, port: number): string | undefined {
   const hosts = [HOST, "localhost"].map((name) => (port === HTTP_PORT ? name : `${name}:${port}`));
   if (!hosts.includes(headers.host ?? "")) return "the request names another host";
-  if (headers.origin !== undefined && headers.origin !== `http://${headers.host}`) return "the request comes from another origin";
+  if (headers.origin !== undefined && headers.origin !== `http://${headers.host}`)
+    return "the request comes from another origin";
   return undefined;
 }
 

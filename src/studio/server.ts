@@ -29,7 +29,10 @@ export interface Studio {
 const STATUS = { ok: 200, seeOther: 303, badRequest: 400, noToken: 401, foreign: 403, notFound: 404, refused: 409 };
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const ASSETS = [
-  ["/", "index.html", "text/html"], ["/studio.js", "studio.js", "text/javascript"], ["/studio.css", "studio.css", "text/css"], ["/icon.svg", "icon.svg", "image/svg+xml"],
+  ["/", "index.html", "text/html"],
+  ["/studio.js", "studio.js", "text/javascript"],
+  ["/studio.css", "studio.css", "text/css"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
 ] as const;
 const USE_THE_ADDRESS = "Open the whole address that `txedit studio` printed.";
 
@@ -44,8 +47,10 @@ function refuse(response: ServerResponse, status: number, error: TxError): void 
 async function readBody(request: IncomingMessage): Promise<Fields> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) if ((size += chunk.length) <= MAX_BODY_BYTES) chunks.push(chunk);
-  if (size > MAX_BODY_BYTES) throw new TxError("LIMIT", `the request is over ${byteSize(MAX_BODY_BYTES)}`, "Choose fewer files.");
+  for await (const chunk of request as AsyncIterable<Buffer>)
+    if ((size += chunk.length) <= MAX_BODY_BYTES) chunks.push(chunk);
+  if (size > MAX_BODY_BYTES)
+    throw new TxError("LIMIT", `the request is over ${byteSize(MAX_BODY_BYTES)}`, "Choose fewer files.");
   return Fields.parse(Buffer.concat(chunks).toString() || "{}");
 }
 
@@ -54,7 +59,12 @@ export async function startStudio(workspace: Workspace, options: StudioOptions):
   const token = newSecret();
   let launchCode = newSecret();
   const api = createApi(workspace, options);
-  const assets = new Map<string, { type: string; body: Buffer }>(ASSETS.map(([route, file, type]) => [route, { type, body: disk.readFileSync(packageFile("dist", "studio", file)) }]));
+  const assets = new Map<string, { type: string; body: Buffer }>(
+    ASSETS.map(([route, file, type]) => [
+      route,
+      { type, body: disk.readFileSync(packageFile("dist", "studio", file)) },
+    ]),
+  );
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const foreign = foreignness(request, request.socket.localPort!);
@@ -65,18 +75,33 @@ export async function startStudio(workspace: Workspace, options: StudioOptions):
     if (pathname === "/launch") {
       const isFirst = sameSecret(searchParams.get("code"), launchCode);
       if (isFirst) launchCode = newSecret();
-      return void response.writeHead(STATUS.seeOther, { ...SAFE_HEADERS, location: isFirst ? `/?token=${token}` : "/" }).end();
+      return void response
+        .writeHead(STATUS.seeOther, { ...SAFE_HEADERS, location: isFirst ? `/?token=${token}` : "/" })
+        .end();
     }
     if (!sameSecret(request.headers.authorization, `Bearer ${token}`)) {
-      return refuse(response, STATUS.noToken, new TxError("USAGE", "the token is missing, or belongs to an earlier run", USE_THE_ADDRESS));
+      return refuse(
+        response,
+        STATUS.noToken,
+        new TxError("USAGE", "the token is missing, or belongs to an earlier run", USE_THE_ADDRESS),
+      );
     }
     const name = /^\/api\/(\w+)$/.exec(pathname)?.[1] ?? "";
     if (request.method !== "POST" || !Object.hasOwn(api, name)) {
-      return refuse(response, STATUS.notFound, new TxError("NOT_FOUND", `there is no ${request.method} ${pathname}`, "Reload the page."));
+      return refuse(
+        response,
+        STATUS.notFound,
+        new TxError("NOT_FOUND", `there is no ${request.method} ${pathname}`, "Reload the page."),
+      );
     }
     const gone = new AbortController();
     response.on("close", () => gone.abort());
-    send(response, STATUS.ok, "application/json", JSON.stringify({ ok: true, result: await api[name as keyof Api](await readBody(request), gone.signal) }));
+    send(
+      response,
+      STATUS.ok,
+      "application/json",
+      JSON.stringify({ ok: true, result: await api[name as keyof Api](await readBody(request), gone.signal) }),
+    );
   }
 
   const server = createServer((request, response) => {
@@ -87,8 +112,11 @@ export async function startStudio(workspace: Workspace, options: StudioOptions):
   });
   await once(server.listen(options.port, HOST), "listening").catch((error: unknown) => {
     const isTaken = errorCode(error) === "EADDRINUSE";
-    throw new TxError(isTaken ? "EXISTS" : "IO", isTaken ? `port ${options.port} is in use` : `cannot listen on port ${options.port}: ${errorMessage(error)}`,
-      "Choose another with --port N, or any free one with --port 0.");
+    throw new TxError(
+      isTaken ? "EXISTS" : "IO",
+      isTaken ? `port ${options.port} is in use` : `cannot listen on port ${options.port}: ${errorMessage(error)}`,
+      "Choose another with --port N, or any free one with --port 0.",
+    );
   });
   const origin = `http://${HOST}:${(server.address() as AddressInfo).port}`;
   return {

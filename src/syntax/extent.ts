@@ -51,7 +51,8 @@ function startWithDocs({ grammar, text, lines }: Source, node: Node): number {
 function endWithoutComments(text: string, node: Node): number {
   let last = node;
   for (let child = last.lastChild; child; child = last.lastChild) {
-    while (child.previousSibling && isComment(child) && child.startPosition.column <= node.startPosition.column) child = child.previousSibling;
+    while (child.previousSibling && isComment(child) && child.startPosition.column <= node.startPosition.column)
+      child = child.previousSibling;
     last = child;
   }
   const end = trimmedEnd(text, node);
@@ -64,6 +65,7 @@ export function extentOf(source: Source, definition: Node): Span {
   let last = first;
   // The ";" of `const a = 1, b = 2;` is not b's alone.
   const isShared = source.grammar.wrappers?.includes(first.parent?.type ?? "");
-  while (!isShared && last.nextSibling && source.grammar.trailing?.includes(last.nextSibling.type)) last = last.nextSibling;
+  while (!isShared && last.nextSibling && source.grammar.trailing?.includes(last.nextSibling.type))
+    last = last.nextSibling;
   return { start: startWithDocs(source, first), end: endWithoutComments(source.text, last) };
 }

@@ -38,30 +38,41 @@ class Report {
   add(subject: Subject, findings: Finding[], limit: number): void {
     const certain = findings.filter(({ isDoubtful }) => !isDoubtful);
     this.problems.push(...toProblems(subject, certain.slice(0, limit)));
-    if (limit > 1 && certain.length > limit) this.remark(subject.path, `has ${count(certain.length - limit, "more new syntax problem")}`);
+    if (limit > 1 && certain.length > limit)
+      this.remark(subject.path, `has ${count(certain.length - limit, "more new syntax problem")}`);
     const [doubt] = certain.length === 0 ? toProblems(subject, findings.slice(0, 1)) : [];
-    if (doubt) this.remark(`${doubt.path}:${doubt.line}`, "did not parse, but may be a macro, a template or syntax that the grammar lacks");
+    if (doubt)
+      this.remark(
+        `${doubt.path}:${doubt.line}`,
+        "did not parse, but may be a macro, a template or syntax that the grammar lacks",
+      );
   }
 
   result(): GateResult {
     return {
       problems: this.problems.sort((a, b) => comparePaths(a.path, b.path)),
       unchecked: this.unchecked.sort(comparePaths),
-      notes: [...this.#remarks].map(([remark, places]) => `${shortList(places)}: ${places.length > 1 ? "each " : ""}${remark}`),
+      notes: [...this.#remarks].map(
+        ([remark, places]) => `${shortList(places)}: ${places.length > 1 ? "each " : ""}${remark}`,
+      ),
     };
   }
 }
 
 /** Enough text to tell the language, without decoding a large file. */
 function headOf(content: Content): string {
-  return content.isDecoded ? content.text.slice(0, SHEBANG_LENGTH) : content.bytes.toString("latin1", 0, SHEBANG_LENGTH);
+  return content.isDecoded
+    ? content.text.slice(0, SHEBANG_LENGTH)
+    : content.bytes.toString("latin1", 0, SHEBANG_LENGTH);
 }
 
 /** The file before the change, under its old name, if that was text which its parser takes. */
 function earlierOf({ path, from = path, before }: FilePair): Subject | undefined {
   if (before.kind !== "file" || before.content.isBinary) return undefined;
   const checker = checkerFor(from, headOf(before.content));
-  return checker && before.content.weight <= 2 * checker.maxLength ? { path: from, text: parsable(before.content.text) } : undefined;
+  return checker && before.content.weight <= 2 * checker.maxLength
+    ? { path: from, text: parsable(before.content.text) }
+    : undefined;
 }
 
 /** A new mode, or a move that gives the file no other reader. */
@@ -86,14 +97,22 @@ async function checkInBatches(subjects: readonly Subject[]): Promise<Map<Subject
   return verdicts;
 }
 
-async function findIntroduced(checker: Checker, old: Subject, oldVerdict: Verdict, fresh: Subject, verdict: Verdict): Promise<Finding[]> {
+async function findIntroduced(
+  checker: Checker,
+  old: Subject,
+  oldVerdict: Verdict,
+  fresh: Subject,
+  verdict: Verdict,
+): Promise<Finding[]> {
   const { introducedFindings } = await import("./introduced.ts");
   const found = introducedFindings({ text: old.text, verdict: oldVerdict }, { text: fresh.text, verdict });
   if (found.length > 0 || !checker.fallback || (oldVerdict.horizon ?? verdict.horizon) === undefined) return found;
   // The parser stopped at an old problem. One that reads on must say whether the rest got worse.
   const [before, after] = checker.fallback.check([old, fresh]) as [Verdict, Verdict];
   const unseen = ({ end }: Finding): boolean => end >= (verdict.horizon ?? 0);
-  return before.unchecked ? [] : introducedFindings({ text: old.text, verdict: before }, { text: fresh.text, verdict: after }).filter(unseen);
+  return before.unchecked
+    ? []
+    : introducedFindings({ text: old.text, verdict: before }, { text: fresh.text, verdict: after }).filter(unseen);
 }
 
 /** Parses each changed file, and its old text too only where the new one has problems. */
@@ -110,7 +129,11 @@ export async function checkSyntax(changes: Changeset): Promise<GateResult> {
     else subjects.push({ path, text: parsable(after.content.text), earlier: () => earlierOf(pair) });
   }
   const verdicts = await checkInBatches(subjects);
-  const earlier = new Map(subjects.filter((subject) => verdicts.get(subject)!.findings.length > 0).map((subject) => [subject, subject.earlier!()]));
+  const earlier = new Map(
+    subjects
+      .filter((subject) => verdicts.get(subject)!.findings.length > 0)
+      .map((subject) => [subject, subject.earlier!()]),
+  );
   const oldVerdicts = await checkInBatches([...earlier.values()].filter((old) => old !== undefined));
   for (const [subject, verdict] of verdicts) {
     if (verdict.unchecked) report.skip(subject.path, verdict.unchecked);
@@ -119,7 +142,10 @@ export async function checkSyntax(changes: Changeset): Promise<GateResult> {
     const checker = checkerFor(subject.path, subject.text)!;
     const old = earlier.get(subject);
     const oldVerdict = (old && oldVerdicts.get(old)) ?? CLEAN;
-    const findings = old && oldVerdict.findings.length > 0 ? await findIntroduced(checker, old, oldVerdict, subject, verdict) : verdict.findings;
+    const findings =
+      old && oldVerdict.findings.length > 0
+        ? await findIntroduced(checker, old, oldVerdict, subject, verdict)
+        : verdict.findings;
     report.add(subject, findings, checker.echoes ? 1 : PROBLEMS_PER_FILE);
   }
   return report.result();

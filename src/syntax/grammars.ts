@@ -51,7 +51,9 @@ function interpreterOf(head: string): string | undefined {
 export function grammarFor(path: string, head: string): Grammar | undefined {
   const extension = extensionOf(path);
   const interpreter = interpreterOf(head.slice(0, SHEBANG_LENGTH));
-  const named = allGrammars().find((grammar) => grammar.extensions.includes(extension) || grammar.fileNames?.includes(fileNameOf(path)));
+  const named = allGrammars().find(
+    (grammar) => grammar.extensions.includes(extension) || grammar.fileNames?.includes(fileNameOf(path)),
+  );
   // ".ts" is also the extension of Qt's XML translations, and ".sh" is used for scripts of every shell.
   if (extension === ".ts" && head.startsWith("<?xml")) return undefined;
   if (interpreter === undefined || !["", ".sh"].includes(extension)) return named;

@@ -21,14 +21,17 @@ function align(old: string[], fresh: string[]): { old: Place[]; fresh: Place[] }
   let tail = 0;
   while (tail < shorter - head && old.at(-tail - 1) === fresh.at(-tail - 1)) tail++;
   const [removed, added] = [old.slice(head, old.length - tail), fresh.slice(head, fresh.length - tail)];
-  const middle = diffArrays(removed, added, { maxEditLength: MAX_DIFFED_LINES }) ?? [{ count: removed.length, removed: true }, { count: added.length, added: true }];
+  const middle = diffArrays(removed, added, { maxEditLength: MAX_DIFFED_LINES }) ?? [
+    { count: removed.length, removed: true },
+    { count: added.length, added: true },
+  ];
   const runs: { count: number; added?: boolean; removed?: boolean }[] = [{ count: head }, ...middle, { count: tail }];
   const places = { old: [] as Place[], fresh: [] as Place[] };
   let unchanged = 0;
   for (const run of runs) {
     for (let step = 0; step < run.count; step++) {
       if (run.added || run.removed) (run.added ? places.fresh : places.old).push(`hunk ${unchanged}`);
-      else places.fresh.push(unchanged = places.old.push(places.old.length + 1));
+      else places.fresh.push((unchanged = places.old.push(places.old.length + 1)));
     }
   }
   return places;
@@ -46,7 +49,12 @@ function place(findings: Finding[], text: string, index: LineIndex, places: Plac
   return findings.map((finding) => {
     const { line } = index.position(finding.start);
     const kind = finding.kind ?? finding.message.replace(/\d+/g, "");
-    return { finding, kind, place: finding.start >= end ? "end" : places[line - 1]!, lineText: index.text(line).trim().slice(0, COMPARED_LENGTH) };
+    return {
+      finding,
+      kind,
+      place: finding.start >= end ? "end" : places[line - 1]!,
+      lineText: index.text(line).trim().slice(0, COMPARED_LENGTH),
+    };
   });
 }
 
@@ -87,5 +95,9 @@ export function introducedFindings(before: Judged, after: Judged): Finding[] {
     if (horizon !== undefined && end > horizon) return true;
     return findings.some((finding) => finding.start < start && finding.end > start);
   };
-  return fresh.filter(({ place: where }) => (where === "end" ? horizon === undefined : typeof where !== "number" || !wasHidden(where))).map(({ finding }) => finding);
+  return fresh
+    .filter(({ place: where }) =>
+      where === "end" ? horizon === undefined : typeof where !== "number" || !wasHidden(where),
+    )
+    .map(({ finding }) => finding);
 }

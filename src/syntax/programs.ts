@@ -20,12 +20,34 @@ function isProgram(file: string): boolean {
 
 /** Every program of that name on PATH, in order. */
 export function programsNamed(name: string): string[] {
-  return foldersOnPath().map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name)).filter(isProgram);
+  return foldersOnPath()
+    .map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .filter(isProgram);
 }
 
 /** Runs a parser on `input`, without the variables that make an interpreter load other code. */
-export function runParser(program: string, args: readonly string[], input: string): ChildProcess.SpawnSyncReturns<string> {
-  const env = { ...process.env, BASH_ENV: undefined, ENV: undefined, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined };
+export function runParser(
+  program: string,
+  args: readonly string[],
+  input: string,
+): ChildProcess.SpawnSyncReturns<string> {
+  const env = {
+    ...process.env,
+    BASH_ENV: undefined,
+    ENV: undefined,
+    NODE_OPTIONS: undefined,
+    NODE_EXTRA_CA_CERTS: undefined,
+  };
   const { spawnSync } = loadPackage<typeof ChildProcess>("node:child_process");
-  return withRealDisk(() => spawnSync(program, args, { input, env, encoding: "utf8", timeout: TIMEOUT_MS, killSignal: "SIGKILL", maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true }));
+  return withRealDisk(() =>
+    spawnSync(program, args, {
+      input,
+      env,
+      encoding: "utf8",
+      timeout: TIMEOUT_MS,
+      killSignal: "SIGKILL",
+      maxBuffer: MAX_OUTPUT_BYTES,
+      windowsHide: true,
+    }),
+  );
 }

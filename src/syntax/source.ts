@@ -18,8 +18,13 @@ let newest: { source: Source; tree: Tree } | undefined;
 export function parseSource(path: string, text: string): Source {
   const grammar = grammarFor(path, text);
   if (!grammar) {
-    throw new TxError("NOT_FOUND", `txedit has no grammar for ${path}, so it cannot see its structure`,
-      `Find the place by its text, with tx.grep or tx.find({ from, to }). There are grammars for ${allGrammars().map(({ name }) => name).join(", ")}.`);
+    throw new TxError(
+      "NOT_FOUND",
+      `txedit has no grammar for ${path}, so it cannot see its structure`,
+      `Find the place by its text, with tx.grep or tx.find({ from, to }). There are grammars for ${allGrammars()
+        .map(({ name }) => name)
+        .join(", ")}.`,
+    );
   }
   if (newest?.source.grammar !== grammar || newest.source.text !== text) {
     const tree = parseTree(grammar, path, text);

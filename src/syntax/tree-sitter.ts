@@ -15,7 +15,10 @@ interface Runtime {
 }
 
 /** Node has this global, but its types come only with the DOM's. */
-declare const WebAssembly: { Module: new (bytes: Uint8Array) => object; Instance: new (module: object, imports: object) => object };
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => object;
+};
 
 /** A syntax tree takes up to a hundred times the memory of its text. */
 export const MAX_PARSED_LENGTH = 4 * 1024 * 1024;
@@ -73,12 +76,17 @@ export function parsable(text: string): string {
 }
 
 function pastLimit(path: string, reason: string): TxError {
-  return new TxError("LIMIT", `${path} ${reason}`, "Find the place by its text, with tx.grep or tx.find({ from, to }).");
+  return new TxError(
+    "LIMIT",
+    `${path} ${reason}`,
+    "Find the place by its text, with tx.grep or tx.find({ from, to }).",
+  );
 }
 
 /** The caller deletes the tree. Its offsets are UTF-16 units, as a string's are. */
 export function parseTree(grammar: Grammar, path: string, text: string): TreeSitter.Tree {
-  if (text.length > MAX_PARSED_LENGTH) throw pastLimit(path, `is over ${byteSize(MAX_PARSED_LENGTH)}, the most that is parsed`);
+  if (text.length > MAX_PARSED_LENGTH)
+    throw pastLimit(path, `is over ${byteSize(MAX_PARSED_LENGTH)}, the most that is parsed`);
   const parser = parserFor(grammar);
   const deadline = Date.now() + PARSE_SECONDS * 1000;
   // Several grammars need the last line to be ended.

@@ -21,8 +21,18 @@ export const UTF8: Encoding = { name: "utf8", bom: false };
 export const UNKNOWN_ENCODING: Encoding = { name: "unknown", bom: false };
 export const BOM = "\ufeff";
 
-const BOM_BYTES: Record<string, Buffer> = { utf8: Buffer.of(0xef, 0xbb, 0xbf), utf16le: Buffer.of(0xff, 0xfe), utf16be: Buffer.of(0xfe, 0xff) };
-const ALIASES: Record<string, string> = { utf8: "utf8", utf16: "utf16le", utf16le: "utf16le", ucs2: "utf16le", utf16be: "utf16be" };
+const BOM_BYTES: Record<string, Buffer> = {
+  utf8: Buffer.of(0xef, 0xbb, 0xbf),
+  utf16le: Buffer.of(0xff, 0xfe),
+  utf16be: Buffer.of(0xfe, 0xff),
+};
+const ALIASES: Record<string, string> = {
+  utf8: "utf8",
+  utf16: "utf16le",
+  utf16le: "utf16le",
+  ucs2: "utf16le",
+  utf16be: "utf16be",
+};
 const NOT_CHARACTER_SETS = ["base64", "hex", "constructor"];
 const RAW_BYTE_BASE = 0xdc00;
 const NEITHER_ASCII_NOR_RAW = /[^\0-\x7f\udc80-\udcff]/u;
@@ -45,7 +55,11 @@ export function findEncoding(name: string): Encoding | undefined {
 export function encodingNamed(name: string): Encoding {
   const encoding = typeof name === "string" ? findEncoding(name) : undefined;
   if (encoding) return encoding;
-  throw new TxError("ENCODING", `"${name}" is not an encoding that txedit knows`, 'Use a name such as "utf-8", "utf-16le", "latin1", "windows-1252", "shift_jis" or "gbk".');
+  throw new TxError(
+    "ENCODING",
+    `"${name}" is not an encoding that txedit knows`,
+    'Use a name such as "utf-8", "utf-16le", "latin1", "windows-1252", "shift_jis" or "gbk".',
+  );
 }
 
 export function isUnicode(encoding: Encoding): boolean {
@@ -127,16 +141,25 @@ export function assertEncodable(text: string, encoding: Encoding, path: string):
   if (encoding.name === "unknown") {
     const foreign = NEITHER_ASCII_NOR_RAW.exec(text)?.[0];
     if (foreign === undefined) return;
-    throw new TxError("ENCODING", `${path} is not UTF-8 and its encoding is unknown, so "${foreign}" has no safe bytes there`,
-      'Name the encoding, as in { encoding: "shift_jis" } or "windows-1252", or as charset in .editorconfig; or write ASCII only.');
+    throw new TxError(
+      "ENCODING",
+      `${path} is not UTF-8 and its encoding is unknown, so "${foreign}" has no safe bytes there`,
+      'Name the encoding, as in { encoding: "shift_jis" } or "windows-1252", or as charset in .editorconfig; or write ASCII only.',
+    );
   }
   if (encoding.name === "utf8" && !text.isWellFormed()) {
-    throw new TxError("ENCODING", `the text for ${path} holds half a character, or bytes from a file of another encoding`,
-      "Do not cut inside an emoji. For text from a legacy file, name its encoding: tx.read(path, { encoding }).");
+    throw new TxError(
+      "ENCODING",
+      `the text for ${path} holds half a character, or bytes from a file of another encoding`,
+      "Do not cut inside an emoji. For text from a legacy file, name its encoding: tx.read(path, { encoding }).",
+    );
   }
   const survives = (part: string): boolean => decodeAs(encoding.name, encodeAs(encoding.name, part)) === part;
   if (isUnicode(encoding) || survives(text)) return;
   const lost = Array.from(text).find((character) => !survives(character));
-  throw new TxError("ENCODING", `${path} is ${encoding.name}, which has no "${lost ?? text}"`,
-    'Use another character, or convert the file: tx.write(path, text, { encoding: "utf-8" }).');
+  throw new TxError(
+    "ENCODING",
+    `${path} is ${encoding.name}, which has no "${lost ?? text}"`,
+    'Use another character, or convert the file: tx.write(path, text, { encoding: "utf-8" }).',
+  );
 }

@@ -15,7 +15,7 @@ export function lineBreakOf(text: string): "\n" | "\r" {
 /** Lines with their endings, so that joining them gives the text back. */
 export function splitLines(text: string, lineBreak = lineBreakOf(text)): string[] {
   const lines: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = text.indexOf(lineBreak, start) + 1 || text.length;
     lines.push(text.slice(start, end));
     start = end;
@@ -86,7 +86,7 @@ export class LineIndex {
 /** How many of the ascending numbers are at most `limit`. */
 export function countAtMost(ascending: readonly number[], limit: number): number {
   let low = 0;
-  for (let high = ascending.length; low < high; ) {
+  for (let high = ascending.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (ascending[middle]! <= limit) low = middle + 1;
     else high = middle;
@@ -98,5 +98,7 @@ export function countAtMost(ascending: readonly number[], limit: number): number
 export function indent(text: string, by: number | string): string {
   if (typeof by === "number" && by < 0) return text.replace(new RegExp(`^[ \\t]{1,${-by}}`, "gm"), "");
   const prefix = typeof by === "number" ? " ".repeat(by) : by;
-  return splitLines(text).map((line) => (line.trim() === "" ? line : prefix + line)).join("");
+  return splitLines(text)
+    .map((line) => (line.trim() === "" ? line : prefix + line))
+    .join("");
 }

@@ -27,12 +27,14 @@ function fitEndings(text: string, { start, end, text: replacement }: Splice, lin
   while (tail < shorter - head && sameFromEnd(tail + 1)) tail++;
   const around = endingNear(text, end, lineBreak);
   const splitsAnEnding = text[start - 1] === "\r" && replacement.startsWith("\n");
-  return fresh.map((line, index) => {
-    if (endingOf(line) !== "\n" || (index === 0 && splitsAnEnding)) return line;
-    const fromEnd = fresh.length - index;
-    const replaced = fromEnd <= tail ? old.at(-fromEnd) : old[Math.max(0, Math.min(index, old.length - tail - 1))];
-    return line.slice(0, -1) + (replaced?.endsWith("\n") ? endingOf(replaced) : around);
-  }).join("");
+  return fresh
+    .map((line, index) => {
+      if (endingOf(line) !== "\n" || (index === 0 && splitsAnEnding)) return line;
+      const fromEnd = fresh.length - index;
+      const replaced = fromEnd <= tail ? old.at(-fromEnd) : old[Math.max(0, Math.min(index, old.length - tail - 1))];
+      return line.slice(0, -1) + (replaced?.endsWith("\n") ? endingOf(replaced) : around);
+    })
+    .join("");
 }
 
 /** CRLF text, as from a script saved on Windows, must not mix an LF file's endings. A change of endings alone is meant. */
@@ -43,15 +45,29 @@ function fitToLf(text: string, { start, end, text: replacement }: Splice): strin
 }
 
 function assertInRange(text: string, { start, end, text: replacement }: Splice, path: string): void {
-  if (Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length && typeof replacement === "string") return;
-  throw new TxError("SCRIPT", `the splice ${start}..${end} does not fit ${path}, which is ${text.length} characters long`,
-    "Give { start, end, text } with 0 <= start <= end <= tx.read(path).length and a string as text.");
+  if (
+    Number.isInteger(start) &&
+    Number.isInteger(end) &&
+    start >= 0 &&
+    start <= end &&
+    end <= text.length &&
+    typeof replacement === "string"
+  )
+    return;
+  throw new TxError(
+    "SCRIPT",
+    `the splice ${start}..${end} does not fit ${path}, which is ${text.length} characters long`,
+    "Give { start, end, text } with 0 <= start <= end <= tx.read(path).length and a string as text.",
+  );
 }
 
 function overlapError(text: string, first: Splice, second: Splice, path: string): TxError {
   const { line, column } = new LineIndex(text).position(second.start);
-  return new TxError("COLLISION", `two edits overlap at ${path}:${line}:${column} (offsets ${first.start}..${first.end} and ${second.start}..${second.end})`,
-    "Join them into one edit, or make them in separate calls.");
+  return new TxError(
+    "COLLISION",
+    `two edits overlap at ${path}:${line}:${column} (offsets ${first.start}..${first.end} and ${second.start}..${second.end})`,
+    "Join them into one edit, or make them in separate calls.",
+  );
 }
 
 /** The one place where text changes. Inserts at one offset keep their order. */
@@ -63,7 +79,10 @@ export function applySplices(text: string, splices: readonly Splice[], path: str
   let previous: Splice | undefined;
   for (const splice of ordered) {
     if (previous && splice.start < previous.end) throw overlapError(text, previous, splice, path);
-    pieces.push(text.slice(previous?.end ?? 0, splice.start), splice.verbatim ? splice.text : lineBreak ? fitEndings(text, splice, lineBreak) : fitToLf(text, splice));
+    pieces.push(
+      text.slice(previous?.end ?? 0, splice.start),
+      splice.verbatim ? splice.text : lineBreak ? fitEndings(text, splice, lineBreak) : fitToLf(text, splice),
+    );
     previous = splice;
   }
   pieces.push(text.slice(previous?.end ?? 0));

@@ -15,7 +15,11 @@ export function lstatIfPresent(file: string): Stats | undefined {
 }
 
 /** What stands at `file`, given its lstat. A file's bytes are read when they are first asked for. */
-export function entryOfStats(file: string, stats: Stats | undefined, read: (file: string) => Buffer = (name) => disk.readFileSync(name)): Entry {
+export function entryOfStats(
+  file: string,
+  stats: Stats | undefined,
+  read: (file: string) => Buffer = (name) => disk.readFileSync(name),
+): Entry {
   if (!stats) return ABSENT;
   const mode = stats.mode & PERMISSION_BITS;
   if (stats.isFile()) return { kind: "file", mode, content: Content.deferred(stats.size, () => read(file)) };
@@ -29,7 +33,9 @@ export function ignoresCase(folder: string): boolean {
   const flip = (name: string): string => (name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase());
   const names = disk.readdirSync(folder);
   const probe = names.find((name) => /^[ -~]*$/.test(name) && flip(name) !== name);
-  return probe !== undefined && !names.includes(flip(probe)) && lstatIfPresent(path.join(folder, flip(probe))) !== undefined;
+  return (
+    probe !== undefined && !names.includes(flip(probe)) && lstatIfPresent(path.join(folder, flip(probe))) !== undefined
+  );
 }
 
 export function foldName(name: string): string {

@@ -22,7 +22,11 @@ function commonFolder(folder: string): string {
 }
 
 function excludesFileIn(config: string): string | undefined {
-  const core = readIfAllowed(config)?.split(/^\s*(?=\[)/m).filter((section) => /^\[core\]/i.test(section)).join("\n") ?? "";
+  const core =
+    readIfAllowed(config)
+      ?.split(/^\s*(?=\[)/m)
+      .filter((section) => /^\[core\]/i.test(section))
+      .join("\n") ?? "";
   const found = [...core.matchAll(/^\s*excludesfile\s*=[ \t]*(?:"([^"\n]*)"|([^#;\n]*))/gim)].at(-1);
   return found && (found[1] ?? found[2]!.trim()).replace(/^~(?=\/)/, os.homedir());
 }
@@ -31,7 +35,10 @@ function excludesFileIn(config: string): string | undefined {
 export function excludeFiles(folder: string): string[] {
   const common = commonFolder(folder);
   const userFolder = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "git");
-  const named = excludesFileIn(path.join(common, "config")) ?? excludesFileIn(path.join(os.homedir(), ".gitconfig")) ?? excludesFileIn(path.join(userFolder, "config"));
+  const named =
+    excludesFileIn(path.join(common, "config")) ??
+    excludesFileIn(path.join(os.homedir(), ".gitconfig")) ??
+    excludesFileIn(path.join(userFolder, "config"));
   return [path.join(common, "info", "exclude"), path.resolve(folder, named ?? path.join(userFolder, "ignore"))];
 }
 
@@ -39,7 +46,7 @@ export function excludeFiles(folder: string): string[] {
 export function foldersUpToRepository(root: string): string[] {
   const home = realHome();
   const above: string[] = [];
-  for (let folder = root; !disk.existsSync(path.join(folder, ".git")); ) {
+  for (let folder = root; !disk.existsSync(path.join(folder, ".git"));) {
     folder = path.dirname(folder);
     if (folder === home || folder === path.dirname(folder)) return [];
     above.push(folder);

@@ -8,7 +8,12 @@ export type Files = string | readonly string[];
 export function globMatcher(glob: string): (path: string) => boolean {
   if (glob === "") return () => false;
   // Parentheses name folders in many web frameworks, so they are literal here.
-  const matches = picomatch.makeRe(glob.replace(/(?<!\\)[()|]/g, "\\$&"), { dot: true, nonegate: true, posix: true, windows: false });
+  const matches = picomatch.makeRe(glob.replace(/(?<!\\)[()|]/g, "\\$&"), {
+    dot: true,
+    nonegate: true,
+    posix: true,
+    windows: false,
+  });
   const acrossLineBreaks = new RegExp(matches.source, "s");
   return (path) => path === glob || acrossLineBreaks.test(path);
 }
@@ -19,6 +24,8 @@ export function isGlob(pattern: string): boolean {
 
 /** Matches a path when one of the globs matches it or a folder above it. */
 export function pathOrFolderMatcher(globs: readonly string[]): (path: string) => boolean {
-  const matchers = globs.map((glob) => (glob === "." || glob === "" ? () => true : globMatcher(glob.replace(/\/+$/, ""))));
+  const matchers = globs.map((glob) =>
+    glob === "." || glob === "" ? () => true : globMatcher(glob.replace(/\/+$/, "")),
+  );
   return (path) => matchers.some((matches) => matches(path) || [...ancestorsOf(path)].some(matches));
 }

@@ -9,8 +9,18 @@ export interface IgnorePattern {
 }
 
 const CLASSES: Record<string, string> = {
-  alnum: "0-9A-Za-z", alpha: "A-Za-z", blank: " \\t", cntrl: "\\0-\\x1f\\x7f", digit: "0-9", graph: "!-~", lower: "a-z",
-  print: " -~", punct: "!-/:-@\\[-`{-~", space: " \\t\\n\\r", upper: "A-Z", xdigit: "0-9A-Fa-f",
+  alnum: "0-9A-Za-z",
+  alpha: "A-Za-z",
+  blank: " \\t",
+  cntrl: "\\0-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-/:-@\\[-`{-~",
+  space: " \\t\\n\\r",
+  upper: "A-Z",
+  xdigit: "0-9A-Fa-f",
 };
 const TOKEN = /\*+|\\.?|\[[!^]?\]?(?:\[:[^\]]*:\]|\\.|[^\]\\])*\]|./gs;
 const CLASS_MEMBER = /\[:([^\]]*):\]|\\?(.)(?:-\\?(.))?/gs;
@@ -30,7 +40,10 @@ function bracket(token: string): string {
   let members = "";
   for (const [, name, first, last] of body.matchAll(CLASS_MEMBER)) {
     if (name !== undefined && !Object.hasOwn(CLASSES, name)) return NOTHING;
-    members += name !== undefined ? CLASSES[name] : literal(first!) + (last !== undefined && last > first! ? `-${literal(last)}` : "");
+    members +=
+      name !== undefined
+        ? CLASSES[name]
+        : literal(first!) + (last !== undefined && last > first! ? `-${literal(last)}` : "");
   }
   return body === "" ? NOTHING : `(?!/)[${negated ? "^" : ""}${members}]`;
 }
@@ -61,7 +74,10 @@ function toRegex(glob: string, anchored: boolean): RegExp {
       // Between two stars of one name the first fit is as good as any, and never trying another keeps the match linear.
       if (!isStars(tokens[next])) source += "[^/]*";
       else {
-        source += `(?=([^/]*?${tokens.slice(at + 1, next).map(oneCharacter).join("")}))(?:\\${++groups})`;
+        source += `(?=([^/]*?${tokens
+          .slice(at + 1, next)
+          .map(oneCharacter)
+          .join("")}))(?:\\${++groups})`;
         at = next - 1;
       }
     }
@@ -71,12 +87,16 @@ function toRegex(glob: string, anchored: boolean): RegExp {
 
 /** The patterns of an ignore file, the one that wins first. */
 export function parseIgnoreFile(text: string): IgnorePattern[] {
-  return text.replace(/^\ufeff/, "").split(/\r?\n|\r$/).flatMap((raw): IgnorePattern[] => {
-    const line = raw.endsWith(" ") ? raw.replace(/(\\.)| +$/gs, "$1") : raw;
-    if (line === "" || line[0] === "#") return [];
-    const [negated, foldersOnly] = [line[0] === "!", line.endsWith("/")];
-    const glob = asBytes(line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined));
-    const anchored = glob.includes("/");
-    return [{ line, negated, foldersOnly, anchored, regex: toRegex(glob.replace(/^\//, ""), anchored) }];
-  }).reverse();
+  return text
+    .replace(/^\ufeff/, "")
+    .split(/\r?\n|\r$/)
+    .flatMap((raw): IgnorePattern[] => {
+      const line = raw.endsWith(" ") ? raw.replace(/(\\.)| +$/gs, "$1") : raw;
+      if (line === "" || line[0] === "#") return [];
+      const [negated, foldersOnly] = [line[0] === "!", line.endsWith("/")];
+      const glob = asBytes(line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined));
+      const anchored = glob.includes("/");
+      return [{ line, negated, foldersOnly, anchored, regex: toRegex(glob.replace(/^\//, ""), anchored) }];
+    })
+    .reverse();
 }

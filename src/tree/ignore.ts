@@ -49,13 +49,23 @@ export class IgnoreRules {
   static of(project: Project, read: ReadRuleFile): IgnoreRules {
     const { root } = project;
     const above = foldersUpToRepository(root).flatMap((folder, index, all) =>
-      outsideFiles(root, [path.join(folder, ".gitignore"), ...(index === all.length - 1 ? excludeFiles(folder) : [])], "", `${relativePath(folder, root)}/`));
+      outsideFiles(
+        root,
+        [path.join(folder, ".gitignore"), ...(index === all.length - 1 ? excludeFiles(folder) : [])],
+        "",
+        `${relativePath(folder, root)}/`,
+      ),
+    );
     return new IgnoreRules(project, read, relativePath(root, storesFolder(project)), above);
   }
 
   /** Equal for rules that say the same. */
   get signature(): string {
-    const said = (): unknown[] => [this.#stores, this.#project.settings.generatedFolders, this.#files.map(({ text, cut, prefix }) => [text, cut, prefix])];
+    const said = (): unknown[] => [
+      this.#stores,
+      this.#project.settings.generatedFolders,
+      this.#files.map(({ text, cut, prefix }) => [text, cut, prefix]),
+    ];
     return (this.#signature ??= sha256(JSON.stringify(said())));
   }
 
@@ -63,7 +73,9 @@ export class IgnoreRules {
   enter(folder: string, has: (name: string) => boolean): IgnoreRules {
     const { root } = this.#project;
     const base = folder === "" ? "" : `${folder}/`;
-    const own = IGNORE_FILES.filter(has).toReversed().flatMap((name) => ruleFile(base + name, this.#read(base + name), base));
+    const own = IGNORE_FILES.filter(has)
+      .toReversed()
+      .flatMap((name) => ruleFile(base + name, this.#read(base + name), base));
     const excludes = has(".git") ? outsideFiles(root, excludeFiles(path.join(root, folder)), base) : [];
     if (own.length + excludes.length === 0) return this;
     return new IgnoreRules(this.#project, this.#read, this.#stores, [...own, ...excludes, ...this.#files]);
@@ -77,14 +89,16 @@ export class IgnoreRules {
   /** The rule that leaves out this entry of the entered folder, or undefined when none does. */
   ignoredBy(file: string, isFolder: boolean): string | undefined {
     if (this.isReserved(file)) return "the rule that .git and the store are never entered";
-    if (isFolder && this.#project.settings.generatedFolders.includes(file.slice(file.lastIndexOf("/") + 1))) return GENERATED_RULE;
+    if (isFolder && this.#project.settings.generatedFolders.includes(file.slice(file.lastIndexOf("/") + 1)))
+      return GENERATED_RULE;
     if (this.#files.length === 0) return undefined;
     const bytes = asBytes(file);
     const name = bytes.slice(bytes.lastIndexOf("/") + 1);
     for (const rules of this.#files) {
       const below = rules.prefix + bytes.slice(rules.cut);
       for (const { line, negated, foldersOnly, anchored, regex } of (rules.patterns ??= parseIgnoreFile(rules.text))) {
-        if ((isFolder || !foldersOnly) && regex.test(anchored ? below : name)) return negated ? undefined : `${rules.source}: ${line}`;
+        if ((isFolder || !foldersOnly) && regex.test(anchored ? below : name))
+          return negated ? undefined : `${rules.source}: ${line}`;
       }
     }
     return undefined;

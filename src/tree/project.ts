@@ -16,7 +16,8 @@ export interface Project {
 }
 
 export function openProject(folder: string): Project {
-  if (!disk.existsSync(folder) || !disk.statSync(folder).isDirectory()) throw new TxError("USAGE", `${folder} is not a folder`, "Name a folder of the project.");
+  if (!disk.existsSync(folder) || !disk.statSync(folder).isDirectory())
+    throw new TxError("USAGE", `${folder} is not a folder`, "Name a folder of the project.");
   const cwd = disk.realpathSync(path.resolve(folder));
   const root = findRoot(cwd);
   return { root, cwd, state: realPathOfNearest(stateFolder()), settings: loadSettings(root) };
@@ -31,11 +32,18 @@ export function storesFolder(project: Project): string {
 export function assertWritable(project: Project, file: string): void {
   const { root } = project;
   if (file === root || !isInside(root, file)) {
-    throw new TxError("OUTSIDE_ROOT", `${file} is ${file === root ? "the project's root itself" : `outside the project (${root})`}`,
-      "Write only inside the project. For another project, run txedit -C with its folder.");
+    throw new TxError(
+      "OUTSIDE_ROOT",
+      `${file} is ${file === root ? "the project's root itself" : `outside the project (${root})`}`,
+      "Write only inside the project. For another project, run txedit -C with its folder.",
+    );
   }
   const relative = relativePath(root, file);
   if (relative.split("/").some(isReservedName) || isInside(storesFolder(project), file)) {
-    throw new TxError("OUTSIDE_ROOT", `${relative} belongs to git or to txedit's store, which txedit never changes`, "Leave that path out, or use git's own commands for it.");
+    throw new TxError(
+      "OUTSIDE_ROOT",
+      `${relative} belongs to git or to txedit's store, which txedit never changes`,
+      "Leave that path out, or use git's own commands for it.",
+    );
   }
 }

@@ -21,7 +21,9 @@ export function findRoot(start: string): string {
 }
 
 export function isInside(folder: string, file: string): boolean {
-  return file === folder || (file.startsWith(folder) && (file[folder.length] === path.sep || folder.endsWith(path.sep)));
+  return (
+    file === folder || (file.startsWith(folder) && (file[folder.length] === path.sep || folder.endsWith(path.sep)))
+  );
 }
 
 /** path.join for a normal folder and one name, without its cost. */
@@ -31,7 +33,8 @@ export function childPath(folder: string, name: string): string {
 
 /** How paths are printed and stored: relative, with forward slashes. */
 export function relativePath(from: string, file: string): string {
-  const relative = file.startsWith(from) && file[from.length] === path.sep ? file.slice(from.length + 1) : path.relative(from, file);
+  const relative =
+    file.startsWith(from) && file[from.length] === path.sep ? file.slice(from.length + 1) : path.relative(from, file);
   return path.sep === "/" ? relative : relative.replaceAll(path.sep, "/");
 }
 
@@ -47,6 +50,11 @@ export function stateFolder(): string {
   const { TXEDIT_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
   if (TXEDIT_HOME) return path.resolve(TXEDIT_HOME);
   if (XDG_STATE_HOME) return path.join(XDG_STATE_HOME, "txedit");
-  if (process.platform === "win32") return path.join(LOCALAPPDATA ?? path.join(os.homedir(), "AppData", "Local"), "txedit");
-  return path.join(os.homedir(), ...(process.platform === "darwin" ? ["Library", "Application Support"] : [".local", "state"]), "txedit");
+  if (process.platform === "win32")
+    return path.join(LOCALAPPDATA ?? path.join(os.homedir(), "AppData", "Local"), "txedit");
+  return path.join(
+    os.homedir(),
+    ...(process.platform === "darwin" ? ["Library", "Application Support"] : [".local", "state"]),
+    "txedit",
+  );
 }

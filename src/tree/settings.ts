@@ -31,7 +31,9 @@ interface Rule {
 }
 
 function defaults(rule: Rule): unknown {
-  return rule.properties ? Object.fromEntries(Object.entries(rule.properties).map(([key, inner]) => [key, defaults(inner)])) : rule.default;
+  return rule.properties
+    ? Object.fromEntries(Object.entries(rule.properties).map(([key, inner]) => [key, defaults(inner)]))
+    : rule.default;
 }
 
 function fits(rule: Rule, value: unknown): boolean {
@@ -49,13 +51,23 @@ function expectation(rule: Rule): string {
 }
 
 function layer(rule: Rule, below: unknown, value: unknown, file: string, keys: string[]): unknown {
-  if (!fits(rule, value)) throw new TxError("USAGE", `${file}: ${keys.join(".") || "the whole file"} must be ${expectation(rule)}`, "Correct that value, or remove it to use the default.");
+  if (!fits(rule, value))
+    throw new TxError(
+      "USAGE",
+      `${file}: ${keys.join(".") || "the whole file"} must be ${expectation(rule)}`,
+      "Correct that value, or remove it to use the default.",
+    );
   if (rule.type !== "object") return value;
   const merged = { ...(below as Record<string, unknown>) };
   for (const [key, inner] of Object.entries(value as Record<string, unknown>)) {
-    const innerRule = rule.properties && Object.hasOwn(rule.properties, key) ? rule.properties[key] : rule.additionalProperties;
+    const innerRule =
+      rule.properties && Object.hasOwn(rule.properties, key) ? rule.properties[key] : rule.additionalProperties;
     if (typeof innerRule !== "object") {
-      throw new TxError("USAGE", `${file}: unknown key "${[...keys, key].join(".")}"`, `Remove it, or use one of: ${Object.keys(rule.properties ?? {}).join(", ")}.`);
+      throw new TxError(
+        "USAGE",
+        `${file}: unknown key "${[...keys, key].join(".")}"`,
+        `Remove it, or use one of: ${Object.keys(rule.properties ?? {}).join(", ")}.`,
+      );
     }
     merged[key] = layer(innerRule, merged[key], inner, file, [...keys, key]);
   }
@@ -69,7 +81,11 @@ function readLayer(file: string): unknown {
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (!errors[0]) return value === undefined ? {} : value;
   const { line, column } = new LineIndex(text).position(errors[0].offset);
-  throw new TxError("USAGE", `${file}:${line}:${column}: ${printParseErrorCode(errors[0].error)}`, "Correct the JSON there; comments and trailing commas are allowed.");
+  throw new TxError(
+    "USAGE",
+    `${file}:${line}:${column}: ${printParseErrorCode(errors[0].error)}`,
+    "Correct the JSON there; comments and trailing commas are allowed.",
+  );
 }
 
 export function userSettingsFile(): string {

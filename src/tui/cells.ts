@@ -2,7 +2,17 @@ import stringWidth from "string-width";
 import { printable } from "../base/wording.ts";
 
 /** Only the terminal's own sixteen colours, which suit its background whether that is light or dark. */
-const STYLES = { bold: 1, dim: 2, inverse: 7, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;
+const STYLES = {
+  bold: 1,
+  dim: 2,
+  inverse: 7,
+  red: 31,
+  green: 32,
+  yellow: 33,
+  blue: 34,
+  magenta: 35,
+  cyan: 36,
+} as const;
 const FIRST_COLOUR = STYLES.red;
 
 export type Style = keyof typeof STYLES;
@@ -66,14 +76,22 @@ export function paragraph(text: string, width: number, ...styles: Style[]): Line
 }
 
 export function paint(line: readonly Piece[], usesColour: boolean): string {
-  return line.map(([text, ...styles]) => {
-    const codes = styles.flatMap((style) => (style && (usesColour || STYLES[style] < FIRST_COLOUR) ? [STYLES[style]] : []));
-    return codes.length > 0 && text ? `\x1b[${codes.join(";")}m${printable(text)}\x1b[m` : printable(text);
-  }).join("");
+  return line
+    .map(([text, ...styles]) => {
+      const codes = styles.flatMap((style) =>
+        style && (usesColour || STYLES[style] < FIRST_COLOUR) ? [STYLES[style]] : [],
+      );
+      return codes.length > 0 && text ? `\x1b[${codes.join(";")}m${printable(text)}\x1b[m` : printable(text);
+    })
+    .join("");
 }
 
 /** A frame around lines, `width` by `height` with its border. */
-export function box(title: Line, lines: readonly Line[], { width, height, isFocused, corner = "" }: { width: number; height: number; isFocused?: boolean; corner?: string }): Line[] {
+export function box(
+  title: Line,
+  lines: readonly Line[],
+  { width, height, isFocused, corner = "" }: { width: number; height: number; isFocused?: boolean; corner?: string },
+): Line[] {
   const edge = (text: string): Piece => [text, isFocused ? "blue" : "dim"];
   const inner = width - 2;
   const heading = cut([[" "], ...fit(title, Math.min(widthOf(title), inner - 4)), [" "]], inner - 1)[0];

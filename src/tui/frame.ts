@@ -22,22 +22,39 @@ const STACKED_LIST_SHARE = 0.27;
 const BORDER = 2;
 const MESSAGE_LINES = 3;
 const HELP: [keys: string, what: string][] = [
-  ["↑ ↓ j k", "move in this pane; g G to its ends"], ["Tab ← →", "change pane"], ["n p", "next or previous file"], ["PgUp PgDn", "scroll the diff"],
-  ["w", "show whole files"], ["Space", "tick or untick a file of a plan"], ["a d", "apply or drop the plan"], ["u U", "undo the newest step, or redo"],
-  ["v V", "revert this step, or this file of it"], ["r", "restore the tree to this moment"], ["q", "quit"],
+  ["↑ ↓ j k", "move in this pane; g G to its ends"],
+  ["Tab ← →", "change pane"],
+  ["n p", "next or previous file"],
+  ["PgUp PgDn", "scroll the diff"],
+  ["w", "show whole files"],
+  ["Space", "tick or untick a file of a plan"],
+  ["a d", "apply or drop the plan"],
+  ["u U", "undo the newest step, or redo"],
+  ["v V", "revert this step, or this file of it"],
+  ["r", "restore the tree to this moment"],
+  ["q", "quit"],
 ];
 const HELP_KEY_WIDTH = 12;
 
 let lastDiff: { pair: FilePair; layout: string; lines: Line[] } | undefined;
 
 /** The rows around the selected one. Only those are formatted, so a long list costs no more than a short one. */
-function listRows<Item>(items: readonly Item[], selected: number, { width, height }: Size, isFocused: boolean, format: (item: Item, width: number) => Line): Line[] {
+function listRows<Item>(
+  items: readonly Item[],
+  selected: number,
+  { width, height }: Size,
+  isFocused: boolean,
+  format: (item: Item, width: number) => Line,
+): Line[] {
   const rows = height - BORDER;
   const first = clamp(selected - Math.floor(rows / 2), items.length - rows);
   return items.slice(first, first + rows).map((item, index): Line => {
     const line = format(item, width - BORDER - 1);
     if (first + index !== selected) return [[" "], ...line];
-    return [["▌", "blue"], ...line.map(([text, ...styles]): Piece => (isFocused ? [text, "blue", "inverse"] : [text, ...styles, "bold"]))];
+    return [
+      ["▌", "blue"],
+      ...line.map(([text, ...styles]): Piece => (isFocused ? [text, "blue", "inverse"] : [text, ...styles, "bold"])),
+    ];
   });
 }
 
@@ -53,19 +70,50 @@ function timelinePane(session: Session, size: Size): Line[] {
     const overflow = lines.length - (size.height - BORDER);
     const first = (session.outlookScroll = clamp(session.outlookScroll, overflow));
     const hidden = overflow - first;
-    return box([["Before you confirm", "bold"]], padded(lines.slice(first)), { ...size, isFocused, corner: hidden > 0 ? count(hidden, "more line") : "" });
+    return box([["Before you confirm", "bold"]], padded(lines.slice(first)), {
+      ...size,
+      isFocused,
+      corner: hidden > 0 ? count(hidden, "more line") : "",
+    });
   }
-  const rows = steps.length > 0 ? listRows(steps, stepIndex, size, isFocused, stepLine) : padded(paragraph("No steps yet. Plans, landings and snapshots appear here as they are made.", textWidth, "dim"));
+  const rows =
+    steps.length > 0
+      ? listRows(steps, stepIndex, size, isFocused, stepLine)
+      : padded(
+          paragraph("No steps yet. Plans, landings and snapshots appear here as they are made.", textWidth, "dim"),
+        );
   const waiting = timeline.pending.length > 0 ? ` · ${count(timeline.pending.length, "plan")} waiting` : "";
-  return box([["Timeline", "bold"], [waiting, "magenta"], [timeline.openTurns.length > 0 ? " · turn under way" : "", "blue"]], rows, { ...size, isFocused, corner: place(stepIndex, steps.length) });
+  return box(
+    [
+      ["Timeline", "bold"],
+      [waiting, "magenta"],
+      [timeline.openTurns.length > 0 ? " · turn under way" : "", "blue"],
+    ],
+    rows,
+    { ...size, isFocused, corner: place(stepIndex, steps.length) },
+  );
 }
 
 function filesPane(session: Session, size: Size): Line[] {
-  const { shown: { files, problems }, fileIndex } = session;
+  const {
+    shown: { files, problems },
+    fileIndex,
+  } = session;
   const isFocused = session.pane === "files";
   const rows = listRows(files, fileIndex, size, isFocused, (file, width) =>
-    fileLine(session.withCounts(file), width, { isTicked: session.isTicked(file), isFlawed: problems.some((each) => each.path === file.path) }));
-  return box([["Files", "bold"], [problems.length > 0 ? ` · ${count(problems.length, "syntax problem")}` : "", "red"]], rows, { ...size, isFocused, corner: place(fileIndex, files.length) });
+    fileLine(session.withCounts(file), width, {
+      isTicked: session.isTicked(file),
+      isFlawed: problems.some((each) => each.path === file.path),
+    }),
+  );
+  return box(
+    [
+      ["Files", "bold"],
+      [problems.length > 0 ? ` · ${count(problems.length, "syntax problem")}` : "", "red"],
+    ],
+    rows,
+    { ...size, isFocused, corner: place(fileIndex, files.length) },
+  );
 }
 
 function diffPane(session: Session, size: Size): Line[] {
@@ -77,7 +125,11 @@ function diffPane(session: Session, size: Size): Line[] {
   if (lastDiff?.pair !== pair || lastDiff.layout !== layout) {
     lastDiff = { pair, layout, lines: [] };
     try {
-      lastDiff.lines = diffLines(fileView(pair, showsWhole), shown.problems.filter((problem) => problem.path === file.path), size.width - BORDER);
+      lastDiff.lines = diffLines(
+        fileView(pair, showsWhole),
+        shown.problems.filter((problem) => problem.path === file.path),
+        size.width - BORDER,
+      );
     } catch (error) {
       session.report(error);
     }
@@ -85,43 +137,81 @@ function diffPane(session: Session, size: Size): Line[] {
   const { lines } = lastDiff;
   const rows = size.height - BORDER;
   const first = (session.scroll = clamp(session.scroll, lines.length - rows));
-  return box([[file.from === undefined ? "" : `${file.from} → `], [file.path, "bold"]], lines.slice(first, first + rows),
-    { ...size, isFocused, corner: lines.length > rows ? `${first + 1}-${first + rows}/${lines.length}` : "" });
+  return box(
+    [[file.from === undefined ? "" : `${file.from} → `], [file.path, "bold"]],
+    lines.slice(first, first + rows),
+    { ...size, isFocused, corner: lines.length > rows ? `${first + 1}-${first + rows}/${lines.length}` : "" },
+  );
 }
 
 function hints({ question, step, canConfirm }: Session): [key: string, what: string][] {
   const when = (condition: unknown, ...keys: [string, string][]): [string, string][] => (condition ? keys : []);
   if (!question) {
     return [
-      ...when(step?.kind === "plan", ["a", "apply"], ["Space", "tick"], ["d", "drop"]), ...when(step?.undoId, ["v", "revert"]),
-      ...when(step && step.kind !== "plan", ["r", "restore"]), ["u", "undo"], ["U", "redo"], ["Tab", "pane"], ["?", "keys"], ["q", "quit"],
+      ...when(step?.kind === "plan", ["a", "apply"], ["Space", "tick"], ["d", "drop"]),
+      ...when(step?.undoId, ["v", "revert"]),
+      ...when(step && step.kind !== "plan", ["r", "restore"]),
+      ["u", "undo"],
+      ["U", "redo"],
+      ["Tab", "pane"],
+      ["?", "keys"],
+      ["q", "quit"],
     ];
   }
   const writing = "forecast" in question ? question : undefined;
   return [
-    ...when(canConfirm, ["y", writing ? `yes, write ${count(writing.forecast.writes, "file")}` : "yes"]), ["Esc", "cancel"], ...when(writing, ["Tab", "pane"]),
-    ...when(writing?.forecast.conflicts.length || writing?.action.onConflict, ["s", "skip conflicts"], ["m", "markers"], ["o", "overwrite"]),
+    ...when(canConfirm, ["y", writing ? `yes, write ${count(writing.forecast.writes, "file")}` : "yes"]),
+    ["Esc", "cancel"],
+    ...when(writing, ["Tab", "pane"]),
+    ...when(
+      writing?.forecast.conflicts.length || writing?.action.onConflict,
+      ["s", "skip conflicts"],
+      ["m", "markers"],
+      ["o", "overwrite"],
+    ),
     ...when(writing?.forecast.needsForce && !writing.force, ["f", "allow the syntax problems"]),
   ];
 }
 
 function footer(session: Session, width: number): Line[] {
   const { question, message } = session;
-  const said = message ? paragraph(message.text, width - BORDER, message.isError ? "red" : "green") : question ? paragraph(question.title, width - BORDER, "yellow", "bold") : [];
-  return padded([...said.slice(0, MESSAGE_LINES), hints(session).flatMap(([key, what]): Line => [[key, "bold"], [` ${what}  `, "dim"]])]);
+  const said = message
+    ? paragraph(message.text, width - BORDER, message.isError ? "red" : "green")
+    : question
+      ? paragraph(question.title, width - BORDER, "yellow", "bold")
+      : [];
+  return padded([
+    ...said.slice(0, MESSAGE_LINES),
+    hints(session).flatMap(([key, what]): Line => [
+      [key, "bold"],
+      [` ${what}  `, "dim"],
+    ]),
+  ]);
 }
 
 function body(session: Session, { width, height }: Size): Line[] {
-  if (session.showsHelp) return box([["Keys", "bold"]], HELP.map(([keys, what]) => [[` ${keys}`.padEnd(HELP_KEY_WIDTH), "bold"], [what]]), { width, height, isFocused: true });
+  if (session.showsHelp)
+    return box(
+      [["Keys", "bold"]],
+      HELP.map(([keys, what]) => [[` ${keys}`.padEnd(HELP_KEY_WIDTH), "bold"], [what]]),
+      { width, height, isFocused: true },
+    );
   if (width < TWO_COLUMNS_FROM) {
     const list = Math.max(BORDER + 1, Math.round(height * STACKED_LIST_SHARE));
     const files = Math.min(list, BORDER + Math.max(1, session.shown.files.length));
-    return [...timelinePane(session, { width, height: list }), ...filesPane(session, { width, height: files }), ...diffPane(session, { width, height: height - list - files })];
+    return [
+      ...timelinePane(session, { width, height: list }),
+      ...filesPane(session, { width, height: files }),
+      ...diffPane(session, { width, height: height - list - files }),
+    ];
   }
   const side = Math.min(WIDEST_SIDE, Math.round(width * SIDE_SHARE));
   const top = Math.round(height * TIMELINE_SHARE);
   const diff = diffPane(session, { width: width - side, height });
-  return [...timelinePane(session, { width: side, height: top }), ...filesPane(session, { width: side, height: height - top })].map((line, row) => [...line, ...diff[row]!]);
+  return [
+    ...timelinePane(session, { width: side, height: top }),
+    ...filesPane(session, { width: side, height: height - top }),
+  ].map((line, row) => [...line, ...diff[row]!]);
 }
 
 /** The whole screen. It also keeps the diff's scroll within what there is to show. */
@@ -134,5 +224,7 @@ export function frame(session: Session, { width, height }: Size): Line[] {
   const about: Line = step && !question ? [[`  ${KIND_NAMES[step.kind]} ${step.id}  `, "dim"], [titleOf(step)]] : [];
   const bottom = footer(session, width);
   const top: Line = [[" txedit ", "blue", "inverse", "bold"], [` ${path.basename(timeline.root)}`, "bold"], ...about];
-  return [top, ...body(session, { width, height: height - 1 - bottom.length }), ...bottom].map((line) => fit(line, width));
+  return [top, ...body(session, { width, height: height - 1 - bottom.length }), ...bottom].map((line) =>
+    fit(line, width),
+  );
 }

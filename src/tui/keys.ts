@@ -3,7 +3,16 @@ import { clamp, PANES, type Session } from "./session.ts";
 
 type Bindings = Record<string, (() => unknown) | undefined>;
 
-const MOVES: Record<string, number> = { up: -1, k: -1, down: 1, j: 1, g: -Infinity, home: -Infinity, G: Infinity, end: Infinity };
+const MOVES: Record<string, number> = {
+  up: -1,
+  k: -1,
+  down: 1,
+  j: 1,
+  g: -Infinity,
+  home: -Infinity,
+  G: Infinity,
+  end: Infinity,
+};
 
 function move(session: Session, by: number): void {
   if (session.pane === "diff") session.scroll += by;
@@ -17,30 +26,55 @@ function looking(session: Session, page: number): Bindings {
   const at = PANES.indexOf(session.pane);
   const [back, on] = [focus(clamp(at - 1, PANES.length - 1)), focus(clamp(at + 1, PANES.length - 1))];
   return {
-    tab: focus((at + 1) % PANES.length), "shift-tab": focus((at + PANES.length - 1) % PANES.length), left: back, h: back, escape: back, right: on, l: on, return: on,
-    n: () => session.moveFile(1), p: () => session.moveFile(-1), w: () => (session.showsWhole = !session.showsWhole),
-    pagedown: () => (session.scroll += page), pageup: () => (session.scroll -= page),
+    tab: focus((at + 1) % PANES.length),
+    "shift-tab": focus((at + PANES.length - 1) % PANES.length),
+    left: back,
+    h: back,
+    escape: back,
+    right: on,
+    l: on,
+    return: on,
+    n: () => session.moveFile(1),
+    p: () => session.moveFile(-1),
+    w: () => (session.showsWhole = !session.showsWhole),
+    pagedown: () => (session.scroll += page),
+    pageup: () => (session.scroll -= page),
   };
 }
 
 function answering(session: Session): Bindings {
   const { question } = session;
   const writing = question && "forecast" in question ? question : undefined;
-  const policy = (onConflict: ConflictPolicy) => writing && (() => session.ask(writing.title, { ...writing.action, onConflict }, writing.done));
+  const policy = (onConflict: ConflictPolicy) =>
+    writing && (() => session.ask(writing.title, { ...writing.action, onConflict }, writing.done));
   const dismiss = (): void => session.dismiss();
   return {
-    y: () => session.confirm(), n: dismiss, escape: dismiss, q: dismiss,
+    y: () => session.confirm(),
+    n: dismiss,
+    escape: dismiss,
+    q: dismiss,
     f: writing && (() => (writing.force = writing.forecast.needsForce)),
-    ...(writing?.forecast.conflicts.length || writing?.action.onConflict ? { s: policy("skip"), m: policy("markers"), o: policy("overwrite") } : {}),
+    ...(writing?.forecast.conflicts.length || writing?.action.onConflict
+      ? { s: policy("skip"), m: policy("markers"), o: policy("overwrite") }
+      : {}),
   };
 }
 
 function acting(session: Session, quit: () => void): Bindings {
   const redo = (): Promise<void> => session.askToReverse("redo");
   return {
-    a: () => session.askToApply(), d: () => session.askToDrop(), space: () => session.toggleTick(), x: () => session.toggleTick(), r: () => session.askToRestore(),
-    v: () => session.askToRevert("step"), V: () => session.askToRevert("file"), u: () => session.askToReverse("undo"), U: redo, "ctrl-r": redo,
-    "?": () => (session.showsHelp = true), q: quit,
+    a: () => session.askToApply(),
+    d: () => session.askToDrop(),
+    space: () => session.toggleTick(),
+    x: () => session.toggleTick(),
+    r: () => session.askToRestore(),
+    v: () => session.askToRevert("step"),
+    V: () => session.askToRevert("file"),
+    u: () => session.askToReverse("undo"),
+    U: redo,
+    "ctrl-r": redo,
+    "?": () => (session.showsHelp = true),
+    q: quit,
   };
 }
 

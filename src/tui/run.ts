@@ -9,7 +9,10 @@ import { Session } from "./session.ts";
 const POLL_MS = 400;
 
 /** Runs until the person quits or the signal aborts, and gives the exit code. A write that is under way ends first. */
-export async function runTui(workspace: Workspace, { signal, usesColour }: { signal: AbortSignal; usesColour: boolean }): Promise<number> {
+export async function runTui(
+  workspace: Workspace,
+  { signal, usesColour }: { signal: AbortSignal; usesColour: boolean },
+): Promise<number> {
   const session = await Session.open(workspace);
   const keys: string[] = [];
   let exitCode: number | undefined;
@@ -28,7 +31,8 @@ export async function runTui(workspace: Workspace, { signal, usesColour }: { sig
   try {
     while (isRunning()) {
       const key = keys.shift();
-      if (key !== undefined) await press(session, key, Math.ceil(screen.size.height / 2), () => end(EXIT.done)).catch(report);
+      if (key !== undefined)
+        await press(session, key, Math.ceil(screen.size.height / 2), () => end(EXIT.done)).catch(report);
       if (keys.length > 0) continue;
       await session.refresh().catch(report);
       screen.draw(frame(session, screen.size).map((line) => paint(line, usesColour)));

@@ -1,5 +1,13 @@
 import { emitKeypressEvents, type Key } from "node:readline";
-import { beginSynchronizedOutput, cursorHide, cursorShow, cursorTo, endSynchronizedOutput, enterAlternativeScreen, exitAlternativeScreen } from "ansi-escapes";
+import {
+  beginSynchronizedOutput,
+  cursorHide,
+  cursorShow,
+  cursorTo,
+  endSynchronizedOutput,
+  enterAlternativeScreen,
+  exitAlternativeScreen,
+} from "ansi-escapes";
 
 /** No wrapping, so that a width misjudged cannot scroll the screen; and marked pastes, so that pasted text is not taken for keys. */
 const ENTER = `${enterAlternativeScreen}${cursorHide}\x1b[?7l\x1b[?2004h`;
@@ -32,14 +40,17 @@ export class Screen {
       onResize();
     };
     emitKeypressEvents(process.stdin, { escapeCodeTimeout: ESCAPE_WAIT_MS } as never);
-    process.stdin.on("end", onLost).on("error", onLost).on("keypress", (_text: string, key: Key) => {
-      const name = nameOf(key);
-      if (name.startsWith("paste-")) isPasting = name === "paste-start";
-      else if (isPasting) return;
-      else if (name === "ctrl-z" && process.platform !== "win32") this.#suspend(redraw);
-      else if (name === "ctrl-l") redraw();
-      else onKey(name);
-    });
+    process.stdin
+      .on("end", onLost)
+      .on("error", onLost)
+      .on("keypress", (_text: string, key: Key) => {
+        const name = nameOf(key);
+        if (name.startsWith("paste-")) isPasting = name === "paste-start";
+        else if (isPasting) return;
+        else if (name === "ctrl-z" && process.platform !== "win32") this.#suspend(redraw);
+        else if (name === "ctrl-l") redraw();
+        else onKey(name);
+      });
     process.stdout.on("resize", redraw).on("error", onLost);
     process.on("exit", () => this.close()).on("SIGQUIT", onLost);
     this.#open();

@@ -10,7 +10,9 @@ import type { Workspace } from "../workspace/workspace.ts";
 export const PANES = ["timeline", "files", "diff"] as const;
 
 /** A write that waits for a yes. */
-export type Question = { title: string; done: string; action: Action; forecast: Forecast; force: boolean } | { title: string; drops: string };
+export type Question =
+  | { title: string; done: string; action: Action; forecast: Forecast; force: boolean }
+  | { title: string; drops: string };
 
 const NOTHING: Comparison = { files: [], problems: [], notes: [], pairs: new Map() };
 
@@ -116,22 +118,32 @@ export class Session {
 
   askToRevert(scope: "step" | "file"): Promise<void> {
     const { step, file } = this;
-    if (!step?.undoId || !file) throw new TxError("USAGE", "Only a landing or a turn can be reverted", "Select one in the timeline.");
+    if (!step?.undoId || !file)
+      throw new TxError("USAGE", "Only a landing or a turn can be reverted", "Select one in the timeline.");
     const files = (scope === "file" ? [file] : this.shown.files).filter(({ done }) => !done);
     if (files.length === 0) throw new TxError("USAGE", "That is reverted already", "U redoes the newest undo.");
-    return this.ask(`Revert ${scope === "file" ? `${file.path} from ` : ""}“${titleOf(step)}”?`, { kind: "revert", id: step.id, paths: this.#pathsOf(files) });
+    return this.ask(`Revert ${scope === "file" ? `${file.path} from ` : ""}“${titleOf(step)}”?`, {
+      kind: "revert",
+      id: step.id,
+      paths: this.#pathsOf(files),
+    });
   }
 
   askToRestore(): Promise<void> {
     const { step } = this;
-    if (!step || step.kind === "plan") throw new TxError("USAGE", "There is no moment to restore here", "Select a snapshot, a turn or a landing.");
+    if (!step || step.kind === "plan")
+      throw new TxError("USAGE", "There is no moment to restore here", "Select a snapshot, a turn or a landing.");
     return this.ask(`Restore the tree as it was after “${titleOf(step)}”?`, { kind: "restore", id: step.id });
   }
 
   async askToReverse(verb: "undo" | "redo"): Promise<void> {
     const action = await nextReversal(this.#workspace, verb);
     const step = this.steps.find(({ id }) => id === action.id);
-    await this.ask(`${verb === "undo" ? "Undo" : "Redo"} “${step ? titleOf({ ...step, reverses: null }) : action.id}”?`, action, verb === "undo" ? "Undid" : "Redid");
+    await this.ask(
+      `${verb === "undo" ? "Undo" : "Redo"} “${step ? titleOf({ ...step, reverses: null }) : action.id}”?`,
+      action,
+      verb === "undo" ? "Undid" : "Redid",
+    );
   }
 
   async ask(title: string, action: Action, done = ACTION_WORDS[action.kind].done): Promise<void> {
@@ -142,7 +154,11 @@ export class Session {
   get canConfirm(): boolean {
     const { question } = this;
     if (!question || "drops" in question) return question !== undefined;
-    return question.forecast.writes > 0 && question.forecast.conflicts.every(({ mergeable }) => mergeable) && (question.force || !question.forecast.needsForce);
+    return (
+      question.forecast.writes > 0 &&
+      question.forecast.conflicts.every(({ mergeable }) => mergeable) &&
+      (question.force || !question.forecast.needsForce)
+    );
   }
 
   dismiss(): void {
@@ -159,8 +175,13 @@ export class Session {
       this.message = { text: `Dropped ${question.drops}.` };
       return;
     }
-    const { undoId, files } = await perform(this.#workspace, question.action, { fingerprint: question.forecast.fingerprint, force: question.force });
-    this.message = { text: `${question.done} ${count(files, "file")}.${undoId === null ? "" : ` To take it back: txedit apply ${undoId}`}` };
+    const { undoId, files } = await perform(this.#workspace, question.action, {
+      fingerprint: question.forecast.fingerprint,
+      force: question.force,
+    });
+    this.message = {
+      text: `${question.done} ${count(files, "file")}.${undoId === null ? "" : ` To take it back: txedit apply ${undoId}`}`,
+    };
     this.#adopt(await timeline(this.#workspace));
     this.stepIndex = this.timeline.pending.length;
   }
@@ -179,7 +200,10 @@ export class Session {
     const selected = this.step?.id;
     this.timeline = next;
     this.steps = [...next.pending, ...next.moments];
-    this.stepIndex = Math.max(0, this.steps.findIndex(({ id }) => id === selected));
+    this.stepIndex = Math.max(
+      0,
+      this.steps.findIndex(({ id }) => id === selected),
+    );
     if (next.notes.length > 0) this.message = { text: next.notes.join("; ") };
   }
 }

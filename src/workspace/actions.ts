@@ -55,14 +55,20 @@ interface Intent {
   prepared: Prepared;
 }
 
-async function changesFor(workspace: Workspace, store: Store, step: Step, { kind, paths, onConflict = "refuse" }: Action): Promise<[Changeset, PrepareOptions]> {
+async function changesFor(
+  workspace: Workspace,
+  store: Store,
+  step: Step,
+  { kind, paths, onConflict = "refuse" }: Action,
+): Promise<[Changeset, PrepareOptions]> {
   const unfit = (why: string): TxError => new TxError("USAGE", why, "Choose another step or action.");
   if (kind === "restore") {
     if (paths || onConflict !== "refuse") throw unfit("a restore here takes the whole tree, and stops at a conflict");
     return [invert(await changesBetween(workspace, step.id)), { merges: false }];
   }
   if (kind === "apply" && step.kind !== "plan") throw unfit(`${step.id} is not a plan`);
-  if (kind === "revert" && step.undoId === undefined) throw unfit(`${step.id} is a ${step.kind}, which has written nothing`);
+  if (kind === "revert" && step.undoId === undefined)
+    throw unfit(`${step.id} is a ${step.kind}, which has written nothing`);
   const landing = kind === "apply" ? forward(store, step) : backward(store, step, false);
   return [landing.changes, { ...landing, onConflict }];
 }
@@ -72,13 +78,16 @@ async function intend(workspace: Workspace, store: Store, action: Action): Promi
   const [all, options] = await changesFor(workspace, store, step, action);
   const chosen = new Set(action.paths);
   const wanted = action.paths ? select(all, (path) => chosen.has(path)) : all;
-  if (action.paths && wanted.length === 0) throw new TxError("NO_MATCH", `${step.id} changes none of the chosen files`, "Choose at least one of its files.");
+  if (action.paths && wanted.length === 0)
+    throw new TxError("NO_MATCH", `${step.id} changes none of the chosen files`, "Choose at least one of its files.");
   return { step, all, wanted, prepared: prepare(workspace.project, wanted, options) };
 }
 
 function fingerprintOf({ changes, conflicts }: Prepared): string {
   const identity = (entry: Entry): unknown => (entry.kind === "file" ? [entry.mode, entry.content.hash] : entry);
-  return sha256(JSON.stringify([conflicts, changes.map(({ path, before, after }) => [path, identity(before), identity(after)])]));
+  return sha256(
+    JSON.stringify([conflicts, changes.map(({ path, before, after }) => [path, identity(before), identity(after)])]),
+  );
 }
 
 /** Unlike a dry run, this adds nothing to the history. */
@@ -88,16 +97,29 @@ export async function forecast(workspace: Workspace, action: Action): Promise<Fo
   const { changes, conflicts, merged, marked } = prepared;
   const blocked = new Set(conflicts.filter(({ mergeable }) => !mergeable).map(({ path }) => path));
   const written = new Set(changes.map(({ path }) => path));
-  const shown = toChangeset([...changes, ...select(wanted, (path) => blocked.has(path)).filter(({ path }) => !written.has(path))]);
-  const gated = (action.kind === "apply" ? ungated(step, changes, merged) : changes).filter(({ path }) => !marked.has(path));
+  const shown = toChangeset([
+    ...changes,
+    ...select(wanted, (path) => blocked.has(path)).filter(({ path }) => !written.has(path)),
+  ]);
+  const gated = (action.kind === "apply" ? ungated(step, changes, merged) : changes).filter(
+    ({ path }) => !marked.has(path),
+  );
   // A file in conflict is judged as it was meant to be, so that its importers are named too.
   const { syntax, impact } = await review(workspace.project, shown, { gated, impact: true });
   const listed = listFiles(shown);
   return {
-    ...listed, conflicts, problems: syntax, broken: impact?.broken ?? [],
-    notes: [...workspace.takeNotes(), ...prepared.notes, ...(impact?.warnings.filter((warning) => warning.startsWith("not checked")) ?? [])],
+    ...listed,
+    conflicts,
+    problems: syntax,
+    broken: impact?.broken ?? [],
+    notes: [
+      ...workspace.takeNotes(),
+      ...prepared.notes,
+      ...(impact?.warnings.filter((warning) => warning.startsWith("not checked")) ?? []),
+    ],
     writes: listed.files.filter(({ path }) => !blocked.has(path)).length,
-    needsForce: syntax.length > 0 && action.kind === "apply" && step.reverses === undefined && step.restores === undefined,
+    needsForce:
+      syntax.length > 0 && action.kind === "apply" && step.reverses === undefined && step.restores === undefined,
     fingerprint: fingerprintOf(prepared),
   };
 }
@@ -108,26 +130,44 @@ function filtersFor({ project }: Workspace, { all, wanted }: Intent): ApplyOptio
   const chosen = new Set(wanted.map(({ path }) => path));
   const [taken, left] = [paths.filter((path) => chosen.has(path)), paths.filter((path) => !chosen.has(path))];
   if (left.length === 0) return {};
-  const literal = (path: string): string => `${project.root}/${path.replace(/[^\p{L}\p{N}/. _-]/gu, (character) => (character < "\x7f" ? `\\${character}` : character))}`;
+  const literal = (path: string): string =>
+    `${project.root}/${path.replace(/[^\p{L}\p{N}/. _-]/gu, (character) => (character < "\x7f" ? `\\${character}` : character))}`;
   const filters = left.length < taken.length ? { exclude: left.map(literal) } : { include: taken.map(literal) };
   const found = new Set(chosenPaths(project, paths, filters));
   const misread = paths.filter((path) => found.has(path) !== chosen.has(path));
   if (misread.length === 0) return filters;
-  throw new TxError("AMBIGUOUS", `these cannot be chosen apart from the others: ${shortList(misread)}`, "Nothing was written. Choose them together.");
+  throw new TxError(
+    "AMBIGUOUS",
+    `these cannot be chosen apart from the others: ${shortList(misread)}`,
+    "Nothing was written. Choose them together.",
+  );
 }
 
 /** Writes what the forecast with this fingerprint showed, or nothing. */
-export function perform(workspace: Workspace, action: Action, { fingerprint, force }: { fingerprint: string; force?: boolean }): Promise<Performed> {
+export function perform(
+  workspace: Workspace,
+  action: Action,
+  { fingerprint, force }: { fingerprint: string; force?: boolean },
+): Promise<Performed> {
   return workspace.exclusively(async (store) => {
     const intent = await intend(workspace, store, action);
     if (fingerprintOf(intent.prepared) !== fingerprint) {
-      throw new TxError("CONFLICT", "the files changed after the preview was made; nothing was written", "Look at the new preview, then confirm again.");
+      throw new TxError(
+        "CONFLICT",
+        "the files changed after the preview was made; nothing was written",
+        "Look at the new preview, then confirm again.",
+      );
     }
     const run = { apply, revert: undo, restore }[action.kind];
     const options = { force, impact: false };
-    const result = await run(workspace, intent.step.id, { ...options, ...filtersFor(workspace, intent), onConflict: action.onConflict }).catch((error: unknown): Promise<EditResult> => {
+    const result = await run(workspace, intent.step.id, {
+      ...options,
+      ...filtersFor(workspace, intent),
+      onConflict: action.onConflict,
+    }).catch((error: unknown): Promise<EditResult> => {
       // A merge that needs a look comes back as a plan, and the forecast was that look.
-      if (error instanceof TxError && error.code === "CONFLICT" && error.details.id !== undefined) return apply(workspace, error.details.id, options);
+      if (error instanceof TxError && error.code === "CONFLICT" && error.details.id !== undefined)
+        return apply(workspace, error.details.id, options);
       throw error;
     });
     return { undoId: result.undoId, files: result.files.length };
@@ -138,10 +178,20 @@ export function perform(workspace: Workspace, action: Action, { fingerprint, for
 export function discardPlan(workspace: Workspace, id: string): Promise<() => Promise<void>> {
   return workspace.exclusively(async (store) => {
     const { step } = store.steps.resolve(id);
-    if (step.kind !== "plan" || stateOf(store, step) === "landed") throw new TxError("USAGE", `${step.id} is not a plan that waits`, `To forget it all the same: txedit drop ${step.id}`);
+    if (step.kind !== "plan" || stateOf(store, step) === "landed")
+      throw new TxError(
+        "USAGE",
+        `${step.id} is not a plan that waits`,
+        `To forget it all the same: txedit drop ${step.id}`,
+      );
     const changes = store.changesOf(step);
-    for (const entry of changes.flatMap(({ before, after }) => [before, after])) if (entry.kind === "file") entry.content.pin();
+    for (const entry of changes.flatMap(({ before, after }) => [before, after]))
+      if (entry.kind === "file") entry.content.pin();
     await drop(workspace, [step.id]);
-    return () => workspace.exclusively(({ database, steps, blobs }) => void database.transaction(() => steps.append({ ...step, changes: saveChanges(blobs, changes) })));
+    return () =>
+      workspace.exclusively(
+        ({ database, steps, blobs }) =>
+          void database.transaction(() => steps.append({ ...step, changes: saveChanges(blobs, changes) })),
+      );
   });
 }

@@ -18,7 +18,14 @@ export function collectIfDue(workspace: Workspace): void {
     if (last === undefined || Math.abs(Date.now() - last) < DAY_MS) return;
     store.setFact(LAST_GC, Date.now());
     const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
-    withRealDisk(() => spawn(process.execPath, [entryFile("txedit"), "gc", "--auto"], { cwd: root, detached: true, stdio: "ignore", windowsHide: true }))
+    withRealDisk(() =>
+      spawn(process.execPath, [entryFile("txedit"), "gc", "--auto"], {
+        cwd: root,
+        detached: true,
+        stdio: "ignore",
+        windowsHide: true,
+      }),
+    )
       .on("error", (error) => workspace.note(`automatic gc could not start: ${error.message}`))
       .unref();
   } catch (error) {

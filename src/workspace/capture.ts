@@ -27,7 +27,11 @@ export interface CaptureOptions {
 export const trackers = new WeakMap<Workspace, ChangeTracker>();
 
 /** Stores the tree as it is now, and adds no step. The caller holds the lock. */
-export async function capture(workspace: Workspace, store: Store, { named = [], against, trustsWatcher, onProgress }: CaptureOptions = {}): Promise<Capture> {
+export async function capture(
+  workspace: Workspace,
+  store: Store,
+  { named = [], against, trustsWatcher, onProgress }: CaptureOptions = {},
+): Promise<Capture> {
   const tracker = trustsWatcher ? trackers.get(workspace) : undefined;
   await tracker?.catchUp();
   const wanted = [...named, ...openTurns(store).flatMap(({ claimed }) => claimed)];
@@ -35,7 +39,9 @@ export async function capture(workspace: Workspace, store: Store, { named = [], 
   if (against === undefined) return captured;
   const trees = new Trees(store.blobs);
   const missed = newlyIgnored(trees, compareTrees(trees, against, captured.tree).blind);
-  return missed.length === 0 ? captured : scan(workspace.project, store, { named: [...wanted, ...missed], tracker, onProgress });
+  return missed.length === 0
+    ? captured
+    : scan(workspace.project, store, { named: [...wanted, ...missed], tracker, onProgress });
 }
 
 /** The newest step, if it is a snapshot of just this tree. */
@@ -44,17 +50,29 @@ export function currentSnapshot(store: Store, tree: string): Step | undefined {
   return newest?.kind === "snapshot" && newest.tree === tree ? newest : undefined;
 }
 
-export function appendSnapshot(store: Store, { tree, files, bytes }: Capture, fields: Pick<NewStep, "id" | "message" | "session" | "parent" | "precaution">): Step {
+export function appendSnapshot(
+  store: Store,
+  { tree, files, bytes }: Capture,
+  fields: Pick<NewStep, "id" | "message" | "session" | "parent" | "precaution">,
+): Step {
   return store.steps.append({ ...fields, kind: "snapshot", tree, summary: { files, bytes, paths: [] } });
 }
 
 export function unknownNotes(unknown: readonly UnknownPath[]): string[] {
   const reasons = [...new Set(unknown.map(({ reason }) => reason))];
-  return reasons.map((reason) => `not captured (${reason}): ${shortList(unknown.filter((one) => one.reason === reason).map((one) => one.path))}`);
+  return reasons.map(
+    (reason) =>
+      `not captured (${reason}): ${shortList(unknown.filter((one) => one.reason === reason).map((one) => one.path))}`,
+  );
 }
 
 /** An empty snapshot of a folder with files in it would be a safety net in name only. A new project may have just its packages, though. */
-export function assertCapturedSomething({ project }: Workspace, store: Store, { tree, files, unknown }: Capture, { allowsGenerated = false } = {}): void {
+export function assertCapturedSomething(
+  { project }: Workspace,
+  store: Store,
+  { tree, files, unknown }: Capture,
+  { allowsGenerated = false } = {},
+): void {
   if (files > 0) return;
   const trees = new Trees(store.blobs);
   const ruleFor = (file: string): string | undefined => {
@@ -62,10 +80,16 @@ export function assertCapturedSomething({ project }: Workspace, store: Store, { 
     const rules = folders.reduce((above, folder) => above.enter(folder, () => true), rulesOnDisk(project));
     return rules.ignoredBy(file, true) ?? rules.ignoredBy(file, false);
   };
-  const ignored = [...trees.walk(tree)].filter(([file, node]) => isIgnored(node) && holdsFiles(path.join(project.root, file)));
-  const cause = [...ignored.map(([file]) => ({ path: file, reason: `ignored by ${ruleFor(file)}` })), ...unknown]
-    .find(({ reason }) => !allowsGenerated || !reason.endsWith(GENERATED_RULE));
+  const ignored = [...trees.walk(tree)].filter(
+    ([file, node]) => isIgnored(node) && holdsFiles(path.join(project.root, file)),
+  );
+  const cause = [...ignored.map(([file]) => ({ path: file, reason: `ignored by ${ruleFor(file)}` })), ...unknown].find(
+    ({ reason }) => !allowsGenerated || !reason.endsWith(GENERATED_RULE),
+  );
   if (!cause) return;
-  throw new TxError("NO_MATCH", `the snapshot would hold no file: ${printable(cause.path)} is ${printable(cause.reason)}`,
-    "Change that rule, or bring files back with a line such as `!*` in .txeditignore.");
+  throw new TxError(
+    "NO_MATCH",
+    `the snapshot would hold no file: ${printable(cause.path)} is ${printable(cause.reason)}`,
+    "Change that rule, or bring files back with a line such as `!*` in .txeditignore.",
+  );
 }

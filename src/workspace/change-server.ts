@@ -40,15 +40,22 @@ function listen(workspace: Workspace, folder: string, tracker: ChangeTracker): C
   const working = new Set<Promise<void>>();
   const server = loadPackage<typeof Net>("node:net").createServer((socket) => {
     let received = "";
-    socket.unref().setEncoding("utf8").on("error", () => socket.destroy()).on("data", function read(text: string) {
-      received += text;
-      if (!text.endsWith("\n")) return;
-      socket.off("data", read);
-      const work = answer(forHooks, socket, received).finally(() => working.delete(work));
-      working.add(work);
-    });
+    socket
+      .unref()
+      .setEncoding("utf8")
+      .on("error", () => socket.destroy())
+      .on("data", function read(text: string) {
+        received += text;
+        if (!text.endsWith("\n")) return;
+        socket.off("data", read);
+        const work = answer(forHooks, socket, received).finally(() => working.delete(work));
+        working.add(work);
+      });
   });
-  server.on("error", (error) => workspace.note(cannotServe(error))).listen(socketAddress(descriptor, name)).unref();
+  server
+    .on("error", (error) => workspace.note(cannotServe(error)))
+    .listen(socketAddress(descriptor, name))
+    .unref();
   if (server.listening) disk.chmodSync(path.join(folder, name), PRIVATE_FILE);
   for (const served of [workspace, forHooks]) trackers.set(served, tracker);
   let isClosed = false;

@@ -41,8 +41,23 @@ export function counted(file: ComparedFile, pairs: Comparison["pairs"]): Compare
 export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<Comparison, "files" | "pairs"> {
   const pairs = new Map(filePairs(changes).map((pair) => [pair.path, pair]));
   const files = [...pairs.values()].map(({ path, from, before, after }): ComparedFile => {
-    const status = from !== undefined ? "moved" : before.kind === "absent" ? "added" : after.kind === "absent" ? "deleted" : "modified";
-    const file = { path, from, status, added: 0, removed: 0, done: done?.has(path) || undefined, uncounted: true } as const;
+    const status =
+      from !== undefined
+        ? "moved"
+        : before.kind === "absent"
+          ? "added"
+          : after.kind === "absent"
+            ? "deleted"
+            : "modified";
+    const file = {
+      path,
+      from,
+      status,
+      added: 0,
+      removed: 0,
+      done: done?.has(path) || undefined,
+      uncounted: true,
+    } as const;
     return pairs.size <= COUNTED_AT_ONCE ? counted(file, pairs) : file;
   });
   return { files, pairs };
@@ -62,7 +77,9 @@ async function between(workspace: Workspace, from: string, to: string | undefine
 
 function aboutTurn({ turn }: Step): string[] {
   return [
-    ...(turn?.unclaimed.length ? [`Changed in this turn, but named by no tool (a shell command, or someone else): ${shortList(turn.unclaimed)}`] : []),
+    ...(turn?.unclaimed.length
+      ? [`Changed in this turn, but named by no tool (a shell command, or someone else): ${shortList(turn.unclaimed)}`]
+      : []),
     ...(turn?.others.length ? [`Changed by another session meanwhile, and left out: ${shortList(turn.others)}`] : []),
   ];
 }
@@ -77,14 +94,16 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
     return previous ? between(workspace, previous.id, step.id) : { ...listFiles([]), problems: [], notes: [] };
   }
   const changes = store.changesOf(step);
-  if (step.kind !== "plan") return { ...listFiles(changes, reversedPaths(store, step)), problems: [], notes: aboutTurn(step) };
+  if (step.kind !== "plan")
+    return { ...listFiles(changes, reversedPaths(store, step)), problems: [], notes: aboutTurn(step) };
   const { syntax } = await review(workspace.project, changes, { gated: ungated(step, changes) });
   return { ...listFiles(changes, landedPaths(store, step)), problems: syntax, notes: [] };
 }
 
 /** The tree at a subject's end. A plan is read against the disk. */
 async function treeAt(workspace: Workspace, store: Store, trees: Trees, subject: Subject): Promise<string> {
-  const id = "from" in subject ? subject.to : store.steps.resolve(subject.id).step.kind === "plan" ? undefined : subject.id;
+  const id =
+    "from" in subject ? subject.to : store.steps.resolve(subject.id).step.kind === "plan" ? undefined : subject.id;
   if (id !== undefined) return (await momentOf(workspace, store, trees, id)).tree;
   assertIsProject(workspace.project);
   return (await workspace.exclusively((held) => capture(workspace, held))).tree;
@@ -93,7 +112,9 @@ async function treeAt(workspace: Workspace, store: Store, trees: Trees, subject:
 export async function pathsAt(workspace: Workspace, subject: Subject): Promise<string[]> {
   const store = await workspace.ready();
   const trees = new Trees(store.blobs);
-  return [...trees.walk(await treeAt(workspace, store, trees, subject))].filter(([, [kind]]) => kind === "file" || kind === "symlink").map(([path]) => path);
+  return [...trees.walk(await treeAt(workspace, store, trees, subject))]
+    .filter(([, [kind]]) => kind === "file" || kind === "symlink")
+    .map(([path]) => path);
 }
 
 /** One of `pathsAt`, as a pair whose sides are the same. */
@@ -101,7 +122,8 @@ export async function unchangedFile(workspace: Workspace, subject: Subject, path
   const store = await workspace.ready();
   const trees = new Trees(store.blobs);
   const node = trees.nodeAt(await treeAt(workspace, store, trees, subject), path);
-  if (!node) throw new TxError("NOT_FOUND", `${printable(path)} did not exist at that moment`, "Choose another file or moment.");
+  if (!node)
+    throw new TxError("NOT_FOUND", `${printable(path)} did not exist at that moment`, "Choose another file or moment.");
   const entry = trees.entryOf(node, path);
   return { path, before: entry, after: entry };
 }

@@ -8,7 +8,11 @@ import type { EditResult } from "./result.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Stages what a callback does with `tx`. node:fs is left alone, so any number of these can run in one process. */
-export async function edit(workspace: Workspace, body: (tx: Tx) => unknown, options: EditOptions = {}): Promise<EditResult> {
+export async function edit(
+  workspace: Workspace,
+  body: (tx: Tx) => unknown,
+  options: EditOptions = {},
+): Promise<EditResult> {
   await workspace.ready();
   const transaction = new Transaction(Stage.open(workspace.project), options);
   await body(transaction.tx);
@@ -16,7 +20,11 @@ export async function edit(workspace: Workspace, body: (tx: Tx) => unknown, opti
   return propose(workspace, transaction.root, options);
 }
 
-export async function patch(workspace: Workspace, text: string | Uint8Array, options: EditOptions & { patch?: PatchOptions } = {}): Promise<EditResult> {
+export async function patch(
+  workspace: Workspace,
+  text: string | Uint8Array,
+  options: EditOptions & { patch?: PatchOptions } = {},
+): Promise<EditResult> {
   await workspace.ready();
   const stage = Stage.open(workspace.project);
   applyPatch(stage, text, options.patch);

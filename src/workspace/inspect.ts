@@ -84,27 +84,79 @@ const DEFAULT_LOG_LIMIT = 50;
 const RECENT_PLANS = 50;
 
 export function logEntry(store: Store, step: Step): LogEntry {
-  const { id, kind, time, message = null, undoId = null, session = null, parent = null, reverses = null, source = null, seq, summary } = step;
+  const {
+    id,
+    kind,
+    time,
+    message = null,
+    undoId = null,
+    session = null,
+    parent = null,
+    reverses = null,
+    source = null,
+    seq,
+    summary,
+  } = step;
   const { base: _base, ...turn } = step.turn ?? {};
   const about = step.turn ? { turn: turn as LogEntry["turn"] } : {};
-  return { id, kind, time: new Date(time).toISOString(), message, undoId, state: stateOf(store, step) ?? null, session, parent, reverses, source, seq, ...summary, ...about };
+  return {
+    id,
+    kind,
+    time: new Date(time).toISOString(),
+    message,
+    undoId,
+    state: stateOf(store, step) ?? null,
+    session,
+    parent,
+    reverses,
+    source,
+    seq,
+    ...summary,
+    ...about,
+  };
 }
 
-export async function log(workspace: Workspace, { limit = DEFAULT_LOG_LIMIT, session }: LogOptions = {}): Promise<LogResult> {
+export async function log(
+  workspace: Workspace,
+  { limit = DEFAULT_LOG_LIMIT, session }: LogOptions = {},
+): Promise<LogResult> {
   const store = await workspace.ready();
-  const steps = session === undefined
-    ? store.steps.list({ limit: limit || undefined })
-    : store.steps.list().filter((step) => step.session === session).slice(0, limit || undefined);
-  return { ok: true, entries: steps.map((step) => logEntry(store, step)), total: store.steps.count(), notes: workspace.takeNotes() };
+  const steps =
+    session === undefined
+      ? store.steps.list({ limit: limit || undefined })
+      : store.steps
+          .list()
+          .filter((step) => step.session === session)
+          .slice(0, limit || undefined);
+  return {
+    ok: true,
+    entries: steps.map((step) => logEntry(store, step)),
+    total: store.steps.count(),
+    notes: workspace.takeNotes(),
+  };
 }
 
 /** What an id holds, filtered: for an undo id, the inverse of its step. */
-export function changesNamed(workspace: Workspace, id: string, options: ViewOptions, notes: string[] = []): { step: Step; id: string; changes: Changeset } {
+export function changesNamed(
+  workspace: Workspace,
+  id: string,
+  options: ViewOptions,
+  notes: string[] = [],
+): { step: Step; id: string; changes: Changeset } {
   const { store, project } = workspace;
   const { step, inverse } = store.steps.resolve(id);
-  if (step.kind === "snapshot") throw new TxError("USAGE", `${step.id} is a snapshot, not a change`, `To compare it with the disk: txedit diff ${step.id}`);
+  if (step.kind === "snapshot")
+    throw new TxError(
+      "USAGE",
+      `${step.id} is a snapshot, not a change`,
+      `To compare it with the disk: txedit diff ${step.id}`,
+    );
   const changes = store.changesOf(step);
-  return { step, id: inverse ? step.undoId! : step.id, changes: filterChanges(project, inverse ? invert(changes) : changes, options, notes) };
+  return {
+    step,
+    id: inverse ? step.undoId! : step.id,
+    changes: filterChanges(project, inverse ? invert(changes) : changes, options, notes),
+  };
 }
 
 /** A plan, landing, turn or undo id as a diff. For a plan that still waits, its problems too. */
@@ -113,9 +165,17 @@ export async function show(workspace: Workspace, given: string, options: ViewOpt
   const notes: string[] = [];
   const { step, id, changes } = changesNamed(workspace, given, options, notes);
   const hasProblems = step.kind === "plan" && step.flawed?.length !== 0;
-  const found = hasProblems || options.impact ? await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact }) : undefined;
+  const found =
+    hasProblems || options.impact
+      ? await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact })
+      : undefined;
   const landed = step.kind !== "plan" && id === step.id;
-  const result = new Described(changes, options).result(workspace, { id, applied: landed, undoId: landed ? (step.undoId ?? null) : null, notes }, showCommand(id), found);
+  const result = new Described(changes, options).result(
+    workspace,
+    { id, applied: landed, undoId: landed ? (step.undoId ?? null) : null, notes },
+    showCommand(id),
+    found,
+  );
   return { ...result, step: logEntry(store, step) };
 }
 
@@ -127,7 +187,9 @@ export async function patchOf(workspace: Workspace, id: string, options: ViewOpt
 
 function savingsOf({ database }: Store): Savings {
   return {
-    ...database.get("SELECT count(*) AS snapshots, total(json_extract(body, '$.summary.bytes')) AS snapshotBytes FROM steps WHERE kind = 'snapshot'")!,
+    ...database.get(
+      "SELECT count(*) AS snapshots, total(json_extract(body, '$.summary.bytes')) AS snapshotBytes FROM steps WHERE kind = 'snapshot'",
+    )!,
     ...database.get("SELECT total(size) AS distinctBytes, total(length(data)) AS compressedBytes FROM blobs")!,
   } as Savings;
 }
@@ -138,8 +200,16 @@ export async function status(workspace: Workspace): Promise<StatusResult> {
   const last = store.steps.list({ kinds: ["apply", "undo", "redo", "restore", "turn"], limit: 1 })[0];
   const plans = store.steps.list({ kinds: ["plan"], limit: RECENT_PLANS }).map((plan) => logEntry(store, plan));
   return {
-    ok: true, version: packageVersion(), root, mergeBinding: chooseBinding(settings.mergeBinding),
-    store: { path: store.folder, schema: SCHEMA_VERSION, bytes: disk.statSync(store.database.file).size, steps: store.steps.count() },
+    ok: true,
+    version: packageVersion(),
+    root,
+    mergeBinding: chooseBinding(settings.mergeBinding),
+    store: {
+      path: store.folder,
+      schema: SCHEMA_VERSION,
+      bytes: disk.statSync(store.database.file).size,
+      steps: store.steps.count(),
+    },
     savings: savingsOf(store),
     hookFailures: hookFailures(store.folder),
     pending: plans.filter(({ state }) => state !== "landed"),

@@ -15,11 +15,22 @@ import { review } from "./review.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What the filters leave out becomes a plan of its own, so that an id never lands more than its diff showed. */
-function setRestAside(workspace: Workspace, all: Changeset, chosen: Changeset, { message, session }: EditOptions, notes: string[]): void {
+function setRestAside(
+  workspace: Workspace,
+  all: Changeset,
+  chosen: Changeset,
+  { message, session }: EditOptions,
+  notes: string[],
+): void {
   const taken = new Set(significant(chosen).map(({ path }) => path));
-  const rest = new Described(select(all, (path) => !taken.has(path)), {});
+  const rest = new Described(
+    select(all, (path) => !taken.has(path)),
+    {},
+  );
   if (rest.changes.length === 0) return;
-  notes.push(`${count(rest.diffs.length, "other file")} left out (to land that too: txedit apply ${savePlan(workspace.store, rest, { message, session }).id})`);
+  notes.push(
+    `${count(rest.diffs.length, "other file")} left out (to land that too: txedit apply ${savePlan(workspace.store, rest, { message, session }).id})`,
+  );
 }
 
 /** The end of every script and patch: what is staged goes through the checks, and becomes a plan or lands. */
@@ -40,10 +51,15 @@ export async function propose(workspace: Workspace, stage: Stage, options: EditO
 
   if (options.verify !== undefined) notes.push("--verify runs only on a landing: pass it to `txedit apply`");
   const readOnly = readOnlyEdits(changes);
-  if (readOnly.length > 0) notes.push(`read-only, so landing will be refused until it is made writable: ${shortList(readOnly)}`);
+  if (readOnly.length > 0)
+    notes.push(`read-only, so landing will be refused until it is made writable: ${shortList(readOnly)}`);
   const [found] = await Promise.all([review(project, changes, options), packChanges(changes)]);
   const described = new Described(changes, options);
-  const { id } = savePlan(workspace.store, described, { message: options.message, session: options.session, flawed: found.syntax.map(({ path }) => path) });
+  const { id } = savePlan(workspace.store, described, {
+    message: options.message,
+    session: options.session,
+    flawed: found.syntax.map(({ path }) => path),
+  });
   collectIfDue(workspace);
   return described.result(workspace, { id, notes }, showCommand(id), found);
 }

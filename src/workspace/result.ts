@@ -46,13 +46,19 @@ export class Described {
   }
 
   get summary(): StepSummary {
-    return summarize(this.files.map(({ path }) => path), lineTotals(this.files));
+    return summarize(
+      this.files.map(({ path }) => path),
+      lineTotals(this.files),
+    );
   }
 
   /** `commandForAll` is what shows the whole diff, should it have to be shortened. */
   result(workspace: Workspace, fields: Partial<EditResult>, commandForAll: string, found?: Review): EditResult {
     return {
-      ok: true, id: null, applied: false, undoId: null,
+      ok: true,
+      id: null,
+      applied: false,
+      undoId: null,
       files: this.files,
       ...renderWithin(this.diffs, this.#options.maxOutput ?? workspace.project.settings.maxOutput, commandForAll),
       output: "",

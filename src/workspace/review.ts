@@ -23,7 +23,11 @@ export interface ReviewOptions {
   notesUnchecked?: boolean;
 }
 
-export async function review(project: Project, changes: Changeset, { gated = changes, typecheck, impact, notesUnchecked = true }: ReviewOptions): Promise<Review> {
+export async function review(
+  project: Project,
+  changes: Changeset,
+  { gated = changes, typecheck, impact, notesUnchecked = true }: ReviewOptions,
+): Promise<Review> {
   const { problems, unchecked, notes } = await checkSyntax(gated);
   const found: Review = { syntax: problems, types: [], unchecked, notes: [...notes] };
   if (notesUnchecked && unchecked.length > 0) found.notes.push(`syntax not checked: ${shortList(unchecked)}`);
@@ -43,11 +47,19 @@ export async function review(project: Project, changes: Changeset, { gated = cha
 export function refusal({ syntax, types }: Review, passesSyntax: boolean, planId: () => string): TxError | undefined {
   if (syntax.length > 0 && !passesSyntax) {
     const id = planId();
-    return new TxError("SYNTAX", `the change introduces ${count(syntax.length, "syntax problem")}; nothing was written`,
-      `Mend the edit and run it again. If the code is right as it is: txedit apply ${id} --force`, { id, problems: syntax });
+    return new TxError(
+      "SYNTAX",
+      `the change introduces ${count(syntax.length, "syntax problem")}; nothing was written`,
+      `Mend the edit and run it again. If the code is right as it is: txedit apply ${id} --force`,
+      { id, problems: syntax },
+    );
   }
   if (types.length === 0) return undefined;
   const id = planId();
-  return new TxError("TYPES", `the change introduces ${count(types.length, "type error")}; nothing was written`,
-    `Mend the edit and run it again. To land it as it is: txedit apply ${id}`, { id, problems: types });
+  return new TxError(
+    "TYPES",
+    `the change introduces ${count(types.length, "type error")}; nothing was written`,
+    `Mend the edit and run it again. To land it as it is: txedit apply ${id}`,
+    { id, problems: types },
+  );
 }

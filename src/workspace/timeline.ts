@@ -37,7 +37,9 @@ export function revisionOf({ store }: Workspace): string {
 
 /** Most plans land whole, and telling so from the log alone spares opening each one's changes. */
 function landedWhole(steps: readonly Step[]): (plan: Step) => boolean {
-  const landings = new Map(steps.filter(({ kind, source, covers }) => kind !== "plan" && source && !covers).map((step) => [step.source, step]));
+  const landings = new Map(
+    steps.filter(({ kind, source, covers }) => kind !== "plan" && source && !covers).map((step) => [step.source, step]),
+  );
   return (plan) => landings.get(plan.id)?.summary.files === plan.summary.files;
 }
 
@@ -46,18 +48,32 @@ function saysSomething({ kind, message, tree }: Step, index: number, newestFirst
   return kind !== "snapshot" || message !== undefined || tree !== newestFirst[index + 1]?.tree;
 }
 
-async function changesSince(workspace: Workspace, store: Store, trees: Trees, previous: string, snapshot: string): Promise<StepSummary> {
-  const [from, to] = [await momentOf(workspace, store, trees, previous), await momentOf(workspace, store, trees, snapshot)];
+async function changesSince(
+  workspace: Workspace,
+  store: Store,
+  trees: Trees,
+  previous: string,
+  snapshot: string,
+): Promise<StepSummary> {
+  const [from, to] = [
+    await momentOf(workspace, store, trees, previous),
+    await momentOf(workspace, store, trees, snapshot),
+  ];
   const { changes } = compareTrees(trees, from.tree, to.tree);
   if (changes.length > MOST_FILES_COUNTED) return summarize(significant(changes).map(({ path }) => path));
   const files = diffFiles(withMoves(changes)).map(({ summary }) => summary);
-  return summarize(files.map(({ path }) => path), lineTotals(files));
+  return summarize(
+    files.map(({ path }) => path),
+    lineTotals(files),
+  );
 }
 
 async function sumUpSnapshots(workspace: Workspace, store: Store, moments: LogEntry[]): Promise<void> {
   const known = snapshotSummaries.get(store) ?? snapshotSummaries.set(store, new Map()).get(store)!;
   const trees = new Trees(store.blobs);
-  const snapshots = moments.flatMap((entry, index) => (entry.kind === "snapshot" ? [{ entry, previous: moments[index + 1]?.id }] : []));
+  const snapshots = moments.flatMap((entry, index) =>
+    entry.kind === "snapshot" ? [{ entry, previous: moments[index + 1]?.id }] : [],
+  );
   for (const [rank, { entry, previous }] of snapshots.entries()) {
     const key = `${previous} ${entry.id}`;
     if (previous !== undefined && rank < SUMMED_SNAPSHOTS && !known.has(key)) {
@@ -76,8 +92,14 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
     return {
       root: workspace.project.root,
       revision: revisionOf(workspace),
-      pending: steps.filter((step) => step.kind === "plan" && !hasLanded(step)).map((plan) => logEntry(store, plan)).filter(({ state }) => state !== "landed"),
-      moments: steps.filter(({ kind }) => kind !== "plan").filter(saysSomething).map((step) => logEntry(store, step)),
+      pending: steps
+        .filter((step) => step.kind === "plan" && !hasLanded(step))
+        .map((plan) => logEntry(store, plan))
+        .filter(({ state }) => state !== "landed"),
+      moments: steps
+        .filter(({ kind }) => kind !== "plan")
+        .filter(saysSomething)
+        .map((step) => logEntry(store, step)),
       openTurns: openTurns(store).map(({ id, session = null, message = null }) => ({ id, session, message })),
       notes: workspace.takeNotes(),
     };
@@ -87,12 +109,17 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
 }
 
 function revertWhatStands(store: Store, step: Step | undefined, verb: string): Action {
-  if (!step) throw new TxError("NOT_FOUND", `there is nothing to ${verb}`, "Choose a step in the timeline to revert that one.");
+  if (!step)
+    throw new TxError("NOT_FOUND", `there is nothing to ${verb}`, "Choose a step in the timeline to revert that one.");
   return { kind: "revert", id: step.id, paths: standingPaths(store, step) };
 }
 
 /** What a plain undo or redo would do now, pinned to its step so that what is confirmed is what is done. */
 export async function nextReversal(workspace: Workspace, verb: "undo" | "redo"): Promise<Action> {
   const store = await workspace.ready();
-  return revertWhatStands(store, (verb === "undo" ? newestStanding : newestUndo)(store, (paths) => paths.length > 0), verb);
+  return revertWhatStands(
+    store,
+    (verb === "undo" ? newestStanding : newestUndo)(store, (paths) => paths.length > 0),
+    verb,
+  );
 }

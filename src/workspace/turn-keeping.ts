@@ -84,9 +84,16 @@ function silentEnding(turn: OpenTurn): Ending {
 
 /** Root-relative. A tool that writes through a symlink changes its target, so both are claimed. */
 function claimedPaths({ root, cwd }: Project, paths: readonly string[]): string[] {
-  const files = paths.filter((file) => !file.includes("\0")).map((file) => path.resolve(cwd, file))
-    .flatMap((file) => [path.join(realPathOfNearest(path.dirname(file)), path.basename(file)), realPathOfNearest(file)]);
-  return union(files.filter((file) => file !== root && isInside(root, file)).map((file) => relativePath(root, file))).filter((file) => !file.split("/").some(isReservedName));
+  const files = paths
+    .filter((file) => !file.includes("\0"))
+    .map((file) => path.resolve(cwd, file))
+    .flatMap((file) => [
+      path.join(realPathOfNearest(path.dirname(file)), path.basename(file)),
+      realPathOfNearest(file),
+    ]);
+  return union(
+    files.filter((file) => file !== root && isInside(root, file)).map((file) => relativePath(root, file)),
+  ).filter((file) => !file.split("/").some(isReservedName));
 }
 
 function union(...lists: (readonly string[])[]): string[] {
@@ -120,7 +127,19 @@ class Ledger {
     const { tree } = this.#now;
     // Another session's tool may have named a path just now, and write it only after this.
     const foreign = union(...this.turns.map((other) => this.#stillPending(other)));
-    const turn = { id: this.#store.steps.newId(), start, base: tree, session, message, claimed: [], pending: [], foreign, latest: { tree, seq, time: Date.now() }, holder, began: Date.now() };
+    const turn = {
+      id: this.#store.steps.newId(),
+      start,
+      base: tree,
+      session,
+      message,
+      claimed: [],
+      pending: [],
+      foreign,
+      latest: { tree, seq, time: Date.now() },
+      holder,
+      began: Date.now(),
+    };
     this.turns.push(turn);
     return turn;
   }
@@ -132,7 +151,8 @@ class Ledger {
     turn.shell = paths.length === 0;
     turn.claimed = union(turn.claimed, paths);
     turn.base = fillIgnored(this.#trees, turn.base, tree);
-    if (snapshot.seq !== turn.latest.seq || Date.now() - turn.latest.time > SIGN_OF_LIFE_MS) turn.latest = { tree, seq: snapshot.seq, time: Date.now() };
+    if (snapshot.seq !== turn.latest.seq || Date.now() - turn.latest.time > SIGN_OF_LIFE_MS)
+      turn.latest = { tree, seq: snapshot.seq, time: Date.now() };
     for (const other of this.turns) if (other !== turn) other.foreign = union(other.foreign, paths);
     return snapshot;
   }
@@ -149,15 +169,29 @@ class Ledger {
     if (significant(changes).length === 0) return { ...NO_TURN, ...paths };
     const files = diffFiles(changes).map(({ summary }) => summary);
     const [end, undoId] = [steps.newId(), steps.newId()];
-    const summary = summarize(files.map((file) => file.path), lineTotals(files));
-    steps.append({ id, kind: "turn", undoId, session, message, tree: this.#now.tree, changes: saveChanges(blobs, changes), summary, turn: { start, end, base, ...paths } });
+    const summary = summarize(
+      files.map((file) => file.path),
+      lineTotals(files),
+    );
+    steps.append({
+      id,
+      kind: "turn",
+      undoId,
+      session,
+      message,
+      tree: this.#now.tree,
+      changes: saveChanges(blobs, changes),
+      summary,
+      turn: { start, end, base, ...paths },
+    });
     appendSnapshot(this.#store, this.#now, { id: end, session });
     return { id, undoId, files, ...paths };
   }
 
   /** Closes the turns that nothing will ever end: long silent, or held by a process that has died. */
   closeForsaken(): void {
-    for (const turn of this.turns.filter((one) => isAbandoned(one) || (one.holder !== undefined && !isHeld(one)))) this.close(turn, this.account(turn, silentEnding(turn)));
+    for (const turn of this.turns.filter((one) => isAbandoned(one) || (one.holder !== undefined && !isHeld(one))))
+      this.close(turn, this.account(turn, silentEnding(turn)));
   }
 
   /** Notes who is running what from here on, so that overlapping turns can tell later who made each change. */
@@ -187,7 +221,9 @@ class Ledger {
   }
 
   #stillPending({ pending, latest }: OpenTurn): string[] {
-    return pending.filter((file) => sameNode(this.#trees.nodeAt(latest.tree, file), this.#trees.nodeAt(this.#now.tree, file)));
+    return pending.filter((file) =>
+      sameNode(this.#trees.nodeAt(latest.tree, file), this.#trees.nodeAt(this.#now.tree, file)),
+    );
   }
 }
 
@@ -200,7 +236,11 @@ function inLedger<T>({ project }: Workspace, store: Store, now: Capture, work: (
   });
 }
 
-function locked<T>(workspace: Workspace, { waitMs = LOCK_WAIT_MS }: TurnOptions, work: (store: Store) => Promise<T>): Promise<T> {
+function locked<T>(
+  workspace: Workspace,
+  { waitMs = LOCK_WAIT_MS }: TurnOptions,
+  work: (store: Store) => Promise<T>,
+): Promise<T> {
   assertIsProject(workspace.project);
   return workspace.exclusively(work, { timeoutMs: waitMs });
 }
@@ -213,7 +253,11 @@ export function begin(workspace: Workspace, options: BeginOptions): Promise<Turn
   const { session, held, onProgress } = options;
   const message = options.message === undefined ? undefined : clip(options.message, KEPT_PROMPT_LENGTH);
   return locked(workspace, options, async (store) => {
-    const now = await capture(workspace, store, { against: turnOf(store, session)?.base, trustsWatcher: true, onProgress });
+    const now = await capture(workspace, store, {
+      against: turnOf(store, session)?.base,
+      trustsWatcher: true,
+      onProgress,
+    });
     const { id, start } = inLedger(workspace, store, now, (ledger) => {
       ledger.closeForsaken();
       const previous = ledger.of(session);
@@ -232,7 +276,8 @@ export function claim(workspace: Workspace, options: ToolOptions): Promise<TurnR
     const now = await capture(workspace, store, { named, trustsWatcher: true, onProgress });
     const ids = inLedger(workspace, store, now, (ledger) => {
       ledger.closeForsaken();
-      if (!ledger.of(session) && named.length === 0) assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
+      if (!ledger.of(session) && named.length === 0)
+        assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
       const turn = ledger.of(session) ?? ledger.open({ session });
       return { id: turn.id, snapshot: ledger.claim(turn, named).id };
     });
@@ -249,7 +294,11 @@ export async function end(workspace: Workspace, options: TurnOptions): Promise<E
   const closed = await locked(workspace, options, async (store) => {
     const turn = turnOf(store, options.session);
     if (!turn) return NO_TURN;
-    const now = await capture(workspace, store, { against: turn.base, trustsWatcher: true, onProgress: options.onProgress });
+    const now = await capture(workspace, store, {
+      against: turn.base,
+      trustsWatcher: true,
+      onProgress: options.onProgress,
+    });
     return inLedger(workspace, store, now, (ledger) => {
       const result = ledger.close(turn, ledger.account(turn, "stopped"));
       continueIfHeld(ledger, turn);
@@ -257,7 +306,10 @@ export async function end(workspace: Workspace, options: TurnOptions): Promise<E
     });
   });
   collectIfDue(workspace);
-  const notes = closed.unknown.length > 0 ? [`changed, but not captured, so undo cannot take that back: ${shortList(closed.unknown)}`] : [];
+  const notes =
+    closed.unknown.length > 0
+      ? [`changed, but not captured, so undo cannot take that back: ${shortList(closed.unknown)}`]
+      : [];
   return { ok: true, ...closed, notes: [...workspace.takeNotes(), ...notes] };
 }
 
@@ -274,5 +326,6 @@ export async function closeIfChanged(workspace: Workspace, turn: OpenTurn): Prom
 
 /** For gc, which must keep all that an open turn needs. The caller holds the lock. */
 export async function closeAbandoned(workspace: Workspace, store: Store): Promise<void> {
-  if (openTurns(store).some(isAbandoned)) inLedger(workspace, store, await capture(workspace, store), (ledger) => ledger.closeForsaken());
+  if (openTurns(store).some(isAbandoned))
+    inLedger(workspace, store, await capture(workspace, store), (ledger) => ledger.closeForsaken());
 }

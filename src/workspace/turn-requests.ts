@@ -6,5 +6,7 @@ import type { Workspace } from "./workspace.ts";
 export function perform(workspace: Workspace, request: TurnRequest): Promise<unknown> {
   const { session } = request;
   if (request.does === "begin") return beginTurn(workspace, { session, message: request.message });
-  return request.does === "tool" ? beforeTool(workspace, { session, paths: request.paths }) : endTurn(workspace, { session });
+  return request.does === "tool"
+    ? beforeTool(workspace, { session, paths: request.paths })
+    : endTurn(workspace, { session });
 }

@@ -49,13 +49,18 @@ function fileSize(store: Store): number {
 function sweep(store: Store, onProgress?: OnProgress): void {
   const reach = new Reach(store);
   const steps = store.steps.list();
-  const damaged = steps.filter((step, index) => {
-    onProgress?.("gc", index, steps.length);
-    return !reach.step(step);
-  }).map(({ id }) => id);
+  const damaged = steps
+    .filter((step, index) => {
+      onProgress?.("gc", index, steps.length);
+      return !reach.step(step);
+    })
+    .map(({ id }) => id);
   if (damaged.length > 0) {
-    throw new TxError("CORRUPT", `the store is damaged, so what these steps need cannot be told: ${shortList(damaged)}`,
-      `Nothing was removed. Run \`txedit doctor --repair\`, or give them up: txedit drop ${damaged.join(" ")}`);
+    throw new TxError(
+      "CORRUPT",
+      `the store is damaged, so what these steps need cannot be told: ${shortList(damaged)}`,
+      `Nothing was removed. Run \`txedit doctor --repair\`, or give them up: txedit drop ${damaged.join(" ")}`,
+    );
   }
   reach.openTurns();
   const journal = store.fact<Journal>(JOURNAL);
@@ -69,19 +74,41 @@ function sweep(store: Store, onProgress?: OnProgress): void {
 /** Gives the free pages back to the file system, and with them the bytes of what was removed. */
 function compact(store: Store, onlyIfWorthIt = false): void {
   const pragma = (name: string): number => store.database.get<Record<string, number>>(`PRAGMA ${name}`)![name]!;
-  if (!onlyIfWorthIt || pragma("freelist_count") > WORTH_COMPACTING * pragma("page_count")) store.database.exec("VACUUM");
+  if (!onlyIfWorthIt || pragma("freelist_count") > WORTH_COMPACTING * pragma("page_count"))
+    store.database.exec("VACUUM");
 }
 
-function outcome(workspace: Workspace, store: Store, removed: readonly Step[], sizeBefore: number, notes: string[]): UpkeepResult {
+function outcome(
+  workspace: Workspace,
+  store: Store,
+  removed: readonly Step[],
+  sizeBefore: number,
+  notes: string[],
+): UpkeepResult {
   const bytes = fileSize(store);
-  return { ok: true, removed: removed.map(({ id }) => id), kept: store.steps.count(), bytes, freedBytes: Math.max(0, sizeBefore - bytes), notes: [...workspace.takeNotes(), ...notes] };
+  return {
+    ok: true,
+    removed: removed.map(({ id }) => id),
+    kept: store.steps.count(),
+    bytes,
+    freedBytes: Math.max(0, sizeBefore - bytes),
+    notes: [...workspace.takeNotes(), ...notes],
+  };
 }
 
 /** How many of the newest steps fit under a size cap. The newest always stays. */
 function stepsThatFit(store: Store, newestFirst: readonly Step[], maxBytes: number): number {
-  const sizes = new Map(store.database.all<{ hash: string; bytes: number }>("SELECT hash, length(data) AS bytes FROM blobs").map(({ hash, bytes }) => [hash, bytes]));
+  const sizes = new Map(
+    store.database
+      .all<{ hash: string; bytes: number }>("SELECT hash, length(data) AS bytes FROM blobs")
+      .map(({ hash, bytes }) => [hash, bytes]),
+  );
   let total = 0;
-  const reach = new Reach(store, undefined, (hash) => (total += (sizes.get(hash) ?? 0) * BLOB_OVERHEAD.factor + BLOB_OVERHEAD.bytes));
+  const reach = new Reach(
+    store,
+    undefined,
+    (hash) => (total += (sizes.get(hash) ?? 0) * BLOB_OVERHEAD.factor + BLOB_OVERHEAD.bytes),
+  );
   const kept = new Set<string>();
   const firstTooMany = newestFirst.findIndex((step) => {
     for (const needed of keepWithNeeds(store, step, kept)) reach.step(needed);
@@ -92,26 +119,38 @@ function stepsThatFit(store: Store, newestFirst: readonly Step[], maxBytes: numb
 
 /** Removes old steps and the content that only they needed. Every id that stays works as before. */
 export async function gc(workspace: Workspace, { keep, auto, onProgress }: GcOptions = {}): Promise<UpkeepResult> {
-  if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0)) throw new TxError("USAGE", `keep cannot be ${keep}`, "Give a whole number of steps, 0 or more.");
+  if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0))
+    throw new TxError("USAGE", `keep cannot be ${keep}`, "Give a whole number of steps, 0 or more.");
   const { keepSteps, keepDays, maxBytes } = workspace.project.settings.gc;
   return workspace.exclusively(async (store) => {
     const sizeBefore = fileSize(store);
     const notes: string[] = [];
     await closeAbandoned(workspace, store);
-    const keepNewest = (amount: (all: Step[]) => number): Step[] => store.database.transaction(() => {
-      const all = store.steps.list();
-      const wanted = all.slice(0, amount(all));
-      const kept = new Set<string>();
-      for (const step of [...wanted, ...neededByOpenTurns(store, all)]) keepWithNeeds(store, step, kept);
-      notes.splice(0, notes.length, ...(kept.size > wanted.length ? [`${count(kept.size - wanted.length, "older step")} kept too, for an open turn or for what newer steps undo`] : []));
-      const old = all.filter(({ id }) => !kept.has(id));
-      for (const { id } of old) store.steps.remove(id);
-      sweep(store, onProgress);
-      store.setFact(LAST_GC, Date.now());
-      return old;
-    });
+    const keepNewest = (amount: (all: Step[]) => number): Step[] =>
+      store.database.transaction(() => {
+        const all = store.steps.list();
+        const wanted = all.slice(0, amount(all));
+        const kept = new Set<string>();
+        for (const step of [...wanted, ...neededByOpenTurns(store, all)]) keepWithNeeds(store, step, kept);
+        notes.splice(
+          0,
+          notes.length,
+          ...(kept.size > wanted.length
+            ? [
+                `${count(kept.size - wanted.length, "older step")} kept too, for an open turn or for what newer steps undo`,
+              ]
+            : []),
+        );
+        const old = all.filter(({ id }) => !kept.has(id));
+        for (const { id } of old) store.steps.remove(id);
+        sweep(store, onProgress);
+        store.setFact(LAST_GC, Date.now());
+        return old;
+      });
     // The cut is one place in the sequence, so a clock that jumped leaves no hole in the history.
-    const removed = keepNewest((all) => keep ?? Math.max(keepSteps, all.findLastIndex(({ time }) => Date.now() - time < keepDays * DAY_MS) + 1));
+    const removed = keepNewest(
+      (all) => keep ?? Math.max(keepSteps, all.findLastIndex(({ time }) => Date.now() - time < keepDays * DAY_MS) + 1),
+    );
     const isOverCap = (): boolean => maxBytes > 0 && fileSize(store) > maxBytes;
     compact(store, auto && !isOverCap());
     while (isOverCap()) {
@@ -140,18 +179,29 @@ function removeNamed(store: Store, ids: readonly string[], notes: string[]): Ste
   const named = ids.map((id) => store.steps.resolve(id).step);
   const steps = withCompanions(store, named);
   const gone = new Set(steps.map(({ id }) => id));
-  const busy = neededByOpenTurns(store, store.steps.list()).filter(({ id }) => gone.has(id)).map(({ id }) => id);
+  const busy = neededByOpenTurns(store, store.steps.list())
+    .filter(({ id }) => gone.has(id))
+    .map(({ id }) => id);
   if (busy.length > 0) {
-    throw new TxError("CONFLICT", `the open turn ${openTurns(store)[0]!.id} needs ${shortList(busy)}`, "Drop it when the turn has ended, or drop everything with --all.");
+    throw new TxError(
+      "CONFLICT",
+      `the open turn ${openTurns(store)[0]!.id} needs ${shortList(busy)}`,
+      "Drop it when the turn has ended, or drop everything with --all.",
+    );
   }
   const tied = new Set(steps.flatMap(({ id, origin }) => [id, origin ?? id]));
-  const affected = store.steps.list().filter(({ id, kind, parent }) => !gone.has(id) && kind !== "plan" && (tied.has(id) || tied.has(parent ?? "")));
+  const affected = store.steps
+    .list()
+    .filter(({ id, kind, parent }) => !gone.has(id) && kind !== "plan" && (tied.has(id) || tied.has(parent ?? "")));
   const states = affected.map((step) => stateOf(store, step));
   for (const id of gone) store.steps.remove(id);
   const misread = affected.filter((step, index) => stateOf(store, step) !== states[index]).map(({ id }) => id);
   if (misread.length > 0) {
-    throw new TxError("CONFLICT", `without that, the log would be wrong about whether ${shortList(misread)} is undone; nothing was dropped`,
-      `Drop them together: txedit drop ${[...ids, ...misread].join(" ")}`);
+    throw new TxError(
+      "CONFLICT",
+      `without that, the log would be wrong about whether ${shortList(misread)} is undone; nothing was dropped`,
+      `Drop them together: txedit drop ${[...ids, ...misread].join(" ")}`,
+    );
   }
   const companions = [...gone].filter((id) => !named.some((step) => step.id === id));
   if (companions.length > 0) notes.push(`dropped with it, as its plan, undo or redo: ${shortList(companions)}`);
@@ -160,7 +210,8 @@ function removeNamed(store: Store, ids: readonly string[], notes: string[]): Ste
 
 /** Forgets steps for good, with the content that only they needed. The project's files stay as they are. */
 export async function drop(workspace: Workspace, ids: readonly string[] | "all"): Promise<UpkeepResult> {
-  if (ids !== "all" && ids.length === 0) throw new TxError("USAGE", "no id to drop", "Name ids from `txedit log`, or drop everything with --all.");
+  if (ids !== "all" && ids.length === 0)
+    throw new TxError("USAGE", "no id to drop", "Name ids from `txedit log`, or drop everything with --all.");
   return workspace.exclusively((store) => {
     const sizeBefore = fileSize(store);
     const notes: string[] = [];

@@ -15,25 +15,54 @@ export interface VerifyFailure {
 }
 
 /** Runs the user's command in a shell. Undefined when it passes. */
-export function runVerify(command: string, cwd: string, signal: AbortSignal | undefined): Promise<VerifyFailure | undefined> {
+export function runVerify(
+  command: string,
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<VerifyFailure | undefined> {
   if (signal?.aborted) return Promise.resolve({ how: "was interrupted", output: "" });
   const hasGroups = process.platform !== "win32";
   const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
-  const child = withRealDisk(() => spawn(command, { cwd, shell: true, stdio: ["ignore", "pipe", "pipe"], detached: hasGroups }));
+  const child = withRealDisk(() =>
+    spawn(command, { cwd, shell: true, stdio: ["ignore", "pipe", "pipe"], detached: hasGroups }),
+  );
   let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text: string) => (output = (output + text).slice(-KEPT_OUTPUT_LENGTH)));
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding("utf8").on("data", (text: string) => (output = (output + text).slice(-KEPT_OUTPUT_LENGTH)));
   // The whole group goes, so that nothing writes on while the landing is reverted.
-  const stop = (): void => void (child.exitCode === null && child.signalCode === null && process.kill(hasGroups ? -child.pid! : child.pid!, "SIGKILL"));
+  const stop = (): void =>
+    void (
+      child.exitCode === null &&
+      child.signalCode === null &&
+      process.kill(hasGroups ? -child.pid! : child.pid!, "SIGKILL")
+    );
   signal?.addEventListener("abort", stop);
   return new Promise((resolve) => {
     const finish = (how: string | undefined): void => {
       signal?.removeEventListener("abort", stop);
       for (const stream of [child.stdout, child.stderr]) stream.destroy();
-      resolve(how === undefined ? undefined : { how, output: output.toWellFormed().split(/(?<=\n)/).slice(-KEPT_OUTPUT_LINES).join("") });
+      resolve(
+        how === undefined
+          ? undefined
+          : {
+              how,
+              output: output
+                .toWellFormed()
+                .split(/(?<=\n)/)
+                .slice(-KEPT_OUTPUT_LINES)
+                .join(""),
+            },
+      );
     };
     child.on("error", (error) => finish(`could not start (${error.message})`));
     child.on("exit", (code, killedBy) => {
-      const how = signal?.aborted ? "was interrupted" : code === 0 ? undefined : killedBy ? `was killed by ${killedBy}` : `exited with ${code}`;
+      const how = signal?.aborted
+        ? "was interrupted"
+        : code === 0
+          ? undefined
+          : killedBy
+            ? `was killed by ${killedBy}`
+            : `exited with ${code}`;
       const timer = setTimeout(finish, DRAIN_MS, how);
       child.on("close", () => {
         clearTimeout(timer);

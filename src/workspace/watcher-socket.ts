@@ -5,7 +5,10 @@ import { errorCode, type ErrorObject, TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 
 /** What a hook wants done. Each is safe to do twice. Paths are absolute. */
-export type TurnRequest = { does: "begin"; session?: string; message?: string } | { does: "tool"; session?: string; paths: string[] } | { does: "end"; session?: string };
+export type TurnRequest =
+  | { does: "begin"; session?: string; message?: string }
+  | { does: "tool"; session?: string; paths: string[] }
+  | { does: "end"; session?: string };
 
 /** One line each way. The watcher says TAKEN at once, and later gives an answer. */
 export interface Envelope {
@@ -42,20 +45,31 @@ function askOne(address: string, request: TurnRequest): Promise<Answer | undefin
       socket.destroy();
       resolve(answer);
     };
-    const tooSlow = (): void => finish({ ok: false, error: new TxError("TIMEOUT", "the running watcher took too long to answer", "Restart `txedit watch` or the MCP server.").toJSON() });
+    const tooSlow = (): void =>
+      finish({
+        ok: false,
+        error: new TxError(
+          "TIMEOUT",
+          "the running watcher took too long to answer",
+          "Restart `txedit watch` or the MCP server.",
+        ).toJSON(),
+      });
     let timer = setTimeout(finish, TAKE_WITHIN_MS + TRANSIT_MS);
     let received = "";
     socket.setEncoding("utf8").on("data", (text: string) => {
       received += text;
       clearTimeout(timer);
       timer = setTimeout(tooSlow, ANSWER_WITHIN_MS);
-      if (received.length > TAKEN.length && received.endsWith("\n")) finish(JSON.parse(received.slice(TAKEN.length)) as Answer);
+      if (received.length > TAKEN.length && received.endsWith("\n"))
+        finish(JSON.parse(received.slice(TAKEN.length)) as Answer);
     });
-    socket.on("close", () => finish()).on("error", (error) => {
-      // Nobody listens there: its watcher was killed.
-      if (errorCode(error) === "ECONNREFUSED") disk.rmSync(address, { force: true });
-      finish();
-    });
+    socket
+      .on("close", () => finish())
+      .on("error", (error) => {
+        // Nobody listens there: its watcher was killed.
+        if (errorCode(error) === "ECONNREFUSED") disk.rmSync(address, { force: true });
+        finish();
+      });
     socket.write(`${JSON.stringify({ request, expires: Date.now() + TAKE_WITHIN_MS } satisfies Envelope)}\n`);
   });
 }
@@ -67,7 +81,10 @@ export async function askWatcher(storeFolder: string, request: TurnRequest): Pro
   const descriptor = disk.openSync(folder, "r");
   try {
     // Always in one order, so that the same watcher is asked and stays warm.
-    for (const name of disk.readdirSync(folder).filter((entry) => entry.startsWith(SOCKET_PREFIX)).sort()) {
+    for (const name of disk
+      .readdirSync(folder)
+      .filter((entry) => entry.startsWith(SOCKET_PREFIX))
+      .sort()) {
       const answer = await askOne(socketAddress(descriptor, name), request);
       if (answer) return answer;
     }

@@ -36,32 +36,47 @@ const MAX_WAIT = { quietPeriods: 10, atLeastMs: 5000 };
 const POLL_MS = 5000;
 
 /** Undefined when nothing captured differs from the last snapshot, as when only ignored files came and went. */
-function snapIfChanged(workspace: Workspace, { signal, within: session }: Partial<RecordOptions>): Promise<SnapResult | undefined> {
+function snapIfChanged(
+  workspace: Workspace,
+  { signal, within: session }: Partial<RecordOptions>,
+): Promise<SnapResult | undefined> {
   workspace.reloadSettings();
-  return workspace.exclusively(async (store): Promise<SnapResult | undefined> => {
-    const captured = await capture(workspace, store, { trustsWatcher: true });
-    const [last] = store.steps.list({ kinds: ["snapshot"], limit: 1 });
-    if (last) {
-      const { changes, blind } = compareTrees(new Trees(store.blobs), last.tree!, captured.tree);
-      if (changes.length === 0 && blind.every(({ after }) => after === undefined || after[0] === "unknown")) return undefined;
-    }
-    const { id } = appendSnapshot(store, captured, { session, parent: enclosingTurn(store, session)?.id });
-    collectIfDue(workspace);
-    const { files, bytes, unknown } = captured;
-    return { ok: true, id, files, bytes, unknown, unchanged: false, notes: unknownNotes(unknown) };
-  }, { signal });
+  return workspace.exclusively(
+    async (store): Promise<SnapResult | undefined> => {
+      const captured = await capture(workspace, store, { trustsWatcher: true });
+      const [last] = store.steps.list({ kinds: ["snapshot"], limit: 1 });
+      if (last) {
+        const { changes, blind } = compareTrees(new Trees(store.blobs), last.tree!, captured.tree);
+        if (changes.length === 0 && blind.every(({ after }) => after === undefined || after[0] === "unknown"))
+          return undefined;
+      }
+      const { id } = appendSnapshot(store, captured, { session, parent: enclosingTurn(store, session)?.id });
+      collectIfDue(workspace);
+      const { files, bytes, unknown } = captured;
+      return { ok: true, id, files, bytes, unknown, unchanged: false, notes: unknownNotes(unknown) };
+    },
+    { signal },
+  );
 }
 
 /** Calls `onChange` when the tree may have changed, and gives what stops that. With no watcher to be had, it polls. */
-async function subscribe(workspace: Workspace, onChange: () => void, report: (error: unknown) => void): Promise<() => unknown> {
+async function subscribe(
+  workspace: Workspace,
+  onChange: () => void,
+  report: (error: unknown) => void,
+): Promise<() => unknown> {
   const { project } = workspace;
   const names = [".git", LOCAL_STORE_FOLDER, ...project.settings.generatedFolders];
   const ignore = [storesFolder(project), ...names.flatMap((name) => [`**/${name}`, `**/${name}/**`])];
   try {
-    const subscription = await loadPackage<typeof Parcel>("@parcel/watcher").subscribe(project.root, (error) => {
-      if (error) report(error);
-      onChange();
-    }, { ignore });
+    const subscription = await loadPackage<typeof Parcel>("@parcel/watcher").subscribe(
+      project.root,
+      (error) => {
+        if (error) report(error);
+        onChange();
+      },
+      { ignore },
+    );
     return () => subscription.unsubscribe().catch(report);
   } catch (error) {
     report(new Error(`the tree cannot be watched, so it is scanned every few seconds: ${errorMessage(error)}`));
@@ -74,13 +89,16 @@ async function subscribe(workspace: Workspace, onChange: () => void, report: (er
 export async function record(workspace: Workspace, options: RecordOptions): Promise<void> {
   const { quietMs = DEFAULT_QUIET_MS, signal, onSnapshot, onError, within, onProgress } = options;
   assertIsProject(workspace.project);
-  const report = (error: unknown): void => (onError ? onError(asTxError(error)) : workspace.note(`the recorder failed: ${errorMessage(error)}`));
+  const report = (error: unknown): void =>
+    onError ? onError(asTxError(error)) : workspace.note(`the recorder failed: ${errorMessage(error)}`);
   let queue: Promise<unknown> = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
   let deadline: number | undefined;
   const take = (waitsUntil?: AbortSignal): void => {
     deadline = undefined;
-    queue = queue.then(() => snapIfChanged(workspace, { signal: waitsUntil, within })).then((snapshot) => snapshot && onSnapshot?.(snapshot))
+    queue = queue
+      .then(() => snapIfChanged(workspace, { signal: waitsUntil, within }))
+      .then((snapshot) => snapshot && onSnapshot?.(snapshot))
       .catch((error: unknown) => waitsUntil?.aborted || report(error));
   };
   const onChange = (): void => {

@@ -64,11 +64,14 @@ export class Workspace {
   async exclusively<T>(work: (store: Store) => T | Promise<T>, options: Omit<LockOptions, "onWait"> = {}): Promise<T> {
     const { store } = this;
     const onWait = (): void => this.#onWait?.("waiting for another txedit command that is writing to this project");
-    return store.lock.hold(async () => {
-      if (this.store !== store) return this.exclusively(work, options);
-      for (const text of await recover(this.#project, store, this.io)) this.note(text);
-      return work(store);
-    }, { ...options, onWait });
+    return store.lock.hold(
+      async () => {
+        if (this.store !== store) return this.exclusively(work, options);
+        for (const text of await recover(this.#project, store, this.io)) this.note(text);
+        return work(store);
+      },
+      { ...options, onWait },
+    );
   }
 
   close(): void {

@@ -17,11 +17,16 @@ describe("in a project", () => {
     const before = readTree(root);
 
     const result = json(root, ["init"], { env });
-    expect(result.agents.map(({ name, changed }) => [name, changed])).toEqual(["claude", "codex", "gemini", "cursor"].map((name) => [name, ["skill", "mcp", "hooks"]]));
+    expect(result.agents.map(({ name, changed }) => [name, changed])).toEqual(
+      ["claude", "codex", "gemini", "cursor"].map((name) => [name, ["skill", "mcp", "hooks"]]),
+    );
     expect(result.byHand.join("\n")).toMatch(/Codex: .*\/hooks/);
     const claude = JSON.parse(read(root, ".claude/settings.json"));
     expect(claude.permissions).toEqual(JSON.parse(before[".claude/settings.json"]).permissions);
-    expect(claude.hooks.PreToolUse.map((group) => group.hooks[0].command)).toEqual(["./guard.sh", expect.stringMatching(/txedit\.cjs hook claude$/)]);
+    expect(claude.hooks.PreToolUse.map((group) => group.hooks[0].command)).toEqual([
+      "./guard.sh",
+      expect.stringMatching(/txedit\.cjs hook claude$/),
+    ]);
     expect(Object.keys(JSON.parse(read(root, ".mcp.json")).mcpServers)).toEqual(["txedit"]);
     expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit.args).toEqual([COMMAND, "mcp"]);
     expect(parseJsonc(read(root, ".gemini/settings.json")).hooks.BeforeAgent[0].hooks[0].timeout).toBe(120_000);
@@ -37,7 +42,13 @@ describe("in a project", () => {
   });
 
   test("leaves nothing behind where there was nothing, and keeps what stood empty", () => {
-    const { root, env } = setUp({ ".claude": { folder: true }, ".mcp.json": "", ".codex/config.toml": "", ".cursor/hooks.json": '{ "version": 1 }', ".gemini/settings.json": "{}" });
+    const { root, env } = setUp({
+      ".claude": { folder: true },
+      ".mcp.json": "",
+      ".codex/config.toml": "",
+      ".cursor/hooks.json": '{ "version": 1 }',
+      ".gemini/settings.json": "{}",
+    });
     const before = readTree(root);
     json(root, ["init", ...ALL], { env });
     json(root, ["init", "--remove"], { env });
@@ -46,7 +57,11 @@ describe("in a project", () => {
 
   test("--remove leaves a server entry that predates init as it was", () => {
     const entry = '{"mcpServers":{"txedit":{"command":"npx","args":[ "txedit","mcp" ],"env":{"A":"1"}}}}';
-    const { root, env } = setUp({ ".mcp.json": entry, ".gemini/settings.json": entry, ".codex/config.toml": "[mcp_servers.txedit]\ncommand = 'mine'\n" });
+    const { root, env } = setUp({
+      ".mcp.json": entry,
+      ".gemini/settings.json": entry,
+      ".codex/config.toml": "[mcp_servers.txedit]\ncommand = 'mine'\n",
+    });
     const before = readTree(root);
     json(root, ["init", ...ALL], { env });
     json(root, ["init", "--remove"], { env });
@@ -60,7 +75,13 @@ describe("in a project", () => {
     settings.hooks.Stop[0].hooks.push({ type: "command", command: "say done" });
     writeTree(root, { ".claude/settings.json": JSON.stringify(settings, null, 2) });
     json(root, ["init", "--remove"], { env: { ...env, TXEDIT_HOME: makeTree() } });
-    expect(readTree(root)).toEqual({ ".claude/settings.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] } }, null, 2) });
+    expect(readTree(root)).toEqual({
+      ".claude/settings.json": JSON.stringify(
+        { hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] } },
+        null,
+        2,
+      ),
+    });
   });
 
   test("--dry-run writes nothing, its id lands, and undo takes that back", () => {
@@ -69,7 +90,9 @@ describe("in a project", () => {
     const { stdout } = txedit(root, ["init", "--dry-run", "--only", "hooks", "--agent", "claude"], { env });
     expect(stdout).toMatch(/^\+.*hook claude/m);
     expect(readTree(root)).toEqual(before);
-    expect(json(root, ["apply", /dry-run (\w+)/.exec(stdout)[1]], { env }).files.map((file) => file.path)).toEqual([".claude/settings.json"]);
+    expect(json(root, ["apply", /dry-run (\w+)/.exec(stdout)[1]], { env }).files.map((file) => file.path)).toEqual([
+      ".claude/settings.json",
+    ]);
     json(root, ["undo"], { env });
     expect(readTree(root)).toEqual(before);
   });
@@ -82,18 +105,33 @@ describe("in a project", () => {
     [".codex/config.toml", 'mcp_servers = { docs = { command = "docs" } }\n', /cannot be edited safely/],
   ])("refuses %s holding %j, and writes no other file", (name, text, message) => {
     const { root, env } = setUp({ [name]: text });
-    expect(json(root, ["init", ...ALL], { env })).toMatchObject({ exit: 1, error: { code: "SYNTAX", message: expect.stringMatching(message) } });
+    expect(json(root, ["init", ...ALL], { env })).toMatchObject({
+      exit: 1,
+      error: { code: "SYNTAX", message: expect.stringMatching(message) },
+    });
     expect(readTree(root)).toEqual({ [name]: text });
   });
 
   test("mends the commands of a copy that has moved, and keeps the user's additions to them", () => {
     const { root, env } = setUp({
-      ".claude/settings.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "/old/node '/old place/txedit.cjs' hook claude", timeout: 7 }] }] } }),
-      ".codex/config.toml": '[mcp_servers.txedit] # mine\ncommand = "/old/node"\nargs = [\n  "/old/txedit.cjs",\n  "mcp", "-C", "app",\n]\ntool_timeout_sec = 9 # slow\n',
+      ".claude/settings.json": JSON.stringify({
+        hooks: {
+          Stop: [
+            { hooks: [{ type: "command", command: "/old/node '/old place/txedit.cjs' hook claude", timeout: 7 }] },
+          ],
+        },
+      }),
+      ".codex/config.toml":
+        '[mcp_servers.txedit] # mine\ncommand = "/old/node"\nargs = [\n  "/old/txedit.cjs",\n  "mcp", "-C", "app",\n]\ntool_timeout_sec = 9 # slow\n',
     });
     json(root, ["init"], { env });
-    expect(JSON.parse(read(root, ".claude/settings.json")).hooks.Stop).toEqual([{ hooks: [{ type: "command", command: expect.stringContaining(COMMAND), timeout: 7 }] }]);
-    expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit).toMatchObject({ args: [COMMAND, "mcp", "-C", "app"], tool_timeout_sec: 9 });
+    expect(JSON.parse(read(root, ".claude/settings.json")).hooks.Stop).toEqual([
+      { hooks: [{ type: "command", command: expect.stringContaining(COMMAND), timeout: 7 }] },
+    ]);
+    expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit).toMatchObject({
+      args: [COMMAND, "mcp", "-C", "app"],
+      tool_timeout_sec: 9,
+    });
     expect(read(root, ".codex/config.toml")).toMatch(/# mine[^]*# slow/);
   });
 
@@ -102,7 +140,12 @@ describe("in a project", () => {
     fs.symlinkSync(COMMAND, path.join(bin, "txedit"));
     json(root, ["init", "--agent", "claude,cursor"], { env });
     expect(JSON.parse(read(root, ".mcp.json")).mcpServers.txedit).toEqual({ command: "txedit", args: ["mcp"] });
-    expect(JSON.parse(read(root, ".cursor/mcp.json")).mcpServers.txedit.args).toEqual([COMMAND, "mcp", "-C", "${workspaceFolder}"]);
+    expect(JSON.parse(read(root, ".cursor/mcp.json")).mcpServers.txedit.args).toEqual([
+      COMMAND,
+      "mcp",
+      "-C",
+      "${workspaceFolder}",
+    ]);
   });
 
   test("keeps the shared skill until its last reader goes", () => {
@@ -116,8 +159,14 @@ describe("in a project", () => {
 
   test("says what to do about a wrong name, no agent, Claude Desktop and the home folder", () => {
     const { root, home, env } = setUp();
-    expect(json(root, ["init", "--agent", "vim"], { env })).toMatchObject({ exit: 2, error: { hint: expect.stringContaining("claude-desktop") } });
-    expect(json(root, ["init"], { env }).error).toMatchObject({ code: "NOT_FOUND", hint: expect.stringContaining("--agent") });
+    expect(json(root, ["init", "--agent", "vim"], { env })).toMatchObject({
+      exit: 2,
+      error: { hint: expect.stringContaining("claude-desktop") },
+    });
+    expect(json(root, ["init"], { env }).error).toMatchObject({
+      code: "NOT_FOUND",
+      hint: expect.stringContaining("--agent"),
+    });
     expect(json(root, ["init", "--agent", "claude-desktop"], { env }).error.hint).toContain("--scope user");
     expect(json(home, ["init", "--agent", "claude"], { env }).error.hint).toContain("--scope user");
   });
@@ -146,10 +195,13 @@ describe("for the user", () => {
     expect(read(outside, "config.toml")).toContain("[mcp_servers.txedit]");
     expect(json(root, ["undo"], { env }).error.code).toBe("NOT_FOUND");
 
-    fs.writeFileSync(path.join(bin, "txedit"), `#!/bin/sh\nexec '${process.execPath}' '${COMMAND}' "$@"\n`, { mode: 0o755 });
+    fs.writeFileSync(path.join(bin, "txedit"), `#!/bin/sh\nexec '${process.execPath}' '${COMMAND}' "$@"\n`, {
+      mode: 0o755,
+    });
     const commands = [...stdout.matchAll(/to revert: (.*)\)$/gm)].map(([, command]) => command);
     expect(commands).toHaveLength(2);
-    for (const command of commands) execSync(command, { cwd: makeTree(), env: { ...process.env, ...env }, stdio: "pipe" });
+    for (const command of commands)
+      execSync(command, { cwd: makeTree(), env: { ...process.env, ...env }, stdio: "pipe" });
     expect([readTree(home), readTree(outside)]).toEqual(before);
   });
 });

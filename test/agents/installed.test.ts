@@ -21,38 +21,74 @@ function installFromCopy(args, files = FILES) {
   for (const name of [...bundles, "package.json", "skill.md", "node_modules"]) {
     (name.endsWith(".cjs") ? fs.copyFileSync : fs.symlinkSync)(path.join(REPOSITORY, name), path.join(copy, name));
   }
-  const { status, stderr } = spawnSync(process.execPath, [path.join(copy, "dist/txedit.cjs"), "init", ...args], { cwd: place.root, env: { ...process.env, ...place.env }, encoding: "utf8" });
+  const { status, stderr } = spawnSync(process.execPath, [path.join(copy, "dist/txedit.cjs"), "init", ...args], {
+    cwd: place.root,
+    env: { ...process.env, ...place.env },
+    encoding: "utf8",
+  });
   expect(status, stderr).toBe(0);
   return { ...place, copy };
 }
 
 /** Runs the commands that the settings hold for an event and its tool. */
 function fire({ root, home }, file, event) {
-  const groups = readJson(root, file).hooks[event.hook_event_name].filter(({ matcher }) => !matcher || new RegExp(matcher).test(event.tool_name));
+  const groups = readJson(root, file).hooks[event.hook_event_name].filter(
+    ({ matcher }) => !matcher || new RegExp(matcher).test(event.tool_name),
+  );
   const env = { HOME: home, TXEDIT_HOME: process.env.TXEDIT_HOME, PATH: "" };
-  return groups.flatMap((group) => group.hooks ?? [group]).map(({ command }) => {
-    const { status, stdout } = spawnSync("/bin/sh", ["-c", command], { cwd: root, env, input: JSON.stringify(event), encoding: "utf8" });
-    return { status, stdout };
-  });
+  return groups
+    .flatMap((group) => group.hooks ?? [group])
+    .map(({ command }) => {
+      const { status, stdout } = spawnSync("/bin/sh", ["-c", command], {
+        cwd: root,
+        env,
+        input: JSON.stringify(event),
+        encoding: "utf8",
+      });
+      return { status, stdout };
+    });
 }
 
 const common = (root) => ({ session_id: "s1", transcript_path: null, cwd: root });
 const AGENTS = {
-  claude: { file: ".claude/settings.json", common, events: ["UserPromptSubmit", "PreToolUse", "Stop"], tool: (root) => ({ tool_name: "Write", tool_input: { file_path: `${root}/a.txt`, content: "A\n" } }) },
-  codex: {
-    file: ".codex/hooks.json", common, events: ["UserPromptSubmit", "PreToolUse", "Stop"],
-    tool: () => ({ tool_name: "apply_patch", tool_input: { command: "*** Begin Patch\n*** Update File: a.txt\n@@\n-a\n+A\n*** End Patch" } }),
+  claude: {
+    file: ".claude/settings.json",
+    common,
+    events: ["UserPromptSubmit", "PreToolUse", "Stop"],
+    tool: (root) => ({ tool_name: "Write", tool_input: { file_path: `${root}/a.txt`, content: "A\n" } }),
   },
-  gemini: { file: ".gemini/settings.json", common, events: ["BeforeAgent", "BeforeTool", "AfterAgent"], tool: (root) => ({ tool_name: "write_file", tool_input: { file_path: `${root}/a.txt` } }) },
+  codex: {
+    file: ".codex/hooks.json",
+    common,
+    events: ["UserPromptSubmit", "PreToolUse", "Stop"],
+    tool: () => ({
+      tool_name: "apply_patch",
+      tool_input: { command: "*** Begin Patch\n*** Update File: a.txt\n@@\n-a\n+A\n*** End Patch" },
+    }),
+  },
+  gemini: {
+    file: ".gemini/settings.json",
+    common,
+    events: ["BeforeAgent", "BeforeTool", "AfterAgent"],
+    tool: (root) => ({ tool_name: "write_file", tool_input: { file_path: `${root}/a.txt` } }),
+  },
   cursor: {
-    file: ".cursor/hooks.json", common: (root) => ({ conversation_id: "s1", generation_id: "g1", workspace_roots: [root] }), events: ["beforeSubmitPrompt", "preToolUse", "stop"],
+    file: ".cursor/hooks.json",
+    common: (root) => ({ conversation_id: "s1", generation_id: "g1", workspace_roots: [root] }),
+    events: ["beforeSubmitPrompt", "preToolUse", "stop"],
     tool: (root) => ({ tool_name: "Write", tool_input: { file_path: `${root}/a.txt` }, cwd: root }),
   },
 };
 
 function takeTurn(place, name) {
-  const { file, common: fields, events: [begin, before, end], tool } = AGENTS[name];
-  const quietly = (event) => expect(fire(place, file, { ...fields(place.root), ...event })).toEqual([{ status: 0, stdout: "" }]);
+  const {
+    file,
+    common: fields,
+    events: [begin, before, end],
+    tool,
+  } = AGENTS[name];
+  const quietly = (event) =>
+    expect(fire(place, file, { ...fields(place.root), ...event })).toEqual([{ status: 0, stdout: "" }]);
   quietly({ hook_event_name: begin, prompt: "shout" });
   quietly({ hook_event_name: before, ...tool(place.root) });
   writeTree(place.root, { "a.txt": "A\n", "b.txt": null, "c.txt": "c\n" });
@@ -64,7 +100,12 @@ test.each(Object.keys(AGENTS))("%s's hooks, run by a shell without PATH, give a 
   const { root, env } = place;
   const before = readTree(root);
   takeTurn(place, name);
-  expect(json(root, ["status"], { env }).last).toMatchObject({ kind: "turn", message: "shout", session: "s1", files: 3 });
+  expect(json(root, ["status"], { env }).last).toMatchObject({
+    kind: "turn",
+    message: "shout",
+    session: "s1",
+    files: 3,
+  });
   const { checks } = json(root, ["doctor"], { env });
   expect(checks).toContainEqual({ name, ok: true, detail: "skill, mcp, hooks (project)" });
   expect(checks.at(-1)).toMatchObject({ name: "last hook", detail: expect.stringContaining("in session s1") });
@@ -76,7 +117,10 @@ test("the installed server starts, and a hook's turn holds what it lands", async
   const place = installFromCopy(["--agent", "claude,codex"]);
   const { root, env } = place;
   const { command, args } = readJson(root, ".mcp.json").mcpServers.txedit;
-  expect(parseToml(fs.readFileSync(path.join(root, ".codex/config.toml"), "utf8")).mcp_servers.txedit).toMatchObject({ command, args });
+  expect(parseToml(fs.readFileSync(path.join(root, ".codex/config.toml"), "utf8")).mcp_servers.txedit).toMatchObject({
+    command,
+    args,
+  });
   const before = readTree(root);
   const { call } = await connect(root, { command, args, env });
   fire(place, AGENTS.claude.file, { ...common(root), hook_event_name: "UserPromptSubmit", prompt: "both" });
@@ -91,9 +135,14 @@ test("once txedit has gone, Gemini is not blocked and doctor names the mend", ()
   const place = installFromCopy(["--agent", "gemini"]);
   fs.rmSync(place.copy, { recursive: true });
   fs.rmSync(path.join(place.bin, "node"));
-  expect(fire(place, AGENTS.gemini.file, { ...common(place.root), hook_event_name: "BeforeAgent" })).toEqual([{ status: 1, stdout: "" }]);
+  expect(fire(place, AGENTS.gemini.file, { ...common(place.root), hook_event_name: "BeforeAgent" })).toEqual([
+    { status: 1, stdout: "" },
+  ]);
   const { exit, checks } = json(place.root, ["doctor"], { env: place.env });
-  expect([exit, checks.find(({ name }) => name === "gemini")]).toEqual([1, { name: "gemini", ok: false, detail: expect.stringContaining("Run: txedit init --agent gemini") }]);
+  expect([exit, checks.find(({ name }) => name === "gemini")]).toEqual([
+    1,
+    { name: "gemini", ok: false, detail: expect.stringContaining("Run: txedit init --agent gemini") },
+  ]);
   json(place.root, ["init"], { env: place.env });
   expect(json(place.root, ["doctor"], { env: place.env }).exit).toBe(0);
 });

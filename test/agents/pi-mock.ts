@@ -12,14 +12,17 @@ export function startPi(cwd, { id = "session-1", entries = [] } = {}) {
   let leaf = entries.at(-1)?.id ?? null;
   let running;
   const append = (entry) => entries.push({ ...entry, parentId: leaf, id: (leaf = `e${entries.length}`) });
-  const branch = (from = leaf) => (from === null ? [] : ((entry) => [...branch(entry.parentId), entry])(entries.find((one) => one.id === from)));
+  const branch = (from = leaf) =>
+    from === null ? [] : ((entry) => [...branch(entry.parentId), entry])(entries.find((one) => one.id === from));
   const emit = async (name, event = {}) => handlers[name]?.(event, context);
   const settle = async () => {
     running = false;
     await emit("agent_settled");
   };
   const context = {
-    cwd, mode: "tui", hasUI: true,
+    cwd,
+    mode: "tui",
+    hasUI: true,
     ui: {
       notify: (text, type) => seen.notices.push(`${type}: ${text}`),
       confirm: async (_title, text) => seen.previews.push(text) && answers.confirm,
@@ -45,9 +48,14 @@ export function startPi(cwd, { id = "session-1", entries = [] } = {}) {
   });
 
   return {
-    seen, answers, entries,
+    seen,
+    answers,
+    entries,
     command: (name, args = "") => commands[name](args, context),
-    conversation: () => branch().filter(({ type }) => type === "message").map(({ text }) => text),
+    conversation: () =>
+      branch()
+        .filter(({ type }) => type === "message")
+        .map(({ text }) => text),
     /** One prompt and one tool call, which `work` carries out. Gives what the tool_call handler returned. */
     async prompt(text, tool, work, { settles = true } = {}) {
       running = true;

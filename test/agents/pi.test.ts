@@ -6,7 +6,8 @@ import { startPi } from "./pi-mock.ts";
 const FILES = { "a.txt": numberedLines(20), "b.txt": "b\n" };
 const EDITED = FILES["a.txt"].replace("line 2\n", "two\n");
 const BASH = { toolName: "bash", input: { command: "rm b.txt" } };
-const editA = (pi, root, text = "edit a", options = undefined) => pi.prompt(text, { toolName: "edit", input: { path: "@a.txt" } }, () => writeTree(root, { "a.txt": EDITED }), options);
+const editA = (pi, root, text = "edit a", options = undefined) =>
+  pi.prompt(text, { toolName: "edit", input: { path: "@a.txt" } }, () => writeTree(root, { "a.txt": EDITED }), options);
 
 test("/undo and /redo walk files, conversation and prompt back and forth, across restarts", async () => {
   const root = makeTree(FILES);
@@ -21,7 +22,11 @@ test("/undo and /redo walk files, conversation and prompt back and forth, across
   await pi.command("diff");
   expect(pi.seen.notices.at(-1)).toMatch(/^info: diff --git a\/b\.txt[^]*^-b$/m);
   await pi.command("undo");
-  expect([readTree(root), pi.conversation(), pi.seen.editor]).toEqual([{ ...FILES, "a.txt": EDITED }, [long], "drop b"]);
+  expect([readTree(root), pi.conversation(), pi.seen.editor]).toEqual([
+    { ...FILES, "a.txt": EDITED },
+    [long],
+    "drop b",
+  ]);
   expect(pi.seen.previews[0]).toContain("b.txt");
   await pi.command("undo");
   expect([readTree(root), pi.conversation(), pi.seen.editor]).toEqual([FILES, [], long]);
@@ -86,7 +91,11 @@ test("sessions keep to their own turns, and /undo ID tells the model instead of 
   await two.command("redo");
   expect(readTree(root)).toEqual({ "a.txt": FILES["a.txt"] });
   await two.command("undo", json(root, ["log"]).entries.find(({ message }) => message === "drop b").id);
-  expect([readTree(root), two.conversation(), two.seen.told]).toEqual([FILES, ["drop b"], [expect.stringContaining("b.txt")]]);
+  expect([readTree(root), two.conversation(), two.seen.told]).toEqual([
+    FILES,
+    ["drop b"],
+    [expect.stringContaining("b.txt")],
+  ]);
 });
 
 test("a failure to record is said once, and blocks no tool", async () => {

@@ -7,7 +7,12 @@ export function setUp(projectFiles = {}, homeFiles = {}) {
   const top = makeTree({ "my app/.git": { folder: true }, "Ann O'Neil": { folder: true }, bin: { folder: true } });
   const [root, home, bin] = ["my app", "Ann O'Neil", "bin"].map((name) => path.join(top, name));
   fs.symlinkSync(process.execPath, path.join(bin, "node"));
-  return { root: writeTree(root, projectFiles), home: writeTree(home, homeFiles), bin, env: { HOME: home, PATH: bin, CLAUDE_CONFIG_DIR: "", CODEX_HOME: "" } };
+  return {
+    root: writeTree(root, projectFiles),
+    home: writeTree(home, homeFiles),
+    bin,
+    env: { HOME: home, PATH: bin, CLAUDE_CONFIG_DIR: "", CODEX_HOME: "" },
+  };
 }
 
 const CODEX_CONFIG = `# How I like Codex
@@ -37,14 +42,22 @@ export const PROJECT_SETTINGS = {
 `,
   ".mcp.json": '{\n\t"mcpServers": { }\n}',
   ".codex/config.toml": CODEX_CONFIG,
-  ".gemini/settings.json": '\ufeff{\r\n  // Looks\r\n  "ui": { "theme": "Dracula" }, // easier at night\r\n  /* "sandbox": true, */\r\n}\r\n',
+  ".gemini/settings.json":
+    '\ufeff{\r\n  // Looks\r\n  "ui": { "theme": "Dracula" }, // easier at night\r\n  /* "sandbox": true, */\r\n}\r\n',
   ".cursor/mcp.json": '{"mcpServers":{"db":{"url":"http://localhost:3000/é"}}}',
 };
 
 const DESKTOP = process.platform === "darwin" ? "Library/Application Support/Claude" : ".config/Claude";
 
 export const USER_SETTINGS = {
-  ".claude.json": { mode: 0o600, content: JSON.stringify({ numStartups: 412, mcpServers: { github: { command: "gh-mcp", env: { TOKEN: "s3cret" } } }, apiKey: "s3cret" }, null, 2) },
+  ".claude.json": {
+    mode: 0o600,
+    content: JSON.stringify(
+      { numStartups: 412, mcpServers: { github: { command: "gh-mcp", env: { TOKEN: "s3cret" } } }, apiKey: "s3cret" },
+      null,
+      2,
+    ),
+  },
   "dotfiles/claude.json": '{\n  "model": "opus"\n}\n',
   ".claude/settings.json": { link: "../dotfiles/claude.json" },
   ".claude/skills/review/SKILL.md": "---\nname: review\n---\n",

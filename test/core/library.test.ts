@@ -11,14 +11,24 @@ const { open, tx: scriptTx, TxError } = createRequire(import.meta.url)("../../di
 test("two workspaces in one process do not mix, and node:fs is left alone", async () => {
   const roots = [makeTree({ f: "a" }), makeTree({ f: "b" })];
   const workspaces = roots.map((root) => open(root));
-  const plans = await Promise.all(workspaces.map((workspace) => workspace.plan((tx) => tx.scope(async () => {
-    await new Promise((resolve) => setTimeout(resolve, 5));
-    tx.write("f", tx.read("f").toUpperCase());
-    fs.writeFileSync(path.join(workspace.root, "real"), "");
-  }))));
+  const plans = await Promise.all(
+    workspaces.map((workspace) =>
+      workspace.plan((tx) =>
+        tx.scope(async () => {
+          await new Promise((resolve) => setTimeout(resolve, 5));
+          tx.write("f", tx.read("f").toUpperCase());
+          fs.writeFileSync(path.join(workspace.root, "real"), "");
+        }),
+      ),
+    ),
+  );
   await expect(workspaces[0].apply(plans[1].id)).rejects.toMatchObject({ code: "UNKNOWN_ID" });
   await Promise.all(workspaces.map((workspace, index) => workspace.apply(plans[index].id)));
-  expect([fs.writeFileSync, ...roots.map((root) => readTree(root))]).toEqual([writeBeforeLoading, { f: "A", real: "" }, { f: "B", real: "" }]);
+  expect([fs.writeFileSync, ...roots.map((root) => readTree(root))]).toEqual([
+    writeBeforeLoading,
+    { f: "A", real: "" },
+    { f: "B", real: "" },
+  ]);
 });
 
 test("its results, errors and ids are the command line's", async () => {

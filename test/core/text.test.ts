@@ -20,7 +20,17 @@ describe("tx.edit", () => {
     ["groups", "a=1 b=2", [/(\w)=(?<n>\d)/g, "$<n>=$1"], "1=a 2=b"],
     ["a literal template", "a", [/(a)/, "$1", { literal: true }], "$1"],
     ["a callback", "a1 a2", [/a(\d)/g, (_, digit) => `b${digit * 2}`], "b2 b4"],
-    ["pairs see the text before the call", "a b", [[["a", "b"], ["b", "a"]]], "b a"],
+    [
+      "pairs see the text before the call",
+      "a b",
+      [
+        [
+          ["a", "b"],
+          ["b", "a"],
+        ],
+      ],
+      "b a",
+    ],
   ])("%s", (_, before, args, expected) => expect(edited(before, (tx) => tx.edit("f", ...args))).toBe(expected));
 
   test.each([
@@ -31,7 +41,17 @@ describe("tx.edit", () => {
     ["more than count", "k k k", ["k", "j", { count: 2 }], "AMBIGUOUS"],
     ["fewer than count", "k", ["k", "j", { count: 2 }], "NO_MATCH"],
     ["nth past the last", "k", ["k", "j", { nth: 2 }], "NO_MATCH"],
-    ["pairs that overlap", "abc", [[["ab", "x"], ["bc", "y"]]], "COLLISION"],
+    [
+      "pairs that overlap",
+      "abc",
+      [
+        [
+          ["ab", "x"],
+          ["bc", "y"],
+        ],
+      ],
+      "COLLISION",
+    ],
     ["empty search text", "a", ["", "x"], "SCRIPT"],
     ["no new text", "a", ["a"], "SCRIPT"],
     ["a callback that returns nothing", "a", [/a/, () => {}], "SCRIPT"],
@@ -51,24 +71,41 @@ describe("tx.edit", () => {
 
   test("pairs report every failure and stage nothing", () => {
     const { tx, staged } = txOn({ f: "a k k\n" });
-    expect(thrownBy(() => tx.edit("f", [["a", "b"], ["zebra", "y"], ["k", "j"]])).message).toMatch(/edit 2:[^]*edit 3:/);
+    expect(
+      thrownBy(() =>
+        tx.edit("f", [
+          ["a", "b"],
+          ["zebra", "y"],
+          ["k", "j"],
+        ]),
+      ).message,
+    ).toMatch(/edit 2:[^]*edit 3:/);
     expect(staged()).toEqual({});
   });
 
   test("a long list of pairs, which is searched in one pass, gives the same results and errors", () => {
     const rows = Array.from({ length: 300 }, (_, index) => `row ${index};\r\n`);
     const pairs = rows.map((_, index) => [`row ${index};${index % 2 ? "\n" : ""}`, `${index}${index % 2 ? "\n" : ""}`]);
-    expect(edited(`${rows.join("")}aaaaa`, (tx) => tx.edit("f", [...pairs, ["aaaa", "b", { all: true }]]))).toBe(`${rows.map((_, index) => `${index}\r\n`).join("")}ba`);
-    expect(refused(`${rows.join("")}aaaaa`, (tx) => tx.edit("f", [...pairs, ["aaaa", "b"], ["zebra", ""]])).message).toMatch(/edit 301:.*matches 2 times[^]*edit 302:/);
+    expect(edited(`${rows.join("")}aaaaa`, (tx) => tx.edit("f", [...pairs, ["aaaa", "b", { all: true }]]))).toBe(
+      `${rows.map((_, index) => `${index}\r\n`).join("")}ba`,
+    );
+    expect(
+      refused(`${rows.join("")}aaaaa`, (tx) => tx.edit("f", [...pairs, ["aaaa", "b"], ["zebra", ""]])).message,
+    ).toMatch(/edit 301:.*matches 2 times[^]*edit 302:/);
   });
 
   test("a RegExp replaces as String.replace does", () => {
-    const template = fc.array(fc.constantFrom("$", "1", "2", "0", "&", "`", "'", "<", "n", ">", "x")).map((parts) => parts.join(""));
-    fc.assert(fc.property(template, fc.constantFrom(/(a)(b)?/g, /(?<n>b)/g, /a*/g), (text, pattern) => {
-      const { tx } = txOn({ f: "ab a cb" });
-      tx.edit("f", pattern, text);
-      expect(tx.read("f")).toBe("ab a cb".replace(pattern, text));
-    }), { seed: 1, numRuns: 200 });
+    const template = fc
+      .array(fc.constantFrom("$", "1", "2", "0", "&", "`", "'", "<", "n", ">", "x"))
+      .map((parts) => parts.join(""));
+    fc.assert(
+      fc.property(template, fc.constantFrom(/(a)(b)?/g, /(?<n>b)/g, /a*/g), (text, pattern) => {
+        const { tx } = txOn({ f: "ab a cb" });
+        tx.edit("f", pattern, text);
+        expect(tx.read("f")).toBe("ab a cb".replace(pattern, text));
+      }),
+      { seed: 1, numRuns: 200 },
+    );
   });
 });
 
@@ -94,19 +131,25 @@ describe("bytes", () => {
 
   test("any bytes decode and encode to themselves", () => {
     const prefix = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
-    fc.assert(fc.property(prefix, fc.uint8Array({ maxLength: 12 }), (head, tail) => {
-      const bytes = Buffer.from([...head, ...tail]);
-      const { text, encoding } = decode(bytes);
-      expect(encode(text, encoding)).toEqual(bytes);
-    }), { seed: 2, numRuns: 2000 });
+    fc.assert(
+      fc.property(prefix, fc.uint8Array({ maxLength: 12 }), (head, tail) => {
+        const bytes = Buffer.from([...head, ...tail]);
+        const { text, encoding } = decode(bytes);
+        expect(encode(text, encoding)).toEqual(bytes);
+      }),
+      { seed: 2, numRuns: 2000 },
+    );
   });
 
   test("non-ASCII text does not go into a file of unknown encoding", () => {
-    for (const body of [(tx) => tx.edit("f", "x", "é"), (tx) => tx.append("f", "é"), (tx) => tx.write("f", "é")]) expect(refused(raw("\x82\xa0x"), body).code).toBe("ENCODING");
+    for (const body of [(tx) => tx.edit("f", "x", "é"), (tx) => tx.append("f", "é"), (tx) => tx.write("f", "é")])
+      expect(refused(raw("\x82\xa0x"), body).code).toBe("ENCODING");
   });
 
   test("text read from a legacy file is written back as it was", () => {
-    expect(after({ f: raw("\xf1\n") }, (tx) => tx.write("g", `# top\n${tx.read("f")}`))).toEqual({ g: raw("# top\n\xf1\n") });
+    expect(after({ f: raw("\xf1\n") }, (tx) => tx.write("g", `# top\n${tx.read("f")}`))).toEqual({
+      g: raw("# top\n\xf1\n"),
+    });
   });
 
   test("tx.write keeps encoding, BOM and uniform CRLF, and says so", () => {
@@ -128,7 +171,9 @@ describe("the other text calls", () => {
     ["after a last line with no newline", "a\r\nb", ["x\ny\n", { after: "b" }], "a\r\nb\r\nx\r\ny"],
     ["with the anchor's ending", "a\r\nb\n", ["x\n", { after: "a" }], "a\r\nx\r\nb\n"],
     ["CRLF text into an LF file", "a\n", ["x\r\ny\r\n", { after: "a" }], "a\nx\ny\n"],
-  ])("insert %s", (_, before, args, expected) => expect(edited(before, (tx) => tx.insert("f", ...args))).toBe(expected));
+  ])("insert %s", (_, before, args, expected) =>
+    expect(edited(before, (tx) => tx.insert("f", ...args))).toBe(expected),
+  );
 
   test("insert needs one unambiguous anchor", () => {
     expect(refused("k\nk\n", (tx) => tx.insert("f", "x", { after: /k/g })).code).toBe("AMBIGUOUS");
@@ -136,13 +181,19 @@ describe("the other text calls", () => {
   });
 
   test("append creates, and follows the file's endings", () => {
-    expect(after({ f: "a\r\n" }, (tx) => ["f", "g"].forEach((file) => tx.append(file, "b\n")))).toEqual({ f: "a\r\nb\r\n", g: "b\n" });
+    expect(after({ f: "a\r\n" }, (tx) => ["f", "g"].forEach((file) => tx.append(file, "b\n")))).toEqual({
+      f: "a\r\nb\r\n",
+      g: "b\n",
+    });
   });
 
   test("grep's and find's offsets index what read returns", () => {
     const { tx } = txOn({ f: "\ufeff\u{1f98a} one\r\ntwo (x) end\r\n", "b.bin": raw("(x)\0") });
     const [hit, ...more] = tx.grep("*", "(x)");
-    expect([hit, more]).toEqual([{ path: "f", line: 2, column: 5, start: 12, end: 15, text: "(x)", lineText: "two (x) end" }, []]);
+    expect([hit, more]).toEqual([
+      { path: "f", line: 2, column: 5, start: 12, end: 15, text: "(x)", lineText: "two (x) end" },
+      [],
+    ]);
     const found = tx.find("f", { from: "one\ntwo", to: "end" });
     expect(found.text).toBe("one\r\ntwo (x) end");
     tx.splice("f", [{ ...found, text: "1\n2" }]);
@@ -150,7 +201,14 @@ describe("the other text calls", () => {
   });
 
   test("splice refuses overlaps and spans out of range", () => {
-    expect(refused("abcd", (tx) => tx.splice("f", [{ start: 0, end: 2, text: "" }, { start: 1, end: 3, text: "" }])).code).toBe("COLLISION");
+    expect(
+      refused("abcd", (tx) =>
+        tx.splice("f", [
+          { start: 0, end: 2, text: "" },
+          { start: 1, end: 3, text: "" },
+        ]),
+      ).code,
+    ).toBe("COLLISION");
     expect(refused("abcd", (tx) => tx.splice("f", [{ start: 2, end: 9, text: "" }])).code).toBe("SCRIPT");
   });
 
@@ -160,12 +218,19 @@ describe("the other text calls", () => {
     expect(staged()).toEqual({});
     expect(tx.replaceAll("**", "k", "kk")).toBe(3);
     expect(staged()).toEqual({ a: "kk kk", "d/b": utf16("kk") });
-    expect([thrownBy(() => tx.replaceAll("**", "zebra", "")).code, thrownBy(() => tx.replaceAll(["a", "typo"], "k", "")).code]).toEqual(["NO_MATCH", "NOT_FOUND"]);
+    expect([
+      thrownBy(() => tx.replaceAll("**", "zebra", "")).code,
+      thrownBy(() => tx.replaceAll(["a", "typo"], "k", "")).code,
+    ]).toEqual(["NO_MATCH", "NOT_FOUND"]);
   });
 
   test("indent leaves blank lines alone", () => {
     const { tx } = txOn();
-    expect([tx.indent("a\n\n b\n", 2), tx.indent("a", "\t"), tx.indent("   a\n b", -2)]).toEqual(["  a\n\n   b\n", "\ta", " a\nb"]);
+    expect([tx.indent("a\n\n b\n", 2), tx.indent("a", "\t"), tx.indent("   a\n b", -2)]).toEqual([
+      "  a\n\n   b\n",
+      "\ta",
+      " a\nb",
+    ]);
   });
 });
 
@@ -184,15 +249,22 @@ describe("mistakes that would garble a file unseen", () => {
 
   test("half of a double-byte character is not replaced", () => {
     const shiftJis = raw("\x83\x41 A \x95\x5c\n");
-    for (const old of ["A", "\\"]) expect(refused(shiftJis, (tx) => tx.replaceAll("f", old, "B")).code).toBe("ENCODING");
-    expect(edited(shiftJis, (tx) => tx.edit("f", "A", "B", { encoding: "shift_jis" }))).toEqual(raw("\x83\x41 B \x95\x5c\n"));
+    for (const old of ["A", "\\"])
+      expect(refused(shiftJis, (tx) => tx.replaceAll("f", old, "B")).code).toBe("ENCODING");
+    expect(edited(shiftJis, (tx) => tx.edit("f", "A", "B", { encoding: "shift_jis" }))).toEqual(
+      raw("\x83\x41 B \x95\x5c\n"),
+    );
   });
 
   test("what a diff cannot show, a skipped binary and an unused payload get notes", async () => {
-    const { notes } = await workspaceOn({ latin: raw("caf\xe9\n"), crlf: "a\r\n", bin: raw("a\0") }).plan((tx) => {
-      tx.write("latin", Buffer.from(tx.readBytes("latin").toString()));
-      tx.replaceAll(["crlf", "bin"], /\r\n/, "\n");
-    }, { payloads: { spare: "" } });
-    for (const note of [/LOST.*: latin/, /CRLF to LF: crlf/, /binary: bin/, /never used: spare/]) expect(notes.join("\n")).toMatch(note);
+    const { notes } = await workspaceOn({ latin: raw("caf\xe9\n"), crlf: "a\r\n", bin: raw("a\0") }).plan(
+      (tx) => {
+        tx.write("latin", Buffer.from(tx.readBytes("latin").toString()));
+        tx.replaceAll(["crlf", "bin"], /\r\n/, "\n");
+      },
+      { payloads: { spare: "" } },
+    );
+    for (const note of [/LOST.*: latin/, /CRLF to LF: crlf/, /binary: bin/, /never used: spare/])
+      expect(notes.join("\n")).toMatch(note);
   });
 });

@@ -8,52 +8,102 @@ import { makeTree, readTree } from "../support/tree.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const read = (file) => fs.readFileSync(path.join(ROOT, file), "utf8");
-const blocksOf = (file, language) => [...read(file).matchAll(/^```(\w+)\n([^]*?)^```$/gm)].filter((match) => match[1] === language).map((match) => match[2]);
+const blocksOf = (file, language) =>
+  [...read(file).matchAll(/^```(\w+)\n([^]*?)^```$/gm)]
+    .filter((match) => match[1] === language)
+    .map((match) => match[2]);
 const sample = () => makeTree(readTree(path.join(ROOT, "scripts", "sample")));
-const PAGES = ["README.md", "skill.md", ...fs.readdirSync(path.join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
+const PAGES = [
+  "README.md",
+  "skill.md",
+  ...fs
+    .readdirSync(path.join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 
 test.each(["skill.md", "README.md"])("every shell example in %s works, in order", (file) => {
-  const bin = makeTree({ txedit: { content: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, mode: 0o755 } });
+  const bin = makeTree({
+    txedit: { content: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, mode: 0o755 },
+  });
   const commands = blocksOf(file, "sh").flatMap((block) => block.match(/^.*<<'(\w+)'\n[^]*?^\1$|^.+$/gm));
   const cwd = sample();
   const ids = {};
   expect(commands.length).toBeGreaterThan(4);
   for (const command of commands) {
     const filled = command.replace(/<(id|undo-id)>/g, (_, name) => ids[name]);
-    const { status, stdout, stderr } = spawnSync("sh", ["-c", filled], { cwd, encoding: "utf8", env: { ...process.env, PATH: `${bin}:${process.env.PATH}` } });
-    expect({ command, status, stderr }).toMatchObject({ status: 0, stderr: expect.not.stringMatching(/^\S+:\d+:\d+: /m) });
+    const { status, stdout, stderr } = spawnSync("sh", ["-c", filled], {
+      cwd,
+      encoding: "utf8",
+      env: { ...process.env, PATH: `${bin}:${process.env.PATH}` },
+    });
+    expect({ command, status, stderr }).toMatchObject({
+      status: 0,
+      stderr: expect.not.stringMatching(/^\S+:\d+:\d+: /m),
+    });
     if (command.includes("<<")) expect(stdout).toContain("\n+");
     ids.id = /(?:dry-run|snapshot) ([0-9a-f]{8})/.exec(stdout)?.[1] ?? ids.id;
     ids["undo-id"] = /to revert: txedit apply (\w+)/.exec(stdout)?.[1] ?? ids["undo-id"];
   }
 });
 
-test.each(["skill.md", "docs/scripts.md"].flatMap((file) => blocksOf(file, "ts").map((script, index) => [file, index + 1, script])))("script example in %s, number %i", (_, __, script) => {
+test.each(
+  ["skill.md", "docs/scripts.md"].flatMap((file) =>
+    blocksOf(file, "ts").map((script, index) => [file, index + 1, script]),
+  ),
+)("script example in %s, number %i", (_, __, script) => {
   expect(dryRun(sample(), script)).toMatchObject({ ok: true, id: expect.any(String), problems: [] });
 });
 
 test("the library's example works", () => {
-  const cwd = makeTree({ ...readTree(sample()), "node_modules/txedit": { link: ROOT }, "example.mjs": blocksOf("docs/library.md", "js")[0] });
-  expect(spawnSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" })).toMatchObject({ status: 0, stderr: "", stdout: expect.stringContaining("+  return parse(cfg, strict);") });
+  const cwd = makeTree({
+    ...readTree(sample()),
+    "node_modules/txedit": { link: ROOT },
+    "example.mjs": blocksOf("docs/library.md", "js")[0],
+  });
+  expect(spawnSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stderr: "",
+    stdout: expect.stringContaining("+  return parse(cfg, strict);"),
+  });
 });
 
 test("the README's demo works", () => {
   const script = JSON.parse(read("package.json")).scripts[/npm run (\w+)/.exec(blocksOf("README.md", "console")[0])[1]];
-  expect(spawnSync(script, { cwd: ROOT, shell: true, encoding: "utf8" })).toMatchObject({ status: 0, stdout: expect.stringContaining("byte for byte") });
+  expect(spawnSync(script, { cwd: ROOT, shell: true, encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("byte for byte"),
+  });
 });
 
 test("the skill has its front matter, stays small, and names every call", () => {
   const skill = read("skill.md");
   expect(skill).toMatch(/^---\nname: txedit\ndescription: [^\n:]{1,1024}\n---\n/);
   expect(skill.length).toBeLessThan(8000);
-  for (const name of dryRun(sample(), "console.log(Object.keys(tx).join())").output.trim().split(",")) expect(blocksOf("skill.md", "text")[0]).toContain(`${name}(`);
+  for (const name of dryRun(sample(), "console.log(Object.keys(tx).join())").output.trim().split(","))
+    expect(blocksOf("skill.md", "text")[0]).toContain(`${name}(`);
 });
 
 test.each(PAGES)("the links in %s lead somewhere", (page) => {
-  const broken = [...read(page).replace(/```[^]*?```|`[^`\n]*`/g, "code").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
+  const broken = [
+    ...read(page)
+      .replace(/```[^]*?```|`[^`\n]*`/g, "code")
+      .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+  ].filter(([, file, anchor]) => {
     const target = file === "" ? page : path.join(path.dirname(page), file);
     if (!fs.existsSync(path.join(ROOT, target))) return true;
-    return anchor !== "" && !read(target).match(/^#+ .*/gm).some((heading) => heading.toLowerCase().replace(/^#+ |[^\w -]/g, "").replaceAll(" ", "-") === anchor);
+    return (
+      anchor !== "" &&
+      !read(target)
+        .match(/^#+ .*/gm)
+        .some(
+          (heading) =>
+            heading
+              .toLowerCase()
+              .replace(/^#+ |[^\w -]/g, "")
+              .replaceAll(" ", "-") === anchor,
+        )
+    );
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });

@@ -4,10 +4,22 @@ const fs = require("node:fs");
 const descriptors = new Set();
 let calls = 0;
 
-for (const name of ["openSync", "writeSync", "fsync", "closeSync", "chmodSync", "symlinkSync", "renameSync", "unlinkSync", "mkdirSync", "rmdirSync"]) {
+for (const name of [
+  "openSync",
+  "writeSync",
+  "fsync",
+  "closeSync",
+  "chmodSync",
+  "symlinkSync",
+  "renameSync",
+  "unlinkSync",
+  "mkdirSync",
+  "rmdirSync",
+]) {
   const original = fs[name];
   fs[name] = (...args) => {
-    const inTree = descriptors.has(args[0]) || args.some((arg) => typeof arg === "string" && arg.startsWith(process.cwd()));
+    const inTree =
+      descriptors.has(args[0]) || args.some((arg) => typeof arg === "string" && arg.startsWith(process.cwd()));
     const counts = inTree && (name !== "openSync" || args[1] === "wx" || fs.statSync(args[0]).isDirectory());
     if (counts && ++calls === Number(process.env.DIE_AT)) process.kill(process.pid, "SIGKILL");
     const result = original(...args);

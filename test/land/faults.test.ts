@@ -16,22 +16,28 @@ const systemError = (code) => Object.assign(new Error(`${code}: injected`), { co
 /** The real I/O, with `intercept(number, name, args)` called before each call. */
 function intercepted(intercept) {
   let calls = 0;
-  const io = Object.fromEntries(Object.entries(realIo).map(([name, call]) => [name, (...args) => {
-    try {
-      intercept(++calls, name, args);
-    } catch (error) {
-      if (name === "close") call(...args);
-      if (name === "write") call(args[0], args[1].subarray(0, 2), 0);
-      throw error;
-    }
-    return call(...args);
-  }]));
+  const io = Object.fromEntries(
+    Object.entries(realIo).map(([name, call]) => [
+      name,
+      (...args) => {
+        try {
+          intercept(++calls, name, args);
+        } catch (error) {
+          if (name === "close") call(...args);
+          if (name === "write") call(args[0], args[1].subarray(0, 2), 0);
+          throw error;
+        }
+        return call(...args);
+      },
+    ]),
+  );
   return { io, calls: () => calls };
 }
 
-const failing = (code, when) => intercepted((number) => {
-  if (when(number)) throw systemError(code);
-});
+const failing = (code, when) =>
+  intercepted((number) => {
+    if (when(number)) throw systemError(code);
+  });
 
 async function planned() {
   const project = workspaceOn(FIRST);
@@ -40,7 +46,11 @@ async function planned() {
     const workspace = new Workspace(project.root, { io });
     return work(workspace).finally(() => workspace.close());
   };
-  return { ...project, applyWith: (io) => using(io, (workspace) => apply(workspace, id)), statusWith: (io) => using(io, status) };
+  return {
+    ...project,
+    applyWith: (io) => using(io, (workspace) => apply(workspace, id)),
+    statusWith: (io) => using(io, status),
+  };
 }
 
 test("the landing has the stated number of fault points", async () => {
@@ -76,7 +86,10 @@ test("a recovery that fails at any call is finished by the next", async () => {
   for (const point of [12, 38, FAULT_POINTS]) {
     for (let second = 1, recovered = false; !recovered; second++) {
       await failure(project.applyWith(failing("EIO", (number) => number >= point).io));
-      recovered = await project.statusWith(failing("EIO", (number) => number >= second).io).then(() => true, (error) => expect(error.exitCode).toBe(3) && false);
+      recovered = await project.statusWith(failing("EIO", (number) => number >= second).io).then(
+        () => true,
+        (error) => expect(error.exitCode).toBe(3) && false,
+      );
       await project.statusWith(realIo);
       expect([point, second, project.tree()]).toEqual([point, second, BEFORE]);
       interruptions++;
@@ -87,7 +100,10 @@ test("a recovery that fails at any call is finished by the next", async () => {
 
 test("short writes are continued", async () => {
   const project = await planned();
-  await project.applyWith({ ...realIo, write: (descriptor, bytes, offset) => fs.writeSync(descriptor, bytes, offset, 1) });
+  await project.applyWith({
+    ...realIo,
+    write: (descriptor, bytes, offset) => fs.writeSync(descriptor, bytes, offset, 1),
+  });
   expect(project.tree()).toEqual(AFTER);
 });
 
@@ -104,7 +120,9 @@ test("a file edited after a crash is kept and reported, and its old bytes stay w
 
 test("a file that changes while the landing writes is kept, and the rest rolled back", async () => {
   const project = await planned();
-  const { io } = intercepted((_, name) => name === "mkdir" && fs.writeFileSync(path.join(project.root, "edited"), "raced\n"));
+  const { io } = intercepted(
+    (_, name) => name === "mkdir" && fs.writeFileSync(path.join(project.root, "edited"), "raced\n"),
+  );
   expect((await failure(project.applyWith(io))).code).toBe("CONFLICT");
   expect(project.tree()).toEqual({ ...BEFORE, edited: "raced\n" });
 });

@@ -12,7 +12,19 @@ function spelled(file) {
   return path.join(folder, names.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
 }
 
-for (const name of ["lstatSync", "statSync", "existsSync", "readdirSync", "readFileSync", "openSync", "chmodSync", "renameSync", "unlinkSync", "mkdirSync", "rmdirSync"]) {
+for (const name of [
+  "lstatSync",
+  "statSync",
+  "existsSync",
+  "readdirSync",
+  "readFileSync",
+  "openSync",
+  "chmodSync",
+  "renameSync",
+  "unlinkSync",
+  "mkdirSync",
+  "rmdirSync",
+]) {
   const original = fs[name];
   fs[name] = (...args) => original(...args.map(spelled));
 }

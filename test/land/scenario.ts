@@ -2,8 +2,15 @@
 import { makeTree, raw, readTree } from "../support/tree.ts";
 
 export const FIRST = {
-  edited: "old\n", "kept/deleted": raw("\0\x01"), "kept/other": "stays\n", "from/moved": { content: "moved\n", mode: 0o750 }, becomesFolder: "file\n",
-  "becomesFile/inner": "inner\n", link: { link: "edited" }, mode: "mode\n", locked: { folder: true, mode: 0o700 },
+  edited: "old\n",
+  "kept/deleted": raw("\0\x01"),
+  "kept/other": "stays\n",
+  "from/moved": { content: "moved\n", mode: 0o750 },
+  becomesFolder: "file\n",
+  "becomesFile/inner": "inner\n",
+  link: { link: "edited" },
+  mode: "mode\n",
+  locked: { folder: true, mode: 0o700 },
 };
 
 export function everyKindOfChange(tx) {
@@ -20,6 +27,12 @@ export function everyKindOfChange(tx) {
 
 export const BEFORE = readTree(makeTree(FIRST));
 export const AFTER = {
-  edited: "new text\n", "kept/other": "stays\n", "to/deep/moved": { content: "moved\n", mode: 0o750 }, "becomesFolder/inner": "now inner\n", becomesFile: "now a file\n",
-  link: { link: "mode" }, mode: { content: "mode\n", mode: 0o600 }, locked: { folder: true, mode: 0o750 },
+  edited: "new text\n",
+  "kept/other": "stays\n",
+  "to/deep/moved": { content: "moved\n", mode: 0o750 },
+  "becomesFolder/inner": "now inner\n",
+  becomesFile: "now a file\n",
+  link: { link: "mode" },
+  mode: { content: "mode\n", mode: 0o600 },
+  locked: { folder: true, mode: 0o750 },
 };

@@ -12,10 +12,15 @@ const ALL = Array.from({ length: 20 }, (_, index) => index + 1);
 test("step 5 of 20 is reverted, one file at a time, and every later edit stays", async () => {
   const project = workspaceOn({ a: TEXT, b: TEXT });
   const ids = [];
-  for (const step of ALL) ids[step] = (await project.land((tx) => tx.replaceAll(["a", "b"], `line ${step * 10}\n`, `step ${step}\n`))).id;
+  for (const step of ALL)
+    ids[step] = (await project.land((tx) => tx.replaceAll(["a", "b"], `line ${step * 10}\n`, `step ${step}\n`))).id;
   const without = withSteps(ALL.filter((step) => step !== 5));
   const forecast = await undo(project.workspace, ids[5], { include: ["a"], dryRun: true });
-  expect([forecast.applied, forecast.diff, project.tree().a]).toEqual([false, expect.stringContaining("-step 5\n+line 50\n"), withSteps(ALL)]);
+  expect([forecast.applied, forecast.diff, project.tree().a]).toEqual([
+    false,
+    expect.stringContaining("-step 5\n+line 50\n"),
+    withSteps(ALL),
+  ]);
   await apply(project.workspace, forecast.id);
   expect(project.tree()).toEqual({ a: without, b: withSteps(ALL) });
   expect((await log(project.workspace)).entries.find(({ id }) => id === ids[5]).state).toBe("partly undone");
@@ -30,7 +35,18 @@ test("undo walks back and redo forward, across processes, and each can be undone
   const root = makeTree({ f: "0" });
   for (const step of [1, 2, 3]) land(root, `tx.write("f", "${step}")`);
   const walk = (...commands) => commands.map((command) => json(root, [command]).error?.code ?? readTree(root).f);
-  expect(walk("undo", "undo", "redo", "undo", "undo", "undo", "redo", "redo", "redo", "redo")).toEqual(["2", "1", "2", "1", "0", "NOT_FOUND", "1", "2", "3", "NOT_FOUND"]);
+  expect(walk("undo", "undo", "redo", "undo", "undo", "undo", "redo", "redo", "redo", "redo")).toEqual([
+    "2",
+    "1",
+    "2",
+    "1",
+    "0",
+    "NOT_FOUND",
+    "1",
+    "2",
+    "3",
+    "NOT_FOUND",
+  ]);
   json(root, ["undo", json(root, ["undo"]).undoId]);
   expect([readTree(root).f, ...walk("undo")]).toEqual(["3", "2"]);
 });
@@ -72,7 +88,13 @@ test("undo goes on past a step that was reverted by hand", async () => {
 test("part of a plan lands now, with its moves whole, and the rest later", async () => {
   const first = { "src/a": "1", "old/b": "2", c: "3" };
   const project = workspaceOn(first);
-  const { id } = await project.plan((tx) => [tx.write("src/a", "A"), tx.move("old/b", "new/b"), tx.remove("old"), tx.write("c", "C"), tx.write("docs/d", "D")]);
+  const { id } = await project.plan((tx) => [
+    tx.write("src/a", "A"),
+    tx.move("old/b", "new/b"),
+    tx.remove("old"),
+    tx.write("c", "C"),
+    tx.write("docs/d", "D"),
+  ]);
   expect((await failure(apply(project.workspace, id, { include: ["nothing"] }))).code).toBe("NO_MATCH");
   await apply(project.workspace, id, { include: ["new/**", "src"], exclude: ["src/a"] });
   expect(project.tree()).toEqual({ "src/a": "1", "new/b": "2", c: "3" });

@@ -54,8 +54,17 @@ describe("tools", () => {
     const root = makeTree(FILES);
     const { call } = await connect(root);
     const note = "`${odd}` \\n ü\n";
-    await call("run", { script: `${EDIT_BOTH}; tx.write("n.txt", tx.payload("n"))`, payloads: { n: note }, exclude: ["b.ts"], apply: true, timeout: null });
-    await call("patch", { patch: "--- a/b.ts\n+++ b/b.ts\n@@ -1 +1 @@\n-export const b = 1;\n+export const b = 3;\n", apply: true });
+    await call("run", {
+      script: `${EDIT_BOTH}; tx.write("n.txt", tx.payload("n"))`,
+      payloads: { n: note },
+      exclude: ["b.ts"],
+      apply: true,
+      timeout: null,
+    });
+    await call("patch", {
+      patch: "--- a/b.ts\n+++ b/b.ts\n@@ -1 +1 @@\n-export const b = 1;\n+export const b = 3;\n",
+      apply: true,
+    });
     expect(readTree(root)).toEqual({ "a.ts": "export const a = 2;\n", "b.ts": "export const b = 3;\n", "n.txt": note });
     expect((await call("log")).entries.map(({ kind }) => kind)).toEqual(["apply", "apply", "plan"]);
   });
@@ -100,7 +109,12 @@ describe("tools", () => {
       ["patch", { patch: "hello" }, "BAD_PATCH"],
     ];
     for (const [name, args, code] of failures) {
-      expect(await call(name, args)).toMatchObject({ isError: true, ok: false, error: { code, hint: expect.any(String) }, text: expect.stringContaining(`error ${code}`) });
+      expect(await call(name, args)).toMatchObject({
+        isError: true,
+        ok: false,
+        error: { code, hint: expect.any(String) },
+        text: expect.stringContaining(`error ${code}`),
+      });
     }
     await expect(client.callTool({ name: "constructor" })).rejects.toThrow(/the tools are run, patch/);
     expect(readTree(root)).toEqual(FILES);
@@ -110,11 +124,28 @@ describe("tools", () => {
     const root = makeTree();
     const { client } = await connect(root);
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(["run", "patch", "apply", "undo", "redo", "show", "log", "status", "checkpoint", "turn"]);
-    expect(tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual(["show", "log", "status"]);
+    expect(tools.map(({ name }) => name)).toEqual([
+      "run",
+      "patch",
+      "apply",
+      "undo",
+      "redo",
+      "show",
+      "log",
+      "status",
+      "checkpoint",
+      "turn",
+    ]);
+    expect(tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual([
+      "show",
+      "log",
+      "status",
+    ]);
     // JSON of this kind runs to about four characters a token.
     expect(JSON.stringify(tools).length).toBeLessThan(5600);
-    const { resources: [{ uri }] } = await client.listResources();
+    const {
+      resources: [{ uri }],
+    } = await client.listResources();
     expect((await client.readResource({ uri })).contents[0].text).toBe(txedit(root, ["skill"]).stdout);
   });
 
@@ -134,12 +165,21 @@ describe("scripts", () => {
     const root = makeTree(FILES);
     const { call } = await connect(root);
     const run = (rest, more = {}) => call("run", { script: `${EDIT_A};\n${rest}`, apply: true, ...more });
-    expect((await run("console.log('so far'); while (true) {}", { timeout: 0.3 })).error).toMatchObject({ code: "TIMEOUT", output: "so far\n", frame: expect.stringContaining("while") });
+    expect((await run("console.log('so far'); while (true) {}", { timeout: 0.3 })).error).toMatchObject({
+      code: "TIMEOUT",
+      output: "so far\n",
+      frame: expect.stringContaining("while"),
+    });
     expect((await run("process.exit(3)")).error.code).toBe("SCRIPT");
-    expect((await run("process.kill(process.pid, 'SIGKILL')")).error).toMatchObject({ code: "SCRIPT", message: expect.stringContaining("SIGKILL") });
+    expect((await run("process.kill(process.pid, 'SIGKILL')")).error).toMatchObject({
+      code: "SCRIPT",
+      message: expect.stringContaining("SIGKILL"),
+    });
     expect((await run("await new Promise(() => {})")).error.code).toBe("SCRIPT");
     expect(readTree(root)).toEqual(FILES);
-    const noisy = await run(`const fs = require("node:fs"); console.log("{}"); fs.writeSync(1, "raw\\n"); for await (const _ of process.stdin); globalThis.left = 1`);
+    const noisy = await run(
+      `const fs = require("node:fs"); console.log("{}"); fs.writeSync(1, "raw\\n"); for await (const _ of process.stdin); globalThis.left = 1`,
+    );
     expect(noisy).toMatchObject({ applied: true, output: "{}\nraw\n", text: expect.stringMatching(/^\{\}\nraw\n/) });
     expect((await call("run", { script: "console.log(typeof left)" })).output).toBe("undefined\n");
   });
@@ -179,9 +219,17 @@ describe("scripts", () => {
   });
 
   test("requests that are piped in are answered before the server ends, past a line that is not JSON", () => {
-    const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "run", arguments: { script: EDIT_A } } };
+    const request = {
+      jsonrpc: "2.0",
+      id: 1,
+      method: "tools/call",
+      params: { name: "run", arguments: { script: EDIT_A } },
+    };
     const { status, stdout } = txedit(makeTree(FILES), ["mcp"], { input: `garbage\n${JSON.stringify(request)}\n` });
-    expect([status, JSON.parse(stdout).result.structuredContent.files]).toEqual([0, [{ path: "a.ts", status: "modified", added: 1, removed: 1 }]]);
+    expect([status, JSON.parse(stdout).result.structuredContent.files]).toEqual([
+      0,
+      [{ path: "a.ts", status: "modified", added: 1, removed: 1 }],
+    ]);
   });
 
   test("the server takes its scripts with it when the client goes", async () => {
@@ -200,7 +248,8 @@ describe("started outside a project", () => {
     const root = makeTree(FILES);
     const { call, client } = await connect(place === "home" ? process.env.HOME : place);
     expect((await client.listTools()).tools[0].inputSchema.properties).toHaveProperty("project");
-    for (const project of [undefined, "~", "relative", path.join(root, "a.ts")]) expect((await call("run", { script: EDIT_A, project })).error.code).toBe("USAGE");
+    for (const project of [undefined, "~", "relative", path.join(root, "a.ts")])
+      expect((await call("run", { script: EDIT_A, project })).error.code).toBe("USAGE");
     await call("run", { script: EDIT_A, apply: true, project: root });
     expect(readTree(root)["a.ts"]).toContain("2");
     expect(readTree(process.env.HOME)).toEqual({});
@@ -209,7 +258,9 @@ describe("started outside a project", () => {
   test("the client's one root is the project, and a server that has a project keeps to it", async () => {
     const [root, other] = [makeTree(FILES), makeTree(FILES)];
     expect((await (await connect(process.env.HOME, { roots: [root] })).call("status")).root).toBe(root);
-    expect((await (await connect(process.env.HOME, { roots: [root, other] })).call("status")).error.hint).toContain(other);
+    expect((await (await connect(process.env.HOME, { roots: [root, other] })).call("status")).error.hint).toContain(
+      other,
+    );
     expect((await (await connect(root)).call("status", { project: other })).error.code).toBe("OUTSIDE_ROOT");
   });
 });

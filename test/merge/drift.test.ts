@@ -19,7 +19,10 @@ async function drifted(drift, body = (tx) => [tx.edit("f", "line 10", "planned")
 test("a far edit is merged, said so, and kept by the undo", async () => {
   const project = await drifted({ f: `top\n${changed([20, "far"])}` });
   const { notes, undoId } = await project.apply();
-  expect([project.tree().f, notes]).toEqual([`top\n${changed([10, "planned"], [20, "far"])}`, ["changed on disk meanwhile, and merged: f", "syntax not checked: f"]]);
+  expect([project.tree().f, notes]).toEqual([
+    `top\n${changed([10, "planned"], [20, "far"])}`,
+    ["changed on disk meanwhile, and merged: f", "syntax not checked: f"],
+  ]);
   await apply(project.workspace, undoId);
   expect(project.tree()).toEqual({ f: `top\n${changed([20, "far"])}` });
 });
@@ -42,7 +45,8 @@ test("a near edit gives a plan of the merged result to review", async () => {
 });
 
 test("an edit never lands at once in the other of two swapped functions", async () => {
-  const body = (name) => `def ${name}():\n    a = 1\n    b = 2\n    c = 3\n    d = 4\n    x = 5\n    e = 6\n    f = 7\n    g = 8\n    h = 9\n`;
+  const body = (name) =>
+    `def ${name}():\n    a = 1\n    b = 2\n    c = 3\n    d = 4\n    x = 5\n    e = 6\n    f = 7\n    g = 8\n    h = 9\n`;
   const project = workspaceOn({ f: body("one") + body("two") });
   const { id } = await project.plan((tx) => tx.edit("f", "x = 5", "x = 0", { nth: 1 }));
   project.write({ f: body("two") + body("one") });
@@ -67,7 +71,10 @@ test("a plan that has landed is never merged a second time", async () => {
 });
 
 test("a move carries a later edit and a later mode along", async () => {
-  const project = await drifted({ f: { content: changed([1, "edited"]), mode: 0o700 } }, (tx) => [tx.move("f", "d/g"), tx.edit("d/g", "line 10", "planned")]);
+  const project = await drifted({ f: { content: changed([1, "edited"]), mode: 0o700 } }, (tx) => [
+    tx.move("f", "d/g"),
+    tx.edit("d/g", "line 10", "planned"),
+  ]);
   await project.apply();
   expect(project.tree()).toEqual({ "d/g": { content: changed([1, "edited"], [10, "planned"]), mode: 0o700 } });
 });
@@ -106,9 +113,16 @@ describe("a conflict", () => {
   });
 
   test("markers surround only the lines in conflict", async () => {
-    const project = await drifted({ f: changed([1, "far"], [10, "theirs"]) }, (tx) => tx.edit("f", [["line 10", "planned"], ["line 20", "also"]]));
+    const project = await drifted({ f: changed([1, "far"], [10, "theirs"]) }, (tx) =>
+      tx.edit("f", [
+        ["line 10", "planned"],
+        ["line 20", "also"],
+      ]),
+    );
     await project.apply({ onConflict: "markers" });
-    expect(project.tree().f).toBe(changed([1, "far"], [10, "<<<<<<< disk\ntheirs\n=======\nplanned\n>>>>>>> txedit"], [20, "also"]));
+    expect(project.tree().f).toBe(
+      changed([1, "far"], [10, "<<<<<<< disk\ntheirs\n=======\nplanned\n>>>>>>> txedit"], [20, "also"]),
+    );
   });
 
   test.each([

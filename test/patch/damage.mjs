@@ -17,16 +17,23 @@ const gitSections = (diff) => diff.split(/^(?=diff --git )/m).filter(Boolean);
 
 /** Drops git's own header lines, except where they alone say what happens: moves, modes and empty files. */
 export function withoutGitHeaders(diff) {
-  return gitSections(diff).map((section) => {
-    const header = section.search(/^--- /m);
-    return header < 0 || /^(rename from|old mode|new file mode 100755)/m.test(section.slice(0, header)) ? section.replace(/^index .*\n/m, "") : section.slice(header);
-  }).join("");
+  return gitSections(diff)
+    .map((section) => {
+      const header = section.search(/^--- /m);
+      return header < 0 || /^(rename from|old mode|new file mode 100755)/m.test(section.slice(0, header))
+        ? section.replace(/^index .*\n/m, "")
+        : section.slice(header);
+    })
+    .join("");
 }
 
 export function withWrongNumbers(diff, random) {
   const off = (number, most) => Math.max(1, Number(number) + random(2 * most + 1) - most);
-  return withoutGitHeaders(diff).replace(HUNK_HEADER, (_, from, old = 1, to, fresh = 1, heading) =>
-    `@@ -${off(from, MAX_LINE_ERROR)},${off(old, MAX_COUNT_ERROR)} +${off(to, MAX_LINE_ERROR)},${off(fresh, MAX_COUNT_ERROR)} @@${heading}`);
+  return withoutGitHeaders(diff).replace(
+    HUNK_HEADER,
+    (_, from, old = 1, to, fresh = 1, heading) =>
+      `@@ -${off(from, MAX_LINE_ERROR)},${off(old, MAX_COUNT_ERROR)} +${off(to, MAX_LINE_ERROR)},${off(fresh, MAX_COUNT_ERROR)} @@${heading}`,
+  );
 }
 
 export const withoutNumbers = (diff) => withoutGitHeaders(diff).replace(HUNK_HEADER, "@@");
@@ -48,9 +55,23 @@ export function asV4a(diff, { anchors = false } = {}) {
 
 /** For diffs that only edit files. The blocks come out shuffled. */
 export function asBlocks(diff, random) {
-  const blocks = gitSections(diff).flatMap((section) => section.split(/^@@.*\n/m).slice(1).map((body) => {
-    const half = (signs) => body.split("\n").filter((line) => line !== "" && signs.includes(line[0])).map((line) => `${line.slice(1)}\n`).join("");
-    return `${/^\+\+\+ b\/(.*)$/m.exec(section)[1]}\n\`\`\`\n<<<<<<< SEARCH\n${half(" -")}=======\n${half(" +")}>>>>>>> REPLACE\n\`\`\`\n`;
-  }));
-  return blocks.map((block) => [random(blocks.length), block]).sort(([a], [b]) => a - b).map(([, block]) => block).join("\n");
+  const blocks = gitSections(diff).flatMap((section) =>
+    section
+      .split(/^@@.*\n/m)
+      .slice(1)
+      .map((body) => {
+        const half = (signs) =>
+          body
+            .split("\n")
+            .filter((line) => line !== "" && signs.includes(line[0]))
+            .map((line) => `${line.slice(1)}\n`)
+            .join("");
+        return `${/^\+\+\+ b\/(.*)$/m.exec(section)[1]}\n\`\`\`\n<<<<<<< SEARCH\n${half(" -")}=======\n${half(" +")}>>>>>>> REPLACE\n\`\`\`\n`;
+      }),
+  );
+  return blocks
+    .map((block) => [random(blocks.length), block])
+    .sort(([a], [b]) => a - b)
+    .map(([, block]) => block)
+    .join("\n");
 }

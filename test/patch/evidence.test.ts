@@ -21,9 +21,12 @@ describe("a last hunk that is short", () => {
     expect(refusal(files, patch)).toMatchObject({ code: "BAD_PATCH", message: expect.stringContaining("cut off") });
   });
 
-  test.each([cut, created, diffOf("g", "@@ -1,5 +1,5 @@\n-1\n+2\n") + cut])("is noted where it may be miscounted: %j", (patch) => {
-    expect(notesOf(files, patch)).toContain("may be cut off");
-  });
+  test.each([cut, created, diffOf("g", "@@ -1,5 +1,5 @@\n-1\n+2\n") + cut])(
+    "is noted where it may be miscounted: %j",
+    (patch) => {
+      expect(notesOf(files, patch)).toContain("may be cut off");
+    },
+  );
 
   test("is whole before a closing fence, or when it lacks only blank context", () => {
     expect(notesOf(files, `\`\`\`diff\n${counted}${cut}\`\`\`\n`)).toBe("");
@@ -46,7 +49,10 @@ describe("an anchor that opens a block", () => {
     [classes, "@@ class A:\n@@ def h():\n+    n\n", "class B:"],
     ["void a()\n{\n    x = 3\n}\nvoid b()\n{\n    x = 1\n}\n", `@@ void a()\n${CHANGE} }\n`, "void b()"],
   ])("does not reach into another: %j %j", (f, body, other) => {
-    expect(refusal({ f }, update("f", body))).toMatchObject({ code: "NO_MATCH", message: expect.stringContaining(`inside "${other}"`) });
+    expect(refusal({ f }, update("f", body))).toMatchObject({
+      code: "NO_MATCH",
+      message: expect.stringContaining(`inside "${other}"`),
+    });
   });
 
   test.each([
@@ -64,23 +70,36 @@ describe("an anchor that opens a block", () => {
 
 test("a line number does not override a heading that names another match", () => {
   const f = "def a():\n    x = 1\n\ndef b():\n    x = 1\n";
-  expect(refusal({ f }, diffOf("f", `@@ -2,1 +2,1 @@ def b():\n${CHANGE}`))).toMatchObject({ code: "AMBIGUOUS", message: expect.stringContaining("lines 2, 5") });
-  expect(refusal({ f: f.replace("\n\n", "\n".repeat(30)) }, update("f", `@@ -2,1 +2,1 @@ def b():\n${CHANGE}`)).code).toBe("AMBIGUOUS");
-  for (const heading of ["def a():", "def gone():"]) expect(patched({ f }, diffOf("f", `@@ -2,1 +2,1 @@ ${heading}\n${CHANGE}`))).toEqual({ f: f.replace("1", "2") });
+  expect(refusal({ f }, diffOf("f", `@@ -2,1 +2,1 @@ def b():\n${CHANGE}`))).toMatchObject({
+    code: "AMBIGUOUS",
+    message: expect.stringContaining("lines 2, 5"),
+  });
+  expect(
+    refusal({ f: f.replace("\n\n", "\n".repeat(30)) }, update("f", `@@ -2,1 +2,1 @@ def b():\n${CHANGE}`)).code,
+  ).toBe("AMBIGUOUS");
+  for (const heading of ["def a():", "def gone():"])
+    expect(patched({ f }, diffOf("f", `@@ -2,1 +2,1 @@ ${heading}\n${CHANGE}`))).toEqual({ f: f.replace("1", "2") });
 });
 
 describe("a list after a hunk", () => {
   const files = { f: "a\nb\n\nc\n" };
   const hunk = diffOf("f", "@@ -1,2 +1,2 @@\n a\n-b\n+B\n");
 
-  test.each(["+ Also remember to run the tests\n", "- changed b to B\n  and no more\n- kept a\n", "Notes:\n+ one\n\nDone.\n"])("is prose: %j", (list) => {
+  test.each([
+    "+ Also remember to run the tests\n",
+    "- changed b to B\n  and no more\n- kept a\n",
+    "Notes:\n+ one\n\nDone.\n",
+  ])("is prose: %j", (list) => {
     expect(patched(files, `${hunk}\n${list}`)).toEqual({ f: "a\nB\n\nc\n" });
     expect(notesOf(files, `${hunk}\n${list}`)).toContain("taken for prose");
   });
 
-  test.each([`${hunk}\n- c\n+ d\n`, `${hunk}\n+ d\n c\n`, diffOf("f", "@@\n a\n-b\n+B\n\n+ Also run the tests\n")])("is refused where it may be a change: %j", (patch) => {
-    expect(refusal(files, patch).code).toBe("BAD_PATCH");
-  });
+  test.each([`${hunk}\n- c\n+ d\n`, `${hunk}\n+ d\n c\n`, diffOf("f", "@@\n a\n-b\n+B\n\n+ Also run the tests\n")])(
+    "is refused where it may be a change: %j",
+    (patch) => {
+      expect(refusal(files, patch).code).toBe("BAD_PATCH");
+    },
+  );
 
   test("changes beyond counts that are too small still apply", () => {
     expect(patched(files, `${hunk}\n-c\n+C\n`)).toEqual({ f: "a\nB\n\nC\n" });

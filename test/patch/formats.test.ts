@@ -9,18 +9,50 @@ function rows(table) {
     else expect(patched({ f: before }, patch)).toEqual({ f: after });
   });
 }
-const [AMBIGUOUS, NO_MATCH, BAD_PATCH, COLLISION, ENCODING] = ["AMBIGUOUS", "NO_MATCH", "BAD_PATCH", "COLLISION", "ENCODING"].map((code) => ({ code }));
-const CLASSES = "class A:\n    def f(self):\n        x = 1\n    def g(self):\n        x = 1\nclass B:\n    def f(self):\n        x = 1\n";
+const [AMBIGUOUS, NO_MATCH, BAD_PATCH, COLLISION, ENCODING] = [
+  "AMBIGUOUS",
+  "NO_MATCH",
+  "BAD_PATCH",
+  "COLLISION",
+  "ENCODING",
+].map((code) => ({ code }));
+const CLASSES =
+  "class A:\n    def f(self):\n        x = 1\n    def g(self):\n        x = 1\nclass B:\n    def f(self):\n        x = 1\n";
 
 describe("V4A", () => {
   rows([
     ["no @@ before the first chunk", "a\nb\n", update("f", " a\n-b\n+c\n"), "a\nc\n"],
-    ["an anchor chooses its section", "[a]\nx=1\n[b]\nx=1\n[c]\nx=1\n", update("f", "@@ [b]\n-x=1\n+x=2\n"), "[a]\nx=1\n[b]\nx=2\n[c]\nx=1\n"],
-    ["an anchor in flat text", "one\nx\ntwo\nx\nthree\nx\n", update("f", "@@ two\n-x\n+y\n"), "one\nx\ntwo\ny\nthree\nx\n"],
-    ["stacked anchors", CLASSES, update("f", "@@ class B:\n@@ def f(self):\n-        x = 1\n+        x = 2\n"), CLASSES.replace(/1\n$/, "2\n")],
-    ["an anchor that stands twice", CLASSES, update("f", "@@ def f(self):\n-        x = 1\n+        x = 2\n"), AMBIGUOUS],
+    [
+      "an anchor chooses its section",
+      "[a]\nx=1\n[b]\nx=1\n[c]\nx=1\n",
+      update("f", "@@ [b]\n-x=1\n+x=2\n"),
+      "[a]\nx=1\n[b]\nx=2\n[c]\nx=1\n",
+    ],
+    [
+      "an anchor in flat text",
+      "one\nx\ntwo\nx\nthree\nx\n",
+      update("f", "@@ two\n-x\n+y\n"),
+      "one\nx\ntwo\ny\nthree\nx\n",
+    ],
+    [
+      "stacked anchors",
+      CLASSES,
+      update("f", "@@ class B:\n@@ def f(self):\n-        x = 1\n+        x = 2\n"),
+      CLASSES.replace(/1\n$/, "2\n"),
+    ],
+    [
+      "an anchor that stands twice",
+      CLASSES,
+      update("f", "@@ def f(self):\n-        x = 1\n+        x = 2\n"),
+      AMBIGUOUS,
+    ],
     ["two places under one anchor", CLASSES, update("f", "@@ class A:\n-        x = 1\n+        x = 2\n"), AMBIGUOUS],
-    ["the beginning of a line as anchor", CLASSES, update("f", "@@ def g\n-        x = 1\n+        x = 2\n"), CLASSES.replace("1\nclass B", "2\nclass B")],
+    [
+      "the beginning of a line as anchor",
+      CLASSES,
+      update("f", "@@ def g\n-        x = 1\n+        x = 2\n"),
+      CLASSES.replace("1\nclass B", "2\nclass B"),
+    ],
     ["the anchor repeated as context", "a\nb\n", update("f", "@@ a\n a\n-b\n+c\n"), "a\nc\n"],
     ["a missing anchor", "a\n", update("f", "@@ nowhere\n-a\n+b\n"), NO_MATCH],
     ["a match only above the anchor", "a\nb\n", update("f", "@@ b\n-a\n+c\n"), NO_MATCH],
@@ -32,7 +64,12 @@ describe("V4A", () => {
     ["an insert at its anchor", "a\nb\n", update("f", "@@ a\n+n\n"), "a\nn\nb\n"],
     ["an insert with no anchor", "a\r\nb", update("f", "@@\n+n\n"), "a\r\nb\r\nn"],
     ["the final newline taken for a line", "a\nb\n", update("f", "@@\n-b\n-\n+c\n+\n"), "a\nc\n"],
-    ["padded markers and a heredoc", "a\n", "apply_patch <<'EOF'\n  *** Begin Patch \n*** Environment ID: x\n *** Update File: f \n@@\n-a\n+b\n *** End Patch\nEOF\n", "b\n"],
+    [
+      "padded markers and a heredoc",
+      "a\n",
+      "apply_patch <<'EOF'\n  *** Begin Patch \n*** Environment ID: x\n *** Update File: f \n@@\n-a\n+b\n *** End Patch\nEOF\n",
+      "b\n",
+    ],
     ["a marker as context", "*** End Patch\na\n", update("f", " *** End Patch\n-a\n+b\n"), "*** End Patch\nb\n"],
     ["saved with CRLF", "a\nb\n", update("f", "@@\n a\n-b\n+c\n").replaceAll("\n", "\r\n"), "a\nc\n"],
     ["cut off", "a\n", "*** Begin Patch\n*** Update File: f\n@@\n-a\n+b\n", BAD_PATCH],
@@ -42,17 +79,32 @@ describe("V4A", () => {
   ]);
 
   test("add, delete, move and a bare move", () => {
-    const patch = envelope("*** Add File: d/new\n+n\n*** Add File: empty\n*** Delete File: gone\n*** Update File: a\n*** Move to: e/b\n@@\n-1\n+2\n*** Update File: c\n*** Move to: c2\n");
-    expect(patched({ gone: "g\n", a: "1\n", c: "c\n" }, patch)).toEqual({ "d/new": "n\n", empty: "", gone: null, a: null, "e/b": "2\n", c: null, c2: "c\n" });
+    const patch = envelope(
+      "*** Add File: d/new\n+n\n*** Add File: empty\n*** Delete File: gone\n*** Update File: a\n*** Move to: e/b\n@@\n-1\n+2\n*** Update File: c\n*** Move to: c2\n",
+    );
+    expect(patched({ gone: "g\n", a: "1\n", c: "c\n" }, patch)).toEqual({
+      "d/new": "n\n",
+      empty: "",
+      gone: null,
+      a: null,
+      "e/b": "2\n",
+      c: null,
+      c2: "c\n",
+    });
   });
 
-  test.each(["*** Add File: b\n+1\n", "*** Update File: a\n*** Move to: b\n"])("an existing file is replaced only on request: %j", (body) => {
-    expect(refusal({ a: "1\n", b: "2\n" }, envelope(body)).code).toBe("EXISTS");
-    expect(patched({ a: "1\n", b: "2\n" }, envelope(body), { overwrite: true }).b).toBe("1\n");
-  });
+  test.each(["*** Add File: b\n+1\n", "*** Update File: a\n*** Move to: b\n"])(
+    "an existing file is replaced only on request: %j",
+    (body) => {
+      expect(refusal({ a: "1\n", b: "2\n" }, envelope(body)).code).toBe("EXISTS");
+      expect(patched({ a: "1\n", b: "2\n" }, envelope(body), { overwrite: true }).b).toBe("1\n");
+    },
+  );
 
   test("the wrapper's cd names the folder", () => {
-    expect(patched({ "d/f": "a\n", f: "a\n" }, `cd d && apply_patch <<EOF\n${update("f", "-a\n+b\n")}EOF\n`)).toEqual({ "d/f": "b\n" });
+    expect(patched({ "d/f": "a\n", f: "a\n" }, `cd d && apply_patch <<EOF\n${update("f", "-a\n+b\n")}EOF\n`)).toEqual({
+      "d/f": "b\n",
+    });
   });
 
   test("folders and paths outside the project are refused", () => {
@@ -69,23 +121,53 @@ describe("unified diffs", () => {
     ["a near number chooses", twice, diffOf("f", "@@ -40 +40 @@\n-x\n+y\n"), twice.replace(/x\n$/, "y\n")],
     ["a number in between does not", twice, diffOf("f", "@@ -25 +25 @@\n-x\n+y\n"), AMBIGUOUS],
     ["nor one from a header that miscounts", "x\nm\nx\n", diffOf("f", "@@ -3,5 +3,7 @@\n-x\n+y\n"), AMBIGUOUS],
-    ["a heading chooses", "f():\n  x\ng():\n  x\n", diffOf("f", "@@ ... @@ g():\n-  x\n+  y\n"), "f():\n  x\ng():\n  y\n"],
+    [
+      "a heading chooses",
+      "f():\n  x\ng():\n  x\n",
+      diffOf("f", "@@ ... @@ g():\n-  x\n+  y\n"),
+      "f():\n  x\ng():\n  y\n",
+    ],
     ["counts that are too small", "a\nb\nc\n", diffOf("f", "@@ -1 +1 @@\n-a\n+A\n b\n-c\n+C\n"), "A\nb\nC\n"],
     ["no @@ at all", "a\n", diffOf("f", "-a\n+b\n"), "b\n"],
     ["context that lost its space", "a\nb\nc\n", diffOf("f", "@@\n-a\n+A\nb\n-c\n+C\n"), "A\nb\nC\n"],
-    ["indented context that lost its space", "if a:\n    b\n    c\n", diffOf("f", "@@\n    b\n+    n\n    c\n"), "if a:\n    b\n    n\n    c\n"],
+    [
+      "indented context that lost its space",
+      "if a:\n    b\n    c\n",
+      diffOf("f", "@@\n    b\n+    n\n    c\n"),
+      "if a:\n    b\n    n\n    c\n",
+    ],
     ["a sentence right after it", "a\n", `${diffOf("f", "@@\n-a\n+b\n")}That should do it.\n`, "b\n"],
     ["a new line that lost its +", "a\n", diffOf("f", "@@\n-a\n+b(\nc);\n"), NO_MATCH],
     ["a last line that ends in a bare CR", "a\nb\r", diffOf("f", "@@\n-a\n+c\n"), "c\nb\r"],
-    ["a list in the prose after it", "a\n", `${diffOf("f", "@@\n-a\n+b\n")}\nThis changes:\n- one thing\n- another\n`, "b\n"],
-    ["hunks in two fences", "a\nb\n", `\`\`\`diff\n${diffOf("f", "@@\n-a\n+A\n")}\`\`\`\nAnd:\n\`\`\`diff\n@@\n-b\n+B\n\`\`\`\n`, "A\nB\n"],
+    [
+      "a list in the prose after it",
+      "a\n",
+      `${diffOf("f", "@@\n-a\n+b\n")}\nThis changes:\n- one thing\n- another\n`,
+      "b\n",
+    ],
+    [
+      "hunks in two fences",
+      "a\nb\n",
+      `\`\`\`diff\n${diffOf("f", "@@\n-a\n+A\n")}\`\`\`\nAnd:\n\`\`\`diff\n@@\n-b\n+B\n\`\`\`\n`,
+      "A\nB\n",
+    ],
     ["changes outside any hunk", "a\nb\n", `${diffOf("f", "@@\n-a\n+A\n")}\`\`\`\n-b\n+B\n`, BAD_PATCH],
     ["indented as a whole", "a\n", "1. Do this:\n   ```diff\n   --- f\n   +++ f\n   @@\n   -a\n   +b\n   ```\n", "b\n"],
     ["lines that look like a header", "-- a\nk\n", diffOf("f", "@@\n--- a\n+++ b\n k\n"), "++ b\nk\n"],
     ["several sections for one file", "a\n", diffOf("f", "@@\n-a\n+b\n") + diffOf("f", "@@\n-b\n+c\n"), "c\n"],
     ["an empty section", "a\n", diffOf("other", "") + diffOf("f", "@@\n-a\n+b\n"), "b\n"],
-    ["a backup's name and timestamps", "a\n", "--- f.orig\t2020-01-01 10:00:00\n+++ f\t2020-01-02 10:00:00\n@@ -1 +1 @@\n-a\n+b\n", "b\n"],
-    ["CRLF and a BOM on the patch", "a\nb\n", `\ufeff${diffOf("f", "@@ -1,2 +1,2 @@\n a\n-b\n+c\n").replaceAll("\n", "\r\n")}`, "a\nc\n"],
+    [
+      "a backup's name and timestamps",
+      "a\n",
+      "--- f.orig\t2020-01-01 10:00:00\n+++ f\t2020-01-02 10:00:00\n@@ -1 +1 @@\n-a\n+b\n",
+      "b\n",
+    ],
+    [
+      "CRLF and a BOM on the patch",
+      "a\nb\n",
+      `\ufeff${diffOf("f", "@@ -1,2 +1,2 @@\n a\n-b\n+c\n").replaceAll("\n", "\r\n")}`,
+      "a\nc\n",
+    ],
     ["an LF patch on a CRLF file", "a\r\nb\r\n", diffOf("f", "@@\n a\n+n\n b\n"), "a\r\nn\r\nb\r\n"],
     ["a patch that changes line endings", "a\r\nb\r\n", diffOf("f", "@@ -1,2 +1,2 @@\n-a\r\n+a\n b\r\n"), "a\nb\r\n"],
     ["a CR-only file", "a\rb\r", diffOf("f", "@@\n a\n-b\n+c\n"), "a\rc\r"],
@@ -111,7 +193,9 @@ describe("unified diffs", () => {
 
   test("a hunk is found among lines that all repeat", () => {
     const bits = Array.from({ length: 4000 }, (_, index) => (index === 3000 ? "1\n1\n1\n0\n" : "0\n1\n")).join("");
-    expect(patched({ f: bits }, diffOf("f", "@@\n 1\n 1\n 1\n-1\n+2\n 0\n"))).toEqual({ f: bits.replace("1\n1\n1\n1\n", "1\n1\n1\n2\n") });
+    expect(patched({ f: bits }, diffOf("f", "@@\n 1\n 1\n 1\n-1\n+2\n 0\n"))).toEqual({
+      f: bits.replace("1\n1\n1\n1\n", "1\n1\n1\n2\n"),
+    });
     expect(refusal({ f: bits }, diffOf("f", "@@\n 1\n 0\n-1\n+2\n")).message).toContain("fits 3997 places");
   });
 
@@ -134,13 +218,33 @@ describe("unified diffs", () => {
 describe("SEARCH/REPLACE", () => {
   rows([
     ["a block that edits another's result", "a\n", block("f", "b\n", "c\n") + block("f", "a\n", "b\n"), "c\n"],
-    ["fences inside and around", "```\na\n```\n", `**f**\n\`\`\`\`md${block("", "```\na\n```\n", "```js\na\n```\n")}\`\`\`\`\n`, "```js\na\n```\n"],
-    ["the path of the block before", "a\nb\n", block("f", "a\n", "A\n") + block("And then this:", "b\n", "B\n"), "A\nB\n"],
-    ["a divider in both halves", "Title\n=======\nold\n", block("f", "Title\n=======\nold\n", "Name\n=======\nnew\n"), "Name\n=======\nnew\n"],
+    [
+      "fences inside and around",
+      "```\na\n```\n",
+      `**f**\n\`\`\`\`md${block("", "```\na\n```\n", "```js\na\n```\n")}\`\`\`\`\n`,
+      "```js\na\n```\n",
+    ],
+    [
+      "the path of the block before",
+      "a\nb\n",
+      block("f", "a\n", "A\n") + block("And then this:", "b\n", "B\n"),
+      "A\nB\n",
+    ],
+    [
+      "a divider in both halves",
+      "Title\n=======\nold\n",
+      block("f", "Title\n=======\nold\n", "Name\n=======\nnew\n"),
+      "Name\n=======\nnew\n",
+    ],
     ["a divider in the new half", "old\n", block("f", "old\n", "Name\n=======\nnew\n"), "Name\n=======\nnew\n"],
     ["two dividers that fit equally", "=======\na\n=======\n", block("f", "=======\na\n", "=======\nb\n"), BAD_PATCH],
     ["a miss below a divider", "Title\n=======\nold\n", block("f", "Title\n=======\nodd\n", "new\n"), NO_MATCH],
-    ["a conflict is resolved", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n", block("f", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n", "b\n"), "b\n"],
+    [
+      "a conflict is resolved",
+      "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n",
+      block("f", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n", "b\n"),
+      "b\n",
+    ],
     ["a whole block as new text", "doc\n", block("f", "doc\n", block("x", "1\n", "2\n")), block("x", "1\n", "2\n")],
     ["a second divider closes", "a\n", "f\n<<<<< SEARCH\na\n=====\nb\n=====\n", "b\n"],
     ["an empty SEARCH appends", "a\n", block("f", "", "b\n"), "a\nb\n"],
@@ -148,22 +252,54 @@ describe("SEARCH/REPLACE", () => {
     ["two equal places", "x\nx\n", block("f", "x\n", "y\n"), AMBIGUOUS],
     ["part of a line", "max = 10\n", block("f", "x = 1\n", "x = 2\n"), NO_MATCH],
     ["cut off", "a\n", "f\n<<<<<<< SEARCH\na\n=======\nb\n", BAD_PATCH],
-    ["a block that runs into the next", "a\nc\n", `f\n<<<<<<< SEARCH\na\n=======\nb\n${block("f", "c\n", "d\n")}`, BAD_PATCH],
+    [
+      "a block that runs into the next",
+      "a\nc\n",
+      `f\n<<<<<<< SEARCH\na\n=======\nb\n${block("f", "c\n", "d\n")}`,
+      BAD_PATCH,
+    ],
   ]);
 
   test("an empty SEARCH creates a file", () => {
-    expect(patched({}, block("d/new.txt", "", "a\n") + block("d/new.txt", "a\n", "b\n"))).toEqual({ "d/new.txt": "b\n" });
+    expect(patched({}, block("d/new.txt", "", "a\n") + block("d/new.txt", "a\n", "b\n"))).toEqual({
+      "d/new.txt": "b\n",
+    });
   });
 });
 
 describe("loose matches", () => {
   rows([
     ["an exact match beats a loose one", "  x\nx\n", block("f", "x\n", "y\n"), "  x\ny\n"],
-    ["context keeps its trailing space", "a  \nb\nc\t\nd\n", block("f", "a\nb\nc\nd\n", "a\nB\nc\nD\n"), "a  \nB\nc\t\nD\n"],
-    ["deeper lines take the file's step", "def f():\n    a\n", block("f", "  a\n", "  if x:\n    a\n"), "def f():\n    if x:\n        a\n"],
-    ["spaces become tabs", "f {\n\ta\n}\n", block("f", "    a\n", "    if {\n        a\n    }\n"), "f {\n\tif {\n\t\ta\n\t}\n}\n"],
-    ["tabs become spaces", "f {\n  a\n}\n", block("f", "\ta\n", "\tif {\n\t\ta\n\t}\n"), "f {\n  if {\n    a\n  }\n}\n"],
-    ["a dedented block", "class A:\n    def f():\n        a\n", block("f", "def f():\n    a\n", "def f():\n    a\n\ndef g():\n    b\n"), "class A:\n    def f():\n        a\n\n    def g():\n        b\n"],
+    [
+      "context keeps its trailing space",
+      "a  \nb\nc\t\nd\n",
+      block("f", "a\nb\nc\nd\n", "a\nB\nc\nD\n"),
+      "a  \nB\nc\t\nD\n",
+    ],
+    [
+      "deeper lines take the file's step",
+      "def f():\n    a\n",
+      block("f", "  a\n", "  if x:\n    a\n"),
+      "def f():\n    if x:\n        a\n",
+    ],
+    [
+      "spaces become tabs",
+      "f {\n\ta\n}\n",
+      block("f", "    a\n", "    if {\n        a\n    }\n"),
+      "f {\n\tif {\n\t\ta\n\t}\n}\n",
+    ],
+    [
+      "tabs become spaces",
+      "f {\n  a\n}\n",
+      block("f", "\ta\n", "\tif {\n\t\ta\n\t}\n"),
+      "f {\n  if {\n    a\n  }\n}\n",
+    ],
+    [
+      "a dedented block",
+      "class A:\n    def f():\n        a\n",
+      block("f", "def f():\n    a\n", "def f():\n    a\n\ndef g():\n    b\n"),
+      "class A:\n    def f():\n        a\n\n    def g():\n        b\n",
+    ],
     ["a line shallower than any matched", "def f():\n    a\n", block("f", "  a\n", "  a\nb\n"), "def f():\n    a\nb\n"],
     ["flattened lines leave the depth open", "if a:\n    b\nc\n", block("f", "b\nc\n", "b\nn\nc\n"), AMBIGUOUS],
     ["dashes and no-break spaces", "a\u00a0– b\nc\n", block("f", "a - b\nc\n", "a - b\nd\n"), "a\u00a0– b\nd\n"],
@@ -177,10 +313,14 @@ describe("loose matches", () => {
 
 describe("failures", () => {
   const files = { a: "1\n", b: "x\nx\n", c: "1\n" };
-  const patch = envelope("*** Update File: a\n@@\n-1\n+2\n*** Update File: b\n@@\n-x\n+y\n@@\n-q\n+r\n*** Update File: c\n*** Move to: d\n@@\n-7\n+8\n*** Delete File: e\n");
+  const patch = envelope(
+    "*** Update File: a\n@@\n-1\n+2\n*** Update File: b\n@@\n-x\n+y\n@@\n-q\n+r\n*** Update File: c\n*** Move to: d\n@@\n-7\n+8\n*** Delete File: e\n",
+  );
 
   test("all are reported at once", () => {
-    expect(refusal(files, patch).message).toMatch(/^4 parts[^]*\nb: .* 2 places[^]*\nb: no match[^]*\nc: no match[^]*\ne does not exist/);
+    expect(refusal(files, patch).message).toMatch(
+      /^4 parts[^]*\nb: .* 2 places[^]*\nb: no match[^]*\nc: no match[^]*\ne does not exist/,
+    );
   });
 
   test("equal places are told apart", () => {

@@ -29,7 +29,12 @@ export function refusal(files, patch, options) {
   return error;
 }
 
-export const git = (cwd, ...args) => execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...args], { cwd, maxBuffer: 1 << 28, stdio: "pipe" });
+export const git = (cwd, ...args) =>
+  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...args], {
+    cwd,
+    maxBuffer: 1 << 28,
+    stdio: "pipe",
+  });
 
 /** A repository with one commit for `before`, and one for each later set of changes (null removes). */
 export function repository(before, ...steps) {
@@ -38,7 +43,14 @@ export function repository(before, ...steps) {
   for (const files of [before, ...steps]) {
     for (const changes of [files].flat()) writeTree(root, changes);
     git(root, "add", "-A");
-    git(root, "commit", "-q", "--allow-empty", "-m", "Change things\n\n- one\n+ two\n--- a/quoted\n+++ b/quoted\n@@ -1 +1 @@");
+    git(
+      root,
+      "commit",
+      "-q",
+      "--allow-empty",
+      "-m",
+      "Change things\n\n- one\n+ two\n--- a/quoted\n+++ b/quoted\n@@ -1 +1 @@",
+    );
   }
   return root;
 }

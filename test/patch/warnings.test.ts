@@ -9,13 +9,30 @@ function warnings(before, after) {
 }
 const BODY = "start();\none();\ntwo();\n";
 
-test.each(["// ... rest unchanged", "# ... existing code ...", "/* rest of the function */", "<!-- ... -->", "{/* other methods remain the same */}", "... (remaining lines)", "// …"])(
-  "%s in the place of real lines", (line) => {
-    expect(warnings(BODY, `start();\n  ${line}\n`)).toEqual([expect.stringMatching(/^f:2: .* placeholder, and the file loses 2 real lines/)]);
-    expect(warnings(BODY, `${BODY}${line}\n`)).toEqual([]);
-  });
+test.each([
+  "// ... rest unchanged",
+  "# ... existing code ...",
+  "/* rest of the function */",
+  "<!-- ... -->",
+  "{/* other methods remain the same */}",
+  "... (remaining lines)",
+  "// …",
+])("%s in the place of real lines", (line) => {
+  expect(warnings(BODY, `start();\n  ${line}\n`)).toEqual([
+    expect.stringMatching(/^f:2: .* placeholder, and the file loses 2 real lines/),
+  ]);
+  expect(warnings(BODY, `${BODY}${line}\n`)).toEqual([]);
+});
 
-test.each(["...", "...rest,", "[...existing, item]", "// Loading...", 'log("rest unchanged");', "// Keeps the existing order.", "======="])("%s is ordinary text", (line) => {
+test.each([
+  "...",
+  "...rest,",
+  "[...existing, item]",
+  "// Loading...",
+  'log("rest unchanged");',
+  "// Keeps the existing order.",
+  "=======",
+])("%s is ordinary text", (line) => {
   expect(warnings(BODY, `start();\n${line}\n`)).toEqual([]);
 });
 

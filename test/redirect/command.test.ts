@@ -10,7 +10,9 @@ const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 
 test("every form stages its write, and only apply makes it", () => {
   const root = makeTree({ old: "moved\n" });
-  const plan = dryRun(root, `
+  const plan = dryRun(
+    root,
+    `
     import fs, { createWriteStream, renameSync } from "node:fs";
     import { open, writeFile } from "fs/promises";
     import { createRequire } from "node:module";
@@ -25,8 +27,19 @@ test("every form stages its write, and only apply makes it", () => {
     new fs.WriteStream("constructed").end("x");
     createRequire(import.meta.url)("fs").promises.cp("promise", "required");
     process.getBuiltinModule("fs").writeFileSync("built-in", tx.read("promise"));
-  `);
-  const written = ["built-in", "callback", "constructed", "handle", "promise", "promisified", "required", "stream", "unclosed"];
+  `,
+  );
+  const written = [
+    "built-in",
+    "callback",
+    "constructed",
+    "handle",
+    "promise",
+    "promisified",
+    "required",
+    "stream",
+    "unclosed",
+  ];
   expect(plan.files).toContainEqual(expect.objectContaining({ path: "new", from: "old", status: "moved" }));
   expect(readTree(root)).toEqual({ old: "moved\n" });
 
@@ -37,7 +50,9 @@ test("every form stages its write, and only apply makes it", () => {
 test("an unchanged ts-morph script that saves is a dry run", () => {
   const files = { "a.ts": "export const one = 1;\n", "b.ts": 'import { one } from "./a";\nconsole.log(one);\n' };
   const root = makeTree(files);
-  const plan = dryRun(root, `
+  const plan = dryRun(
+    root,
+    `
     import { Project } from ${JSON.stringify(`${MODULES}/ts-morph/dist/ts-morph.js`)};
     const project = new Project();
     project.addSourceFilesAtPaths("*.ts");
@@ -45,34 +60,49 @@ test("an unchanged ts-morph script that saves is a dry run", () => {
     file.getVariableDeclarationOrThrow("one").rename("uno");
     file.move("lib/a.ts");
     await project.save();
-  `);
+  `,
+  );
   expect(plan).toMatchObject({ ok: true, applied: false });
   expect(readTree(root)).toEqual(files);
 
   json(root, ["apply", plan.id]);
-  expect(readTree(root)).toEqual({ "lib/a.ts": "export const uno = 1;\n", "b.ts": 'import { uno } from "./lib/a";\nconsole.log(uno);\n' });
+  expect(readTree(root)).toEqual({
+    "lib/a.ts": "export const uno = 1;\n",
+    "b.ts": 'import { uno } from "./lib/a";\nconsole.log(uno);\n',
+  });
 });
 
 test("modules load from the real disk", () => {
-  const root = makeTree({ "a.cjs": 'module.exports = "disk";', "b.mjs": 'export default "disk";', "c.json": '"disk"', "d.cjs": 'exports.d = "disk";' });
-  const { output } = dryRun(root, `
+  const root = makeTree({
+    "a.cjs": 'module.exports = "disk";',
+    "b.mjs": 'export default "disk";',
+    "c.json": '"disk"',
+    "d.cjs": 'exports.d = "disk";',
+  });
+  const { output } = dryRun(
+    root,
+    `
     import fs from "node:fs";
     import { createRequire } from "node:module";
     const require = createRequire(process.cwd() + "/");
     fs.writeFileSync("a.cjs", 'module.exports = "staged";');
     for (const name of ["b.mjs", "c.json", "d.cjs"]) await fs.promises.rm(name);
     console.log(require("./a.cjs"), (await import(process.cwd() + "/b.mjs")).default, require("./c.json"), (await import(process.cwd() + "/d.cjs")).d);
-  `);
+  `,
+  );
   expect(output).toBe("disk disk disk disk\n");
 });
 
 test("fs.glob, where Node has it, sees staged files", ({ skip }) => {
   if (!realFs.globSync) skip();
-  const { output } = dryRun(makeTree({ "a.txt": "" }), `
+  const { output } = dryRun(
+    makeTree({ "a.txt": "" }),
+    `
     import fs from "node:fs";
     fs.renameSync("a.txt", "b.txt");
     console.log(...fs.globSync("*.txt"), ...(await Array.fromAsync(fs.promises.glob("*.txt"))));
-  `);
+  `,
+  );
   expect(output).toContain("b.txt b.txt\n");
 });
 
@@ -99,26 +129,37 @@ test("a refused write fails the run, and nothing lands", () => {
 
 test("each scope has its own files, and a stream that outlives one fails the run", () => {
   const root = makeTree({ a: "1" });
-  const concurrent = land(root, `
+  const concurrent = land(
+    root,
+    `
     import fs from "node:fs/promises";
     await fs.writeFile("a", "2");
     await Promise.all(["b", "c"].map((name) => tx.scope(async () => fs.writeFile(name, await fs.readFile("a")))));
-  `);
+  `,
+  );
   const late = land(root, 'import fs from "node:fs"; tx.scope(() => { fs.createWriteStream("late").end("x"); });');
   expect([concurrent.ok, late.error.code]).toEqual([true, "SCRIPT"]);
   expect(readTree(root)).toEqual({ a: "2", b: "1", c: "1" });
 });
 
 test("/dev/stdout is the script's output", () => {
-  expect(dryRun(makeTree(), 'import fs from "node:fs"; fs.writeFileSync("/dev/stdout", "hello\\n");')).toMatchObject({ ok: true, id: null, output: "hello\n" });
+  expect(dryRun(makeTree(), 'import fs from "node:fs"; fs.writeFileSync("/dev/stdout", "hello\\n");')).toMatchObject({
+    ok: true,
+    id: null,
+    output: "hello\n",
+  });
 });
 
-test.each([1, 2, 3, 4])("random operations land as on a real folder, and the undo id takes them back (seed %i)", async (seed) => {
-  const [root, folder] = [makeTree(START), makeTree(START)];
-  const first = readTree(root);
-  const outcomes = await play(randomOperations(seed, 200), folder, syncCalls(realFs));
+test.each([1, 2, 3, 4])(
+  "random operations land as on a real folder, and the undo id takes them back (seed %i)",
+  async (seed) => {
+    const [root, folder] = [makeTree(START), makeTree(START)];
+    const first = readTree(root);
+    const outcomes = await play(randomOperations(seed, 200), folder, syncCalls(realFs));
 
-  const plan = dryRun(root, `
+    const plan = dryRun(
+      root,
+      `
     import fs from "node:fs";
     import { callbackCalls, play, randomOperations, syncCalls } from ${JSON.stringify(OPERATIONS)};
     const outcomes = await play(randomOperations(${seed}, 200), process.cwd(), (${seed} % 2 ? syncCalls : callbackCalls)(fs));
@@ -126,13 +167,15 @@ test.each([1, 2, 3, 4])("random operations land as on a real folder, and the und
 __PAYLOADS__
 @@@ expected
 ${JSON.stringify(outcomes)}
-`);
-  expect(plan).toMatchObject({ ok: true, output: "-1\n" });
-  expect(readTree(root)).toEqual(first);
+`,
+    );
+    expect(plan).toMatchObject({ ok: true, output: "-1\n" });
+    expect(readTree(root)).toEqual(first);
 
-  const { undoId } = json(root, ["apply", plan.id]);
-  expect(readTree(root)).toEqual(readTree(folder));
+    const { undoId } = json(root, ["apply", plan.id]);
+    expect(readTree(root)).toEqual(readTree(folder));
 
-  json(root, ["apply", undoId]);
-  expect(readTree(root)).toEqual(first);
-});
+    json(root, ["apply", undoId]);
+    expect(readTree(root)).toEqual(first);
+  },
+);

@@ -23,7 +23,12 @@ export function randomOperations(seed, count) {
   const slot = () => ({ slot: below(3) });
   const position = () => pick(null, null, 0, below(24));
   const makers = [
-    () => ["writeFile", file(), text(), pick({}, { flag: "wx" }, { flag: "r+" }, { mode: 0o600 }, { encoding: "utf16le" })],
+    () => [
+      "writeFile",
+      file(),
+      text(),
+      pick({}, { flag: "wx" }, { flag: "r+" }, { mode: 0o600 }, { encoding: "utf16le" }),
+    ],
     () => ["writeFile", plain(), text()],
     () => ["appendFile", file(), text()],
     () => ["readFile", looked(), "latin1"],
@@ -57,8 +62,15 @@ export function randomOperations(seed, count) {
   return Array.from({ length: count }, () => pick(...makers)());
 }
 
-const summary = (stats) => ({ mode: Number(stats.mode), size: stats.isDirectory() ? 0 : Number(stats.size), type: typeof stats.size });
-const nameAndKind = (entry) => (typeof entry === "string" ? entry : `${entry.name} ${entry.isFile()} ${entry.isDirectory()} ${entry.isSymbolicLink()}`);
+const summary = (stats) => ({
+  mode: Number(stats.mode),
+  size: stats.isDirectory() ? 0 : Number(stats.size),
+  type: typeof stats.size,
+});
+const nameAndKind = (entry) =>
+  typeof entry === "string"
+    ? entry
+    : `${entry.name} ${entry.isFile()} ${entry.isDirectory()} ${entry.isSymbolicLink()}`;
 
 /** What each operation gave or threw. `call(name, ...args)` makes one node:fs call, in any form. */
 export async function play(operations, root, call) {
@@ -76,14 +88,29 @@ export async function play(operations, root, call) {
       const fd = slots[first.slot];
       if (fd === undefined) return "not open";
       if (name === "fstat") return summary(await call(name, fd));
-      if (name === "writev") return call(name, fd, rest[0].map((text) => Buffer.from(text)), rest[1]);
+      if (name === "writev")
+        return call(
+          name,
+          fd,
+          rest[0].map((text) => Buffer.from(text)),
+          rest[1],
+        );
       if (!name.startsWith("read")) return call(name, fd, ...rest);
       const buffers = [rest[0]].flat().map((size) => Buffer.alloc(size));
-      const count = await (name === "read" ? call(name, fd, buffers[0], 0, rest[0], rest[1]) : call(name, fd, buffers, rest[1]));
+      const count = await (name === "read"
+        ? call(name, fd, buffers[0], 0, rest[0], rest[1])
+        : call(name, fd, buffers, rest[1]));
       return [count, Buffer.concat(buffers).toString("hex")];
     }
     // Which failures force passes over differs between Node's versions.
-    if (rest[0]?.force && (await call("lstat", at(first)).then(() => false, ({ code }) => code !== "ENOENT"))) return "skipped";
+    if (
+      rest[0]?.force &&
+      (await call("lstat", at(first)).then(
+        () => false,
+        ({ code }) => code !== "ENOENT",
+      ))
+    )
+      return "skipped";
     if (name === "symlink") return call(name, first, at(rest[0]));
     // libuv deletes the destination when the source turns out to be a folder, which is not worth copying.
     if (name === "copyFile" && (await call("stat", at(first))).isDirectory()) return "skipped";
@@ -105,7 +132,14 @@ export async function play(operations, root, call) {
   return outcomes;
 }
 
-export const syncCalls = (fs) => async (name, ...args) => fs[`${name}Sync`](...args);
+export const syncCalls =
+  (fs) =>
+  async (name, ...args) =>
+    fs[`${name}Sync`](...args);
 
-export const callbackCalls = (fs) => (name, ...args) =>
-  new Promise((resolve, reject) => fs[name](...args, name === "exists" ? resolve : (error, value) => (error ? reject(error) : resolve(value))));
+export const callbackCalls =
+  (fs) =>
+  (name, ...args) =>
+    new Promise((resolve, reject) =>
+      fs[name](...args, name === "exists" ? resolve : (error, value) => (error ? reject(error) : resolve(value))),
+    );

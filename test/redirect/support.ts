@@ -12,11 +12,17 @@ export function overlayFs(files = {}) {
 
 /** Every path below `root` as `fs` shows it, with its mode and its bytes or target. */
 export function treeThrough(fs, root, prefix = "") {
-  return Object.fromEntries(fs.readdirSync(`${root}/${prefix}`).flatMap((name) => {
-    const file = `${root}/${prefix}${name}`;
-    const stats = fs.lstatSync(file);
-    const held = stats.isFile() ? fs.readFileSync(file, "hex") : stats.isSymbolicLink() ? fs.readlinkSync(file).replace(root, "") : "";
-    const inner = stats.isDirectory() ? Object.entries(treeThrough(fs, root, `${prefix}${name}/`)) : [];
-    return [[prefix + name, `${stats.mode.toString(8)} ${held}`], ...inner];
-  }));
+  return Object.fromEntries(
+    fs.readdirSync(`${root}/${prefix}`).flatMap((name) => {
+      const file = `${root}/${prefix}${name}`;
+      const stats = fs.lstatSync(file);
+      const held = stats.isFile()
+        ? fs.readFileSync(file, "hex")
+        : stats.isSymbolicLink()
+          ? fs.readlinkSync(file).replace(root, "")
+          : "";
+      const inner = stats.isDirectory() ? Object.entries(treeThrough(fs, root, `${prefix}${name}/`)) : [];
+      return [[prefix + name, `${stats.mode.toString(8)} ${held}`], ...inner];
+    }),
+  );
 }

@@ -18,7 +18,8 @@ function staged(files, edits) {
 }
 
 const impact = (files, edits) => impactOf(...staged(files, edits));
-const broken = async (files, edits) => (await impact(files, edits)).broken.map(({ symbol, chain, line }) => `${symbol}: ${chain.join(" ")}:${line}`);
+const broken = async (files, edits) =>
+  (await impact(files, edits)).broken.map(({ symbol, chain, line }) => `${symbol}: ${chain.join(" ")}:${line}`);
 const LIB = { "lib.ts": "export const gone = 1;\nexport const kept = 2;\n" };
 const LOSS = { "lib.ts": "export const kept = 2;\n" };
 
@@ -43,25 +44,54 @@ describe("an export that is removed", () => {
     'let a: import("./lib").NAME;',
     'export { NAME as a } from "./lib";',
   ])("breaks %s", async (code) => {
-    const files = { ...LIB, "a.tsx": `// 🦊\n${code.replace("NAME", "gone")}`, "b.tsx": `// gone\n${code.replace("NAME", "kept")}` };
+    const files = {
+      ...LIB,
+      "a.tsx": `// 🦊\n${code.replace("NAME", "gone")}`,
+      "b.tsx": `// gone\n${code.replace("NAME", "kept")}`,
+    };
     expect(await broken(files, LOSS)).toEqual(["gone: lib.ts a.tsx:2"]);
   });
 
   test("is followed through barrels, renames, namespaces and cycles", async () => {
-    const { broken: found, warnings } = await impact({
-      ...LIB,
-      "one.ts": 'export * from "./two"; export * from "./lib"; export * from "react";',
-      "two.ts": 'export * from "./one";',
-      "api/index.ts": 'import { gone as g } from "../two"; export { g as other }; export * as all from "../one";',
-      "a.ts": 'import { other } from "./api";',
-      "b.ts": 'import { all } from "./api";\nall.kept;\nall.gone;',
-    }, LOSS);
+    const { broken: found, warnings } = await impact(
+      {
+        ...LIB,
+        "one.ts": 'export * from "./two"; export * from "./lib"; export * from "react";',
+        "two.ts": 'export * from "./one";',
+        "api/index.ts": 'import { gone as g } from "../two"; export { g as other }; export * as all from "../one";',
+        "a.ts": 'import { other } from "./api";',
+        "b.ts": 'import { all } from "./api";\nall.kept;\nall.gone;',
+      },
+      LOSS,
+    );
     expect(found).toEqual([
-      { path: "lib.ts", symbol: "gone", importer: "a.ts", line: 1, chain: ["lib.ts", "one.ts", "two.ts", "api/index.ts", "a.ts"] },
-      { path: "lib.ts", symbol: "gone", importer: "api/index.ts", line: 1, chain: ["lib.ts", "one.ts", "two.ts", "api/index.ts"] },
-      { path: "lib.ts", symbol: "gone", importer: "b.ts", line: 3, chain: ["lib.ts", "one.ts", "api/index.ts", "b.ts"] },
+      {
+        path: "lib.ts",
+        symbol: "gone",
+        importer: "a.ts",
+        line: 1,
+        chain: ["lib.ts", "one.ts", "two.ts", "api/index.ts", "a.ts"],
+      },
+      {
+        path: "lib.ts",
+        symbol: "gone",
+        importer: "api/index.ts",
+        line: 1,
+        chain: ["lib.ts", "one.ts", "two.ts", "api/index.ts"],
+      },
+      {
+        path: "lib.ts",
+        symbol: "gone",
+        importer: "b.ts",
+        line: 3,
+        chain: ["lib.ts", "one.ts", "api/index.ts", "b.ts"],
+      },
     ]);
-    expect(warnings).toEqual([expect.stringMatching(/^lib\.ts no longer exports gone, still imported by a\.ts:1 \(through one\.ts → two\.ts → api\/index\.ts\), /)]);
+    expect(warnings).toEqual([
+      expect.stringMatching(
+        /^lib\.ts no longer exports gone, still imported by a\.ts:1 \(through one\.ts → two\.ts → api\/index\.ts\), /,
+      ),
+    ]);
   });
 
   test("from a barrel is the barrel's loss", async () => {
@@ -70,7 +100,11 @@ describe("an export that is removed", () => {
   });
 
   test("may be the default", async () => {
-    const files = { "lib.ts": "export default 1;", "b.ts": 'import x from "./lib"; export { x };', "a.ts": 'import { x } from "./b";' };
+    const files = {
+      "lib.ts": "export default 1;",
+      "b.ts": 'import x from "./lib"; export { x };',
+      "a.ts": 'import { x } from "./b";',
+    };
     expect(await broken(files, LOSS)).toEqual(["default: lib.ts b.ts a.ts:1", "default: lib.ts b.ts:1"]);
   });
 
@@ -79,43 +113,88 @@ describe("an export that is removed", () => {
     ["exports.gone = 1;\nexports.kept = 2;", "exports.kept = 2;"],
     ["module.exports = {\n  gone() {},\n  kept() {},\n};", "module.exports = {\n  kept() {},\n};"],
   ])("may be CommonJS: %s", async (before, after) => {
-    const files = { "lib.js": before, "index.js": 'module.exports = { ...require("./lib") };', "a.js": 'const { gone, kept } = require("./");' };
+    const files = {
+      "lib.js": before,
+      "index.js": 'module.exports = { ...require("./lib") };',
+      "a.js": 'const { gone, kept } = require("./");',
+    };
     expect(await broken(files, { "lib.js": after })).toEqual(["gone: lib.js index.js a.js:1"]);
   });
 
   test.each([
-    ["paths", { "tsconfig.json": '{ "extends": "./cfg/base", }', "cfg/base.json": '// c\n{ "compilerOptions": { "paths": { "@/*": ["../p/src/*"] } } }' }, "@/index"],
-    ["an exact alias", { "tsconfig.json": '{ "references": [{ "path": "./app.json" }] }', "app.json": '{ "compilerOptions": { "paths": { "x": ["./p/src"] } } }' }, "x"],
+    [
+      "paths",
+      {
+        "tsconfig.json": '{ "extends": "./cfg/base", }',
+        "cfg/base.json": '// c\n{ "compilerOptions": { "paths": { "@/*": ["../p/src/*"] } } }',
+      },
+      "@/index",
+    ],
+    [
+      "an exact alias",
+      {
+        "tsconfig.json": '{ "references": [{ "path": "./app.json" }] }',
+        "app.json": '{ "compilerOptions": { "paths": { "x": ["./p/src"] } } }',
+      },
+      "x",
+    ],
     ["baseUrl", { "jsconfig.json": '{ "compilerOptions": { "baseUrl": "p" } }' }, "src"],
     ["package imports", { "package.json": '{ "imports": { "#p/*": "./p/src/*.js" } }' }, "#p/index"],
-    ["a workspace package", { "p/package.json": '{ "name": "@me/p", "exports": { ".": { "import": "./dist/index.js" } } }' }, "@me/p"],
+    [
+      "a workspace package",
+      { "p/package.json": '{ "name": "@me/p", "exports": { ".": { "import": "./dist/index.js" } } }' },
+      "@me/p",
+    ],
   ])("is found through %s", async (_title, settings, specifier) => {
     const files = { ...settings, "p/src/index.ts": LIB["lib.ts"], "app/a.ts": `import { gone } from "${specifier}";` };
     expect(await broken(files, { "p/src/index.ts": LOSS["lib.ts"] })).toEqual(["gone: p/src/index.ts app/a.ts:1"]);
   });
 
   test("is found in a component's script", async () => {
-    const files = { ...LIB, "a.vue": '<template><p/></template>\n<script setup lang="ts">\nimport { gone } from "./lib";\n</script>' };
+    const files = {
+      ...LIB,
+      "a.vue": '<template><p/></template>\n<script setup lang="ts">\nimport { gone } from "./lib";\n</script>',
+    };
     expect(await broken(files, LOSS)).toEqual(["gone: lib.ts a.vue:3"]);
   });
 });
 
 describe("a file that goes", () => {
   test("breaks every kind of import, once", async () => {
-    const files = { ...LIB, "a.ts": 'import "./lib";', "b.ts": 'export * from "./lib";', "c.js": 'const { kept } = require("./lib");', "d.ts": 'import { kept } from "./b";' };
-    expect(await broken(files, { "lib.ts": null })).toEqual(["*: lib.ts a.ts:1", "*: lib.ts b.ts:1", "kept: lib.ts c.js:1", "kept: lib.ts b.ts d.ts:1"]);
+    const files = {
+      ...LIB,
+      "a.ts": 'import "./lib";',
+      "b.ts": 'export * from "./lib";',
+      "c.js": 'const { kept } = require("./lib");',
+      "d.ts": 'import { kept } from "./b";',
+    };
+    expect(await broken(files, { "lib.ts": null })).toEqual([
+      "*: lib.ts a.ts:1",
+      "*: lib.ts b.ts:1",
+      "kept: lib.ts c.js:1",
+      "kept: lib.ts b.ts d.ts:1",
+    ]);
   });
 
   test("by a move breaks its importers and its own imports", async () => {
-    const files = { ...LIB, "m.ts": 'import { kept } from "./lib"; export const m = 1;', "a.ts": 'import { m } from "./m";', "d/x": "" };
+    const files = {
+      ...LIB,
+      "m.ts": 'import { kept } from "./lib"; export const m = 1;',
+      "a.ts": 'import { m } from "./m";',
+      "d/x": "",
+    };
     expect((await impact(files, { "m.ts": { to: "d/m.ts" } })).warnings).toEqual([
-      "lib.ts is no longer found by the moved d/m.ts:1", "m.ts moves to d/m.ts, but is still imported by a.ts:1",
+      "lib.ts is no longer found by the moved d/m.ts:1",
+      "m.ts moves to d/m.ts, but is still imported by a.ts:1",
     ]);
   });
 
   test("gives few warnings however much breaks", async () => {
     const names = Array.from({ length: 20 }, (_, index) => `m${index}.ts`);
-    const files = { ...Object.fromEntries(names.map((name) => [name, ""])), "a.ts": names.map((name) => `import "./${name}";`).join("\n") };
+    const files = {
+      ...Object.fromEntries(names.map((name) => [name, ""])),
+      "a.ts": names.map((name) => `import "./${name}";`).join("\n"),
+    };
     const { broken: found, warnings } = await impact(files, Object.fromEntries(names.map((name) => [name, null])));
     expect([found.length, warnings.length, warnings.at(-1)]).toEqual([20, 6, expect.stringContaining("15 more files")]);
   });
@@ -126,12 +205,24 @@ describe("no warning", () => {
   test.each([
     ["for an importer that is mended", USER, { ...LOSS, "a.ts": 'import { kept } from "./lib"; // gone' }],
     ["for an importer that is removed", USER, { ...LOSS, "a.ts": null }],
-    ["for an export that moves behind a star", USER, { "lib.ts": 'export * from "./new";', "new.ts": "export const gone = 1;" }],
+    [
+      "for an export that moves behind a star",
+      USER,
+      { "lib.ts": 'export * from "./new";', "new.ts": "export const gone = 1;" },
+    ],
     ["for an export that may now come from a package", USER, { "lib.ts": 'export * from "some-package";' }],
     ["for a file that becomes a folder", USER, { "lib.ts": null, "lib/index.ts": LIB["lib.ts"] }],
     ["for exports that cannot be listed", USER, { "lib.ts": "module.exports = make();" }],
-    ["for comments and strings", { ...LIB, "a.ts": '// import { gone } from "./lib";\nconst s = \'require("./lib").gone\';' }, LOSS],
-    ["for a parameter with the namespace's name", { ...LIB, "a.ts": 'import * as ns from "./lib"; const f = (ns) => ns.gone;' }, LOSS],
+    [
+      "for comments and strings",
+      { ...LIB, "a.ts": '// import { gone } from "./lib";\nconst s = \'require("./lib").gone\';' },
+      LOSS,
+    ],
+    [
+      "for a parameter with the namespace's name",
+      { ...LIB, "a.ts": 'import * as ns from "./lib"; const f = (ns) => ns.gone;' },
+      LOSS,
+    ],
     ["for an import that was broken already", { ...LIB, "a.ts": 'import { never } from "./lib"; // gone' }, LOSS],
     ["for ignored files", { ...USER, ".gitignore": "a.ts" }, LOSS],
     ["for a file of the same name elsewhere", { ...LIB, "d/lib.ts": LIB["lib.ts"], "d/a.ts": USER["a.ts"] }, LOSS],
@@ -140,43 +231,78 @@ describe("no warning", () => {
   });
 
   test("but a word about an importer that does not parse", async () => {
-    expect((await impact({ ...LIB, "a.ts": 'import { gone } from "./lib"; ((' }, LOSS)).warnings).toEqual([expect.stringMatching(/not checked.*a\.ts/)]);
+    expect((await impact({ ...LIB, "a.ts": 'import { gone } from "./lib"; ((' }, LOSS)).warnings).toEqual([
+      expect.stringMatching(/not checked.*a\.ts/),
+    ]);
   });
 });
 
 describe("symbolChanges", () => {
   test.each([
-    ['import { a } from "x";\nexport const b = 1;', 'import c from "y";\nexport type E = 1;\nexport * from "z";',
-      { added: ["* from z", "E"], removed: ["b"] }, { added: ["* from z", "default from y"], removed: ["a from x"] }],
+    [
+      'import { a } from "x";\nexport const b = 1;',
+      'import c from "y";\nexport type E = 1;\nexport * from "z";',
+      { added: ["* from z", "E"], removed: ["b"] },
+      { added: ["* from z", "default from y"], removed: ["a from x"] },
+    ],
     ["export {\n  a,\n  b,\n};", "export {\n  a,\n};", { added: [], removed: ["b"] }, { added: [], removed: [] }],
-    ["export const a = 1,\n  b = 2;", "export const a = 1,\n  c = 2;", { added: ["c"], removed: ["b"] }, { added: [], removed: [] }],
-    ['const {\n  a,\n  b,\n} = require("x");', 'const {\n  a,\n} = require("x");', { added: [], removed: [] }, { added: [], removed: ["b from x"] }],
+    [
+      "export const a = 1,\n  b = 2;",
+      "export const a = 1,\n  c = 2;",
+      { added: ["c"], removed: ["b"] },
+      { added: [], removed: [] },
+    ],
+    [
+      'const {\n  a,\n  b,\n} = require("x");',
+      'const {\n  a,\n} = require("x");',
+      { added: [], removed: [] },
+      { added: [], removed: ["b from x"] },
+    ],
   ])("of %j", (before, after, exports, imports) => {
-    expect(symbolChanges(staged({ "a.ts": before }, { "a.ts": after })[1])).toEqual([{ path: "a.ts", exports, imports }]);
+    expect(symbolChanges(staged({ "a.ts": before }, { "a.ts": after })[1])).toEqual([
+      { path: "a.ts", exports, imports },
+    ]);
   });
 
   test("is empty for a change inside a function", () => {
-    expect(symbolChanges(staged({ "a.ts": "export function f() {\n  a();\n}" }, { "a.ts": "export function f() {\n  b();\n}" })[1])).toEqual([]);
+    expect(
+      symbolChanges(
+        staged({ "a.ts": "export function f() {\n  a();\n}" }, { "a.ts": "export function f() {\n  b();\n}" })[1],
+      ),
+    ).toEqual([]);
   });
 });
 
 test("agrees with Node's own linker on random graphs of modules", async () => {
   const MODULES = [0, 1, 2, 3, 4];
   const module = fc.record({ stars: fc.subarray(MODULES, { maxLength: 2 }) });
-  const graphs = fc.sample(fc.tuple(fc.tuple(...MODULES.map(() => module)), fc.constantFrom(...MODULES), fc.constantFrom("export", "stars", "all")), { seed: 7, numRuns: 25 });
+  const graphs = fc.sample(
+    fc.tuple(
+      fc.tuple(...MODULES.map(() => module)),
+      fc.constantFrom(...MODULES),
+      fc.constantFrom("export", "stars", "all"),
+    ),
+    { seed: 7, numRuns: 25 },
+  );
   let total = 0;
   for (const [modules, victim, loss] of graphs) {
     const stars = (at) => modules[at].stars.map((to) => `export * from "./m${to}.mjs";\n`).join("");
     const own = (at) => `export const v${at} = 1;\n`;
     const files = Object.fromEntries(MODULES.map((at) => [`m${at}.mjs`, stars(at) + own(at)]));
-    const users = MODULES.flatMap((from) => MODULES.map((name) => [`u${from}${name}.mjs`, `import { v${name} } from "./m${from}.mjs";`]));
+    const users = MODULES.flatMap((from) =>
+      MODULES.map((name) => [`u${from}${name}.mjs`, `import { v${name} } from "./m${from}.mjs";`]),
+    );
     Object.assign(files, Object.fromEntries(users));
     const edit = { [`m${victim}.mjs`]: loss === "all" ? "" : loss === "stars" ? own(victim) : stars(victim) };
     const roots = [makeTree(files), makeTree({ ...files, ...edit })];
     const linking = `for (const file of process.argv.slice(1)) console.log(await import(file).then(() => 1, () => 0));`;
     const paths = roots.flatMap((root) => users.map(([name]) => path.join(root, name)));
-    const links = spawnSync(process.execPath, ["--input-type=module", "-e", linking, ...paths], { encoding: "utf8" }).stdout.split("\n");
-    const expected = users.map(([name]) => name).filter((_, at) => links[at] === "1" && links[at + users.length] === "0");
+    const links = spawnSync(process.execPath, ["--input-type=module", "-e", linking, ...paths], {
+      encoding: "utf8",
+    }).stdout.split("\n");
+    const expected = users
+      .map(([name]) => name)
+      .filter((_, at) => links[at] === "1" && links[at + users.length] === "0");
     expect((await impact(files, edit)).broken.map(({ importer }) => importer).sort()).toEqual(expected);
     total += expected.length;
   }

@@ -14,16 +14,30 @@ function mock(mode, files = words, options = {}) {
   const pidFile = path.join(makeTree(), "pid");
   onTestFinished(() => calls.stage.finish());
   const started = calls.tx.lsp([process.execPath, MOCK, mode, pidFile], options);
-  const expectGone = () => vi.waitFor(() => expect(() => process.kill(Number(fs.readFileSync(pidFile, "utf8")), 0)).toThrow("ESRCH"), 30_000);
-  return { ...calls, started, pidFile, expectGone, rename: async () => (await started).renameSymbol("a.w", "old", "fresh") };
+  const expectGone = () =>
+    vi.waitFor(() => expect(() => process.kill(Number(fs.readFileSync(pidFile, "utf8")), 0)).toThrow("ESRCH"), 30_000);
+  return {
+    ...calls,
+    started,
+    pidFile,
+    expectGone,
+    rename: async () => (await started).renameSymbol("a.w", "old", "fresh"),
+  };
 }
 
-test.each(["utf-8", "utf-16", "utf-32"])("columns in %s, with a BOM, CRLF, a lone CR and legacy bytes", async (encoding) => {
-  const files = (word) => ({ "a.w": `\ufeff🦊é ${word}\r\nx\r🦊🦊 ${word}\n`, "b.w": raw(`\xe9\xe9 ${word}\n`), "c.w": Buffer.from(`\ufeff🦊 ${word}\n`, "utf16le") });
-  const { rename, staged } = mock(encoding, files("old"));
-  await rename();
-  expect(staged()).toEqual(files("fresh"));
-});
+test.each(["utf-8", "utf-16", "utf-32"])(
+  "columns in %s, with a BOM, CRLF, a lone CR and legacy bytes",
+  async (encoding) => {
+    const files = (word) => ({
+      "a.w": `\ufeff🦊é ${word}\r\nx\r🦊🦊 ${word}\n`,
+      "b.w": raw(`\xe9\xe9 ${word}\n`),
+      "c.w": Buffer.from(`\ufeff🦊 ${word}\n`, "utf16le"),
+    });
+    const { rename, staged } = mock(encoding, files("old"));
+    await rename();
+    expect(staged()).toEqual(files("fresh"));
+  },
+);
 
 test("what a server writes stays out of the tree, and it is gone when the script ends", async () => {
   const { rename, stage, expectGone } = mock("plain");
@@ -53,7 +67,10 @@ describe("a server in trouble", () => {
   });
 
   test.each([
-    ["hang", "TIMEOUT", /did not answer/], ["mute", "TIMEOUT", /did not answer initialize/], ["indexing-forever", "TIMEOUT", /reading words/], ["die", "IO", /exit code 3.*out of cheese/],
+    ["hang", "TIMEOUT", /did not answer/],
+    ["mute", "TIMEOUT", /did not answer initialize/],
+    ["indexing-forever", "TIMEOUT", /reading words/],
+    ["die", "IO", /exit code 3.*out of cheese/],
   ])("%s: %s, with nothing staged and no process left", async (mode, code, message) => {
     const { rename, staged, expectGone } = mock(mode, words, { timeout: code === "TIMEOUT" ? 4 : 60 });
     await expect(rename()).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
@@ -74,7 +91,10 @@ describe("a server in trouble", () => {
   test("a missing program, one that is no server, and bad arguments", async () => {
     const { tx } = callsOn(words);
     await expect(tx.lsp("./no-such-server --stdio")).rejects.toMatchObject({ code: "NOT_FOUND" });
-    await expect(tx.lsp([process.execPath, "-e", "console.log('usage')"])).rejects.toMatchObject({ code: "IO", hint: expect.stringContaining("--stdio") });
+    await expect(tx.lsp([process.execPath, "-e", "console.log('usage')"])).rejects.toMatchObject({
+      code: "IO",
+      hint: expect.stringContaining("--stdio"),
+    });
     await expect(tx.lsp("")).rejects.toMatchObject({ code: "SCRIPT" });
     await expect(tx.lsp("x", { timeout: -1 })).rejects.toMatchObject({ code: "SCRIPT" });
   });
@@ -96,11 +116,18 @@ describe("code actions", () => {
   test("a refused action stages nothing", async () => {
     const { started, staged } = mock("plain");
     const server = await started;
-    for (const [action, code] of [["Overwrite", "EXISTS"], ["Leave", "OUTSIDE_ROOT"], ["refactor", "AMBIGUOUS"], ["Fly", "NO_MATCH"]]) {
+    for (const [action, code] of [
+      ["Overwrite", "EXISTS"],
+      ["Leave", "OUTSIDE_ROOT"],
+      ["refactor", "AMBIGUOUS"],
+      ["Fly", "NO_MATCH"],
+    ]) {
       await expect(server.codeAction("a.w", action)).rejects.toMatchObject({ code });
     }
     await expect(server.codeActions("a.w", { line: 9 })).rejects.toMatchObject({ code: "SCRIPT" });
-    await expect(server.format("a.w")).rejects.toMatchObject({ message: expect.stringContaining("does not offer formatting") });
+    await expect(server.format("a.w")).rejects.toMatchObject({
+      message: expect.stringContaining("does not offer formatting"),
+    });
     expect(staged()).toEqual({});
   });
 });
@@ -109,6 +136,12 @@ test("with no server on PATH, the error says which to install", async () => {
   vi.stubEnv("PATH", makeTree());
   onTestFinished(() => void vi.unstubAllEnvs());
   const { tx } = callsOn({ "a.go": "package a\n", "a.w": "old\n" });
-  await expect(tx.renameSymbol("a.go", "a", "b")).rejects.toMatchObject({ code: "NOT_FOUND", hint: expect.stringContaining("go install") });
-  await expect(tx.references("a.w", "old")).rejects.toMatchObject({ code: "NOT_FOUND", hint: expect.stringContaining("tx.lsp") });
+  await expect(tx.renameSymbol("a.go", "a", "b")).rejects.toMatchObject({
+    code: "NOT_FOUND",
+    hint: expect.stringContaining("go install"),
+  });
+  await expect(tx.references("a.w", "old")).rejects.toMatchObject({
+    code: "NOT_FOUND",
+    hint: expect.stringContaining("tx.lsp"),
+  });
 });

@@ -6,7 +6,8 @@ import { move, remove } from "../../src/overlay/file-operations.ts";
 import { makeTree, readTree, writeTree } from "../support/tree.ts";
 import { callsOn, versions } from "./typescript-support.ts";
 
-process.env.PATH = fileURLToPath(new URL("../../node_modules/.bin", import.meta.url)) + path.delimiter + process.env.PATH;
+process.env.PATH =
+  fileURLToPath(new URL("../../node_modules/.bin", import.meta.url)) + path.delimiter + process.env.PATH;
 
 function served(files) {
   const calls = callsOn(files);
@@ -16,22 +17,40 @@ function served(files) {
 
 describe("pyright", () => {
   test("a rename sees staged new, moved and deleted files, and so does the next", async () => {
-    const { tx, stage, staged } = served({ "old.py": '\ufeffs = "🦊"; load = 1\r\n', "gone.py": "from pkg.io import load\n", "other.py": "load = 2\n" });
+    const { tx, stage, staged } = served({
+      "old.py": '\ufeffs = "🦊"; load = 1\r\n',
+      "gone.py": "from pkg.io import load\n",
+      "other.py": "load = 2\n",
+    });
     move(stage, "old.py", "pkg/io.py");
     remove(stage, "gone.py");
     stage.write("main.py", 'from pkg.io import load\nprint("é🦊", load)\n');
     await tx.renameSymbol("pkg/io.py", "load", "read");
     await tx.renameSymbol("main.py", "read", "fetch");
-    expect(staged()).toEqual({ "old.py": null, "gone.py": null, "pkg/io.py": '\ufeffs = "🦊"; fetch = 1\r\n', "main.py": 'from pkg.io import fetch\nprint("é🦊", fetch)\n' });
+    expect(staged()).toEqual({
+      "old.py": null,
+      "gone.py": null,
+      "pkg/io.py": '\ufeffs = "🦊"; fetch = 1\r\n',
+      "main.py": 'from pkg.io import fetch\nprint("é🦊", fetch)\n',
+    });
     expect([...stage.run.notes]).toEqual([expect.stringContaining("other.py")]);
   });
 
   test("dotted names, ambiguity, clashes and references", async () => {
-    const { tx, staged } = served({ "a.py": "class A:\n    def run(self): ...\n    def stop(self): ...\nclass B:\n    def run(self): ...\nA().run()\nB().run()\n" });
-    await expect(tx.renameSymbol("a.py", "run", "go")).rejects.toMatchObject({ code: "AMBIGUOUS", message: expect.stringMatching(/A\.run.*B\.run/) });
+    const { tx, staged } = served({
+      "a.py":
+        "class A:\n    def run(self): ...\n    def stop(self): ...\nclass B:\n    def run(self): ...\nA().run()\nB().run()\n",
+    });
+    await expect(tx.renameSymbol("a.py", "run", "go")).rejects.toMatchObject({
+      code: "AMBIGUOUS",
+      message: expect.stringMatching(/A\.run.*B\.run/),
+    });
     await expect(tx.renameSymbol("a.py", "A.run", "stop")).rejects.toMatchObject({ code: "EXISTS" });
     await expect(tx.renameSymbol("a.py", "A.run", "a-b")).rejects.toMatchObject({ code: "SCRIPT" });
-    expect((await tx.references("a.py", "B.run")).map(({ line, column }) => [line, column])).toEqual([[5, 9], [7, 5]]);
+    expect((await tx.references("a.py", "B.run")).map(({ line, column }) => [line, column])).toEqual([
+      [5, 9],
+      [7, 5],
+    ]);
     expect(staged()).toEqual({});
   });
 
@@ -40,7 +59,9 @@ describe("pyright", () => {
     const server = await tx.lsp("pyright");
     expect(await server.diagnostics("a.py")).toEqual([]);
     stage.write("a.py", '"🦊"; n: int = "one"\n');
-    expect(await server.diagnostics("a.py")).toEqual([expect.objectContaining({ path: "a.py", line: 1, column: 16, severity: "error" })]);
+    expect(await server.diagnostics("a.py")).toEqual([
+      expect.objectContaining({ path: "a.py", line: 1, column: 16, severity: "error" }),
+    ]);
   });
 });
 
@@ -51,11 +72,14 @@ describe("clangd", () => {
     skip("clangd is not installed");
   });
 
-  const [before, after] = versions({
-    "include/sum.h": "int «»(int a, int b);\n",
-    "src/sum.c": '#include "sum.h"\nint «»(int a, int b) { return a + b; }\n',
-    "src/main.c": '#include "sum.h"\r\nint main(void) { /*🦊é*/ return «»(1, -1); }\r\n',
-  }, ["add", "plus"]);
+  const [before, after] = versions(
+    {
+      "include/sum.h": "int «»(int a, int b);\n",
+      "src/sum.c": '#include "sum.h"\nint «»(int a, int b) { return a + b; }\n',
+      "src/main.c": '#include "sum.h"\r\nint main(void) { /*🦊é*/ return «»(1, -1); }\r\n',
+    },
+    ["add", "plus"],
+  );
 
   test("a rename crosses files with no compilation database, and the result compiles", async () => {
     const { tx, staged } = served(before);
@@ -68,7 +92,11 @@ describe("clangd", () => {
   test("a compilation database leads to the staged files, and no index is left in the tree", async () => {
     const { tx, stage, staged } = served({ ...before, "src/main.c": "", ".gitignore": "build\n" });
     const { root } = stage.project;
-    const commands = ["sum", "main"].map((name) => ({ directory: `${root}/build`, file: `${root}/src/${name}.c`, command: `cc -I${root}/include -c ${root}/src/${name}.c` }));
+    const commands = ["sum", "main"].map((name) => ({
+      directory: `${root}/build`,
+      file: `${root}/src/${name}.c`,
+      command: `cc -I${root}/include -c ${root}/src/${name}.c`,
+    }));
     const untouched = readTree(writeTree(root, { "build/compile_commands.json": JSON.stringify(commands) }));
     stage.write("src/main.c", before["src/main.c"]);
     await tx.renameSymbol("include/sum.h", "add", "plus");

@@ -15,31 +15,55 @@ let isIndexed = !mode.startsWith("indexing");
 let refusals = mode === "busy" ? 2 : 0;
 
 const uriOf = (name) => pathToFileURL(path.join(root, name)).href;
-const insert = (name, newText) => ({ textDocument: { uri: uriOf(name), version: null }, edits: [{ range: start, newText }] });
+const insert = (name, newText) => ({
+  textDocument: { uri: uriOf(name), version: null },
+  edits: [{ range: start, newText }],
+});
 
 function placesOf(word) {
-  const names = fs.readdirSync(root).filter((name) => name.endsWith(".w")).slice(0, isIndexed ? undefined : 1);
-  return names.flatMap((name) => fs.readFileSync(path.join(root, name), "utf8").split(/\r\n?|\n/).flatMap((text, line) =>
-    [...text.matchAll(new RegExp(`\\b${word}\\b`, "g"))].map(({ index }) => {
-      const character = width(text.slice(0, index));
-      return { uri: uriOf(name), range: { start: { line, character }, end: { line, character: character + word.length } } };
-    })));
+  const names = fs
+    .readdirSync(root)
+    .filter((name) => name.endsWith(".w"))
+    .slice(0, isIndexed ? undefined : 1);
+  return names.flatMap((name) =>
+    fs
+      .readFileSync(path.join(root, name), "utf8")
+      .split(/\r\n?|\n/)
+      .flatMap((text, line) =>
+        [...text.matchAll(new RegExp(`\\b${word}\\b`, "g"))].map(({ index }) => {
+          const character = width(text.slice(0, index));
+          return {
+            uri: uriOf(name),
+            range: { start: { line, character }, end: { line, character: character + word.length } },
+          };
+        }),
+      ),
+  );
 }
 
 rpc.onRequest("initialize", ({ rootUri }) => {
   root = fileURLToPath(rootUri);
   fs.writeFileSync(path.join(root, "server.cache"), "");
-  return mode === "mute" ? never() : {
-    capabilities: {
-      positionEncoding: mode.startsWith("utf") ? mode : undefined, renameProvider: true, referencesProvider: true, codeActionProvider: { resolveProvider: true },
-    },
-  };
+  return mode === "mute"
+    ? never()
+    : {
+        capabilities: {
+          positionEncoding: mode.startsWith("utf") ? mode : undefined,
+          renameProvider: true,
+          referencesProvider: true,
+          codeActionProvider: { resolveProvider: true },
+        },
+      };
 });
 
 rpc.onNotification("initialized", () => {
   if (isIndexed) return;
   rpc.sendNotification("$/progress", { token: 1, value: { kind: "begin", title: "reading words" } });
-  if (mode === "indexing") setTimeout(() => ((isIndexed = true), rpc.sendNotification("$/progress", { token: 1, value: { kind: "end" } })), 600);
+  if (mode === "indexing")
+    setTimeout(
+      () => ((isIndexed = true), rpc.sendNotification("$/progress", { token: 1, value: { kind: "end" } })),
+      600,
+    );
 });
 
 rpc.onRequest("textDocument/references", () => placesOf("old"));
@@ -60,14 +84,22 @@ rpc.onRequest("textDocument/rename", async ({ newName }) => {
 
 const EDITS = {
   "Reshape files": () => [
-    { kind: "create", uri: uriOf("made/new.w") }, insert("made/new.w", "fresh\n"),
-    { kind: "rename", oldUri: uriOf("a.w"), newUri: uriOf("moved.w") }, insert("moved.w", "top\n"), { kind: "delete", uri: uriOf("b.w") },
+    { kind: "create", uri: uriOf("made/new.w") },
+    insert("made/new.w", "fresh\n"),
+    { kind: "rename", oldUri: uriOf("a.w"), newUri: uriOf("moved.w") },
+    insert("moved.w", "top\n"),
+    { kind: "delete", uri: uriOf("b.w") },
   ],
   "Overwrite a file": () => [insert("a.w", "x"), { kind: "create", uri: uriOf("b.w") }],
   "Leave the project": () => [insert("a.w", "x"), { kind: "create", uri: uriOf("../outside.w") }],
 };
 
-rpc.onRequest("textDocument/codeAction", () => [...Object.keys(EDITS).map((title) => ({ title, kind: "refactor" })), { title: "Run a command", command: "stamp" }]);
+rpc.onRequest("textDocument/codeAction", () => [
+  ...Object.keys(EDITS).map((title) => ({ title, kind: "refactor" })),
+  { title: "Run a command", command: "stamp" },
+]);
 rpc.onRequest("codeAction/resolve", (action) => ({ ...action, edit: { documentChanges: EDITS[action.title]() } }));
-rpc.onRequest("workspace/executeCommand", () => rpc.sendRequest("workspace/applyEdit", { edit: { documentChanges: [insert("a.w", "stamped\n")] } }));
+rpc.onRequest("workspace/executeCommand", () =>
+  rpc.sendRequest("workspace/applyEdit", { edit: { documentChanges: [insert("a.w", "stamped\n")] } }),
+);
 rpc.listen();

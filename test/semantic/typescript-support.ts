@@ -3,7 +3,10 @@ import { stagedFiles, stageOn } from "../support/stage.ts";
 
 /** A tsconfig. Its small library keeps the compiler quick. */
 export function config(options = {}, rest = {}) {
-  return JSON.stringify({ compilerOptions: { module: "esnext", moduleResolution: "bundler", lib: ["es2020"], ...options }, ...rest });
+  return JSON.stringify({
+    compilerOptions: { module: "esnext", moduleResolution: "bundler", lib: ["es2020"], ...options },
+    ...rest,
+  });
 }
 
 /** The language calls on a fresh tree. */
@@ -18,7 +21,10 @@ const built = { composite: true, rootDir: "src", outDir: "dist" };
 export const monorepo = {
   "tsconfig.json": JSON.stringify({ files: [], references: [{ path: "packages/core" }, { path: "packages/app" }] }),
   "node_modules/@demo/core": { link: "../../packages/core" },
-  "packages/core/package.json": JSON.stringify({ name: "@demo/core", exports: { ".": { types: "./dist/index.d.ts" }, "./*": "./dist/*.js" } }),
+  "packages/core/package.json": JSON.stringify({
+    name: "@demo/core",
+    exports: { ".": { types: "./dist/index.d.ts" }, "./*": "./dist/*.js" },
+  }),
   "packages/core/tsconfig.json": config(built, { include: ["src"] }),
   "packages/core/src/index.ts": 'export * from "./load";\n',
   "packages/core/src/load.ts": "export function load() {}\n",
@@ -30,6 +36,14 @@ export const monorepo = {
 
 /** The files before and after. «old|new» is text that changes, and «» is short for the two `names`. Undefined files are left out. */
 export function versions(marked, names = []) {
-  return [0, 1].map((side) => Object.fromEntries(Object.entries(marked).filter(([, text]) => text !== undefined)
-    .map(([file, text]) => [file, text.replace?.(/«(?:([^»]*)\|([^»]*))?»/g, (_, ...sides) => sides[side] ?? names[side]) ?? text])));
+  return [0, 1].map((side) =>
+    Object.fromEntries(
+      Object.entries(marked)
+        .filter(([, text]) => text !== undefined)
+        .map(([file, text]) => [
+          file,
+          text.replace?.(/«(?:([^»]*)\|([^»]*))?»/g, (_, ...sides) => sides[side] ?? names[side]) ?? text,
+        ]),
+    ),
+  );
 }

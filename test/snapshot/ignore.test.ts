@@ -10,8 +10,47 @@ import { makeTree, writeTree } from "../support/tree.ts";
 
 const NAMES = ["a", "b", "ab", "a.log", "A", "é", "a b", "a ", "#a", "!a", "[a]", "*", "-", "]", "\\", "1"];
 const FOLDERS = ["", "d/", "d/d/", "d/e/", "e/", "e/d/", "de/", "d/e/d/"];
-const PIECES = ["a", "b", "d", "e", "d/", "/", "/", "*", "*", "**", "**/", "/**", "?", "??", ".log", "é", " ", "\\ ", "\\", "\\*", "\\#", "\\!", "#", "!", "[ab]", "[!a]", "[^d]", "[a-e]",
-  "[e-a]", "[]]", "[a-]", "[", "]", "[[:digit:]]", "[[:upper:]b]", "[[:nope:]]", "[\\]]", "[/]", "\r"];
+const PIECES = [
+  "a",
+  "b",
+  "d",
+  "e",
+  "d/",
+  "/",
+  "/",
+  "*",
+  "*",
+  "**",
+  "**/",
+  "/**",
+  "?",
+  "??",
+  ".log",
+  "é",
+  " ",
+  "\\ ",
+  "\\",
+  "\\*",
+  "\\#",
+  "\\!",
+  "#",
+  "!",
+  "[ab]",
+  "[!a]",
+  "[^d]",
+  "[a-e]",
+  "[e-a]",
+  "[]]",
+  "[a-]",
+  "[",
+  "]",
+  "[[:digit:]]",
+  "[[:upper:]b]",
+  "[[:nope:]]",
+  "[\\]]",
+  "[/]",
+  "\r",
+];
 
 function repository(files) {
   const root = makeTree(files);
@@ -39,7 +78,11 @@ function verdicts(root) {
 
 function expectAsGit(root) {
   const { all, ignored } = verdicts(root);
-  const { stdout, status } = spawnSync("git", ["check-ignore", "-z", "--stdin", "--no-index"], { cwd: root, input: all.join("\0"), encoding: "utf8" });
+  const { stdout, status } = spawnSync("git", ["check-ignore", "-z", "--stdin", "--no-index"], {
+    cwd: root,
+    input: all.join("\0"),
+    encoding: "utf8",
+  });
   expect(status).toBeLessThan(2);
   expect(ignored).toEqual(stdout.split("\0").filter(Boolean));
   return ignored;
@@ -47,24 +90,47 @@ function expectAsGit(root) {
 
 test("random rules in nested files and info/exclude agree with git check-ignore", { timeout: 300_000 }, () => {
   const root = repository(Object.fromEntries(FOLDERS.flatMap((folder) => NAMES.map((name) => [folder + name, ""]))));
-  const line = fc.tuple(fc.constantFrom("", "", "!"), fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 4 })).map(([sign, pieces]) => sign + pieces.join(""));
+  const line = fc
+    .tuple(fc.constantFrom("", "", "!"), fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 4 }))
+    .map(([sign, pieces]) => sign + pieces.join(""));
   const file = fc.array(line, { maxLength: 6 }).map((lines) => lines.join("\n"));
   let ignored = 0;
-  fc.assert(fc.property(file, file, file, file, (top, nested, deep, exclude) => {
-    writeTree(root, { ".gitignore": top, "d/.gitignore": nested, "d/e/.gitignore": deep, ".git/info/exclude": exclude });
-    ignored += expectAsGit(root).length;
-  }), { seed: 6, numRuns: Number(process.env.RUNS ?? 150) });
+  fc.assert(
+    fc.property(file, file, file, file, (top, nested, deep, exclude) => {
+      writeTree(root, {
+        ".gitignore": top,
+        "d/.gitignore": nested,
+        "d/e/.gitignore": deep,
+        ".git/info/exclude": exclude,
+      });
+      ignored += expectAsGit(root).length;
+    }),
+    { seed: 6, numRuns: Number(process.env.RUNS ?? 150) },
+  );
   expect(ignored).toBeGreaterThan(1000);
 });
 
 test("the user's own exclude file counts, and so do the rules above a root inside a repository", () => {
   writeTree(process.env.HOME, { ".gitconfig": "[core]\n\texcludesFile = ~/mine # note\n", mine: "*.swp\n" });
-  const top = repository({ ".gitignore": "*.log\n/packages/app/out\n", "packages/app/txedit.json": "{}", "packages/app/out/x": "", "packages/app/a.log": "", "packages/app/a.swp": "", "packages/app/a": "" });
+  const top = repository({
+    ".gitignore": "*.log\n/packages/app/out\n",
+    "packages/app/txedit.json": "{}",
+    "packages/app/out/x": "",
+    "packages/app/a.log": "",
+    "packages/app/a.swp": "",
+    "packages/app/a": "",
+  });
   expect(expectAsGit(path.join(top, "packages/app"))).toEqual(["a.log", "a.swp", "out", "out/x"]);
 });
 
 test(".txeditignore wins over .gitignore", () => {
-  const root = makeTree({ ".gitignore": "*.log\n", ".txeditignore": "!keep.log\ndata/\n", "keep.log": "", "a.log": "", "data/x": "" });
+  const root = makeTree({
+    ".gitignore": "*.log\n",
+    ".txeditignore": "!keep.log\ndata/\n",
+    "keep.log": "",
+    "a.log": "",
+    "data/x": "",
+  });
   expect(verdicts(root).ignored).toEqual(["a.log", "data", "data/x"]);
 });
 

@@ -26,7 +26,8 @@ async function play(actions) {
   /** The model: steps that stand and steps that are undone, each with the whole tree on both sides. */
   let [standing, undone] = [[], []];
   const did = (id, before) => {
-    if (JSON.stringify(before) !== JSON.stringify(readTree(root))) [standing, undone] = [[...standing, { id, before, after: readTree(root) }], []];
+    if (JSON.stringify(before) !== JSON.stringify(readTree(root)))
+      [standing, undone] = [[...standing, { id, before, after: readTree(root) }], []];
   };
   let isOpen = false;
   for (const { does, changes, stops, pick } of actions) {
@@ -76,6 +77,13 @@ async function play(actions) {
   workspace.close();
 }
 
-test("any history of shell changes, turns, undos, redos, restores and gc matches the model", { timeout: 300_000 }, async () => {
-  await fc.assert(fc.asyncProperty(fc.array(action, { minLength: 6, maxLength: 20 }), play), { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 20) });
-});
+test(
+  "any history of shell changes, turns, undos, redos, restores and gc matches the model",
+  { timeout: 300_000 },
+  async () => {
+    await fc.assert(fc.asyncProperty(fc.array(action, { minLength: 6, maxLength: 20 }), play), {
+      seed: Number(process.env.SEED ?? 6),
+      numRuns: Number(process.env.RUNS ?? 20),
+    });
+  },
+);

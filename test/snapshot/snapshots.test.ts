@@ -14,13 +14,28 @@ import { json, start, txedit } from "../support/command.ts";
 import { makeTree, raw, readTree, writeTree } from "../support/tree.ts";
 import { landWrites, project } from "./support.ts";
 
-const captured = async (workspace) => (await filesAt(workspace, (await snap(workspace)).id)).files.map((file) => file.path);
+const captured = async (workspace) =>
+  (await filesAt(workspace, (await snap(workspace)).id)).files.map((file) => file.path);
 const rows = ({ files }) => files.map((file) => `${file.status} ${file.path}`);
 
 describe("what is captured", () => {
   test("modes, links, empty folders and nested repositories come back; .git and generated folders are not entered", async () => {
-    const kept = { ".env": "K=1\n", ".gitignore": ".env\n*.log\n", "bin/run": { content: "#!/bin/sh\n", mode: 0o750 }, empty: { folder: true }, "latin.txt": raw("caf\xe9\r\n"), link: { link: "/nowhere" }, "sub/a": "a" };
-    const { workspace } = project({ ...kept, "a.log": "", "sub/.git/HEAD": "", "node_modules/x/i.js": "", ".txedit-3fa9c21e-0.tmp": "" });
+    const kept = {
+      ".env": "K=1\n",
+      ".gitignore": ".env\n*.log\n",
+      "bin/run": { content: "#!/bin/sh\n", mode: 0o750 },
+      empty: { folder: true },
+      "latin.txt": raw("caf\xe9\r\n"),
+      link: { link: "/nowhere" },
+      "sub/a": "a",
+    };
+    const { workspace } = project({
+      ...kept,
+      "a.log": "",
+      "sub/.git/HEAD": "",
+      "node_modules/x/i.js": "",
+      ".txedit-3fa9c21e-0.tmp": "",
+    });
     const copy = path.join(makeTree(), "copy");
     await restoreTo(workspace, (await snap(workspace)).id, copy);
     expect(readTree(copy)).toEqual(kept);
@@ -29,11 +44,19 @@ describe("what is captured", () => {
   });
 
   test("a large file, a pipe and a name that is not UTF-8 are unknown, named, and never removed", async () => {
-    const { root, workspace } = project({ "txedit.json": '{ "snapshot": { "maxFileBytes": 100 } }', big: "x".repeat(101) });
+    const { root, workspace } = project({
+      "txedit.json": '{ "snapshot": { "maxFileBytes": 100 } }',
+      big: "x".repeat(101),
+    });
     execFileSync("mkfifo", [path.join(root, "pipe")]);
     if (process.platform === "linux") fs.writeFileSync(raw(`${root}/z\xff`), "");
     const { id, unknown, notes } = await snap(workspace);
-    expect(unknown.map((one) => one.path).toSorted().slice(0, 2)).toEqual(["big", "pipe"]);
+    expect(
+      unknown
+        .map((one) => one.path)
+        .toSorted()
+        .slice(0, 2),
+    ).toEqual(["big", "pipe"]);
     expect(notes.join()).toMatch(/maxFileBytes.*: big/);
     writeTree(root, { big: "small now", grown: "y".repeat(101) });
     expect((await restore(workspace, id)).notes.join()).toMatch(/left alone: .*big/);
@@ -41,7 +64,13 @@ describe("what is captured", () => {
   });
 
   test("captureIgnored reaches into an ignored folder that it spells out", async () => {
-    const { workspace } = project({ "txedit.json": '{ "snapshot": { "captureIgnored": ["local/keys/*.pem"] } }', ".gitignore": "local\n", "local/keys/a.pem": "", "local/keys/b": "", "local/c/d": "" });
+    const { workspace } = project({
+      "txedit.json": '{ "snapshot": { "captureIgnored": ["local/keys/*.pem"] } }',
+      ".gitignore": "local\n",
+      "local/keys/a.pem": "",
+      "local/keys/b": "",
+      "local/c/d": "",
+    });
     expect(await captured(workspace)).toEqual([".gitignore", "local/keys/a.pem", "txedit.json"]);
   });
 
@@ -75,7 +104,9 @@ describe("what is captured", () => {
   });
 
   test("unchanged files are not opened, and one change in a large folder stores little", async () => {
-    const { root, workspace } = project(Object.fromEntries(Array.from({ length: 1500 }, (_, index) => [`f${index}`, `${index}`])));
+    const { root, workspace } = project(
+      Object.fromEntries(Array.from({ length: 1500 }, (_, index) => [`f${index}`, `${index}`])),
+    );
     await new Promise((resolve) => setTimeout(resolve, 150));
     const first = await snap(workspace);
     expect(await snap(workspace)).toMatchObject({ id: first.id, unchanged: true });
@@ -91,11 +122,21 @@ describe("what is captured", () => {
 
 describe("guards", () => {
   test("the home folder is refused", () => {
-    expect(json(process.env.HOME, ["snap"])).toMatchObject({ exit: 1, error: { code: "LIMIT", message: expect.stringContaining("home folder") } });
+    expect(json(process.env.HOME, ["snap"])).toMatchObject({
+      exit: 1,
+      error: { code: "LIMIT", message: expect.stringContaining("home folder") },
+    });
   });
 
-  test.each([["maxFiles", 2], ["maxBytes", 100]])("a tree past %s is refused before anything is stored", async (setting, limit) => {
-    const { workspace } = project({ "txedit.json": JSON.stringify({ snapshot: { [setting]: limit } }), a: "a".repeat(60), b: "b".repeat(60) });
+  test.each([
+    ["maxFiles", 2],
+    ["maxBytes", 100],
+  ])("a tree past %s is refused before anything is stored", async (setting, limit) => {
+    const { workspace } = project({
+      "txedit.json": JSON.stringify({ snapshot: { [setting]: limit } }),
+      a: "a".repeat(60),
+      b: "b".repeat(60),
+    });
     await expect(snap(workspace)).rejects.toMatchObject({ code: "LIMIT", hint: expect.stringContaining(setting) });
     expect((await status(workspace)).savings.distinctBytes).toBe(0);
   });
@@ -109,10 +150,13 @@ describe("guards", () => {
     const { root, workspace } = project({ a: "a" });
     const { id } = await snap(workspace);
     for (let round = 0; round < 3; round++) {
-      writeTree(root, Object.fromEntries(Array.from({ length: 16 }, (_, index) => [`d${index % 4}/f${index}`, randomBytes(1 << 20)])));
+      writeTree(
+        root,
+        Object.fromEntries(Array.from({ length: 16 }, (_, index) => [`d${index % 4}/f${index}`, randomBytes(1 << 20)])),
+      );
       const journal = `${workspace.store.database.file}-journal`;
       const { child, done } = start(root, ["snap"]);
-      for (const began = Date.now(); !fs.statSync(journal).size && Date.now() - began < 20_000; );
+      for (const began = Date.now(); !fs.statSync(journal).size && Date.now() - began < 20_000;);
       await new Promise((resolve) => setTimeout(resolve, round * 30));
       child.kill("SIGKILL");
       expect((await done).signal).toBe("SIGKILL");
@@ -187,7 +231,10 @@ describe("moments", () => {
     const third = await landWrites(workspace, { b: "4" });
     await undo(workspace);
     const result = await diff(workspace, id, third.id);
-    expect([rows(result), result.notes.at(-1)]).toEqual([["modified b"], expect.stringContaining(`derived from snapshot ${id}`)]);
+    expect([rows(result), result.notes.at(-1)]).toEqual([
+      ["modified b"],
+      expect.stringContaining(`derived from snapshot ${id}`),
+    ]);
     await restore(workspace, first.id);
     expect(readTree(workspace.project.root)).toEqual({ a: "2", b: "1" });
   });

@@ -17,14 +17,23 @@ export function project(files) {
 /** Lands new texts, as a script with --apply would. */
 export function landWrites(workspace, texts, options = {}) {
   const view = new DiskView(workspace.project);
-  const changes = Object.entries(texts).map(([file, text]) => ({ path: file, before: view.entry(file), after: { kind: "file", mode: 0o666 & ~process.umask(), content: Content.ofBytes(Buffer.from(text)) } }));
+  const changes = Object.entries(texts).map(([file, text]) => ({
+    path: file,
+    before: view.entry(file),
+    after: { kind: "file", mode: 0o666 & ~process.umask(), content: Content.ofBytes(Buffer.from(text)) },
+  }));
   return land(workspace, () => ({ changes: toChangeset(changes) }), options);
 }
 
 const place = fc.constantFrom("a", "b", "d", "d/a", "d/b", "d/e", "d/e/a", "d/e/f/a", "x/y/z", "é \n.txt");
 
 export const shellChanges = fc.array(
-  fc.record({ does: fc.constantFrom("write", "write", "write", "remove", "move", "mkdir", "link", "chmod"), at: place, to: place, text: fc.constantFrom("1\n", "2\n", "3\n", "", "\0\x01") }),
+  fc.record({
+    does: fc.constantFrom("write", "write", "write", "remove", "move", "mkdir", "link", "chmod"),
+    at: place,
+    to: place,
+    text: fc.constantFrom("1\n", "2\n", "3\n", "", "\0\x01"),
+  }),
   { maxLength: 4 },
 );
 
@@ -33,7 +42,10 @@ export function shellChange(root, { does, at, to, text }) {
   const [file, other] = [path.join(root, at), path.join(root, to)];
   try {
     if (["write", "link"].includes(does)) fs.mkdirSync(path.dirname(file), { recursive: true });
-    if (does === "write") fs.writeFileSync(file, text, { flag: fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_TRUNC | fs.constants.O_NOFOLLOW });
+    if (does === "write")
+      fs.writeFileSync(file, text, {
+        flag: fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_TRUNC | fs.constants.O_NOFOLLOW,
+      });
     if (does === "remove") fs.rmSync(file, { recursive: true });
     if (does === "move") fs.renameSync(file, other);
     if (does === "mkdir") fs.mkdirSync(file, { recursive: true });

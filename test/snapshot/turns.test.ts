@@ -39,10 +39,17 @@ describe("overlapping sessions", () => {
     return { root, workspace, a, b, undoOf: (session) => undo(workspace, undefined, { session }) };
   }
 
-  test.each([["tool", false], ["tool", true], ["landing", false], ["landing", true]])("each keeps its part of one file (by %s; a writes again: %s)", async (how, again) => {
+  test.each([
+    ["tool", false],
+    ["tool", true],
+    ["landing", false],
+    ["landing", true],
+  ])("each keeps its part of one file (by %s; a writes again: %s)", async (how, again) => {
     const { root, workspace, a, b, undoOf } = await two();
     await a.edit({ f: `A\n${text}` });
-    await (how === "tool" ? b.edit({ f: `A\n${text}B\n` }) : landWrites(workspace, { f: `A\n${text}B\n` }, { session: "b" }));
+    await (how === "tool"
+      ? b.edit({ f: `A\n${text}B\n` })
+      : landWrites(workspace, { f: `A\n${text}B\n` }, { session: "b" }));
     if (again) await a.edit({ f: `A\nA2\n${text}B\n` });
     await a.stop();
     await b.stop();
@@ -77,7 +84,9 @@ describe("what is said", () => {
   const wrap = (root, line) => txedit(root, ["wrap", "--", "sh", "-c", line]).stderr;
 
   test.each([
-    ["mv dist/x moved", /only copy.*: moved/], ["rm -rf sub", /NOT brought back.*: sub\/\.git/], ["mv sub sub2", /NOT brought back.*: sub\/\.git/],
+    ["mv dist/x moved", /only copy.*: moved/],
+    ["rm -rf sub", /NOT brought back.*: sub\/\.git/],
+    ["mv sub sub2", /NOT brought back.*: sub\/\.git/],
   ])("by undo after %s", (line, note) => {
     const root = tree();
     wrap(root, line);
@@ -138,7 +147,9 @@ describe("undo", () => {
     await landWrites(workspace, { landed: "2" }, { session: "two" });
     expect((await one.stop()).others).toEqual(["b", "c", "landed"]);
     await two.stop();
-    expect((await undo(workspace, undefined, { session: "one" })).notes.join()).toMatch(/another session.*b, c, landed/);
+    expect((await undo(workspace, undefined, { session: "one" })).notes.join()).toMatch(
+      /another session.*b, c, landed/,
+    );
     expect(readTree(root)).toEqual({ a: "0", b: "2", c: "2", landed: "2" });
     await undo(workspace);
     expect(readTree(root)).toEqual({ a: "0", b: "0", c: "0" });
@@ -173,11 +184,21 @@ describe("undo", () => {
 
   test("says so when an ignored file vanished, which it cannot bring back", async () => {
     const { workspace } = project({ ".gitignore": "*.db\n", "data.db": "x" });
-    expect(await agent(workspace, "one").turn({ "data.db": null, "new.db": "y" })).toMatchObject({ id: null, unknown: ["data.db"], notes: [expect.stringContaining("data.db")] });
+    expect(await agent(workspace, "one").turn({ "data.db": null, "new.db": "y" })).toMatchObject({
+      id: null,
+      unknown: ["data.db"],
+      notes: [expect.stringContaining("data.db")],
+    });
   });
 
   test("takes back ignored files that a tool or a landing named, and no others", async () => {
-    const before = { ".gitignore": "out/\n*.log\n", "out/a": "0", "out/b": "0", "node_modules/p/i.js": "0", "x.log": "0" };
+    const before = {
+      ".gitignore": "out/\n*.log\n",
+      "out/a": "0",
+      "out/b": "0",
+      "node_modules/p/i.js": "0",
+      "x.log": "0",
+    };
     const { root, workspace } = project(before);
     const one = agent(workspace, "one");
     await one.prompt();
@@ -225,22 +246,50 @@ describe("turns that do not end as they should", () => {
 describe("hook", () => {
   const patch = "*** Begin Patch\n*** Update File: out/a\n@@\n-0\n+1\n*** End Patch\n";
   test.each([
-    ["claude", "UserPromptSubmit", (root) => ({ hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path: `${root}/out/a` } }), "Stop"],
-    ["codex", "UserPromptSubmit", () => ({ hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input: { command: patch } }), "Stop"],
-    ["gemini", "BeforeAgent", () => ({ hook_event_name: "BeforeTool", tool_name: "replace", tool_input: { file_path: "out/a" } }), "AfterAgent"],
-    ["cursor", "beforeSubmitPrompt", () => ({ hook_event_name: "preToolUse", tool_name: "Write", tool_input: { file_path: "out/a" } }), "stop"],
+    [
+      "claude",
+      "UserPromptSubmit",
+      (root) => ({ hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path: `${root}/out/a` } }),
+      "Stop",
+    ],
+    [
+      "codex",
+      "UserPromptSubmit",
+      () => ({ hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input: { command: patch } }),
+      "Stop",
+    ],
+    [
+      "gemini",
+      "BeforeAgent",
+      () => ({ hook_event_name: "BeforeTool", tool_name: "replace", tool_input: { file_path: "out/a" } }),
+      "AfterAgent",
+    ],
+    [
+      "cursor",
+      "beforeSubmitPrompt",
+      () => ({ hook_event_name: "preToolUse", tool_name: "Write", tool_input: { file_path: "out/a" } }),
+      "stop",
+    ],
   ])("%s records a turn", async (name, prompt, tool, stop) => {
     const { root, workspace } = project({ ".gitignore": "out\n", "out/a": "0\n" });
-    const common = name === "cursor" ? { conversation_id: "s1", workspace_roots: [root] } : { session_id: "s1", cwd: root };
+    const common =
+      name === "cursor" ? { conversation_id: "s1", workspace_roots: [root] } : { session_id: "s1", cwd: root };
     hook(process.env.HOME, name, { ...common, hook_event_name: prompt, prompt: "do it" });
     hook(process.env.HOME, name, { ...common, ...tool(root) });
     writeTree(root, { "out/a": "1\n" });
     hook(process.env.HOME, name, { ...common, hook_event_name: stop });
-    expect((await log(workspace)).entries[1]).toMatchObject({ kind: "turn", session: "s1", message: "do it", paths: ["out/a"], turn: { unclaimed: [] } });
+    expect((await log(workspace)).entries[1]).toMatchObject({
+      kind: "turn",
+      session: "s1",
+      message: "do it",
+      paths: ["out/a"],
+      turn: { unclaimed: [] },
+    });
   });
 
   test("reading tools need nothing, unknown tools claim nothing, and a patch in a shell claims its files", () => {
-    const request = (tool_name, tool_input) => readEvent(JSON.stringify({ hook_event_name: "PreToolUse", tool_name, tool_input }), "/p").request;
+    const request = (tool_name, tool_input) =>
+      readEvent(JSON.stringify({ hook_event_name: "PreToolUse", tool_name, tool_input }), "/p").request;
     expect(request("Read", { file_path: "a" })).toBeUndefined();
     expect(request("mcp__db__query", { path: "a" }).paths).toEqual([]);
     expect(request("Bash", { command: `cd sub && apply_patch <<'EOF'\n${patch}EOF` }).paths).toEqual(["/p/sub/out/a"]);
@@ -249,11 +298,20 @@ describe("hook", () => {
   test("is silent on bad input, flags and settings, and status and doctor tell", () => {
     const root = makeTree({ "txedit.json": "{ oops" });
     const input = '{"hook_event_name":"UserPromptSubmit"}';
-    for (const [args, text] of [[["claude"], "\xff{"], [["claude", "--nope"], input], [["vim"], input], [["claude", "--json"], input]]) {
+    for (const [args, text] of [
+      [["claude"], "\xff{"],
+      [["claude", "--nope"], input],
+      [["vim"], input],
+      [["claude", "--json"], input],
+    ]) {
       expect(txedit(root, ["hook", ...args], { input: text })).toMatchObject({ status: 0, stdout: "", stderr: "" });
     }
     writeTree(root, { "txedit.json": "{}" });
-    expect(json(root, ["status"]).hookFailures.map(({ message }) => message).join("\n")).toMatch(/txedit.json.*\n.*"vim"\n.*--nope\n.*not JSON/);
+    expect(
+      json(root, ["status"])
+        .hookFailures.map(({ message }) => message)
+        .join("\n"),
+    ).toMatch(/txedit.json.*\n.*"vim"\n.*--nope\n.*not JSON/);
     expect(txedit(root, ["doctor"])).toMatchObject({ status: 0, stdout: expect.stringContaining("claude failed") });
   });
 
@@ -271,7 +329,11 @@ describe("hook", () => {
 describe("wrap", () => {
   test("passes input, output and the exit code through, and records one turn", async () => {
     const { root, workspace } = project({ a: "0" });
-    expect(txedit(root, ["wrap", "--", "sh", "-c", 'cat > a; test -n "$TXEDIT_SESSION" && echo --json; exit 7'], { input: "1" })).toMatchObject({ status: 7, stdout: "--json\n" });
+    expect(
+      txedit(root, ["wrap", "--", "sh", "-c", 'cat > a; test -n "$TXEDIT_SESSION" && echo --json; exit 7'], {
+        input: "1",
+      }),
+    ).toMatchObject({ status: 7, stdout: "--json\n" });
     expect(json(root, ["wrap", "--", "no-such-program"])).toMatchObject({ exit: 127, error: { code: "NOT_FOUND" } });
     expect(readTree(root)).toEqual({ a: "1" });
     await undo(workspace);
@@ -280,8 +342,18 @@ describe("wrap", () => {
 
   test("snapshots a long command when it rests, goes on after an undo, and passes a signal on", async () => {
     const { root, workspace } = project({ a: "0" });
-    const { child, done } = start(root, ["wrap", "--quiet-ms", "50", "--", "sh", "-c", "trap 'echo 2 > b; exit 9' TERM; echo 1 > a; while :; do sleep 0.1; done"]);
-    await until(async () => (await log(workspace)).entries.some(({ kind, parent }) => kind === "snapshot" && parent !== null)).catch((error) => (child.kill(), Promise.reject(error)));
+    const { child, done } = start(root, [
+      "wrap",
+      "--quiet-ms",
+      "50",
+      "--",
+      "sh",
+      "-c",
+      "trap 'echo 2 > b; exit 9' TERM; echo 1 > a; while :; do sleep 0.1; done",
+    ]);
+    await until(async () =>
+      (await log(workspace)).entries.some(({ kind, parent }) => kind === "snapshot" && parent !== null),
+    ).catch((error) => (child.kill(), Promise.reject(error)));
     await undo(workspace).finally(() => child.kill("SIGTERM"));
     expect((await done).status).toBe(9);
     expect(readTree(root)).toEqual({ a: "0", b: "2\n" });

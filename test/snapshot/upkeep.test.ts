@@ -79,7 +79,8 @@ test("drop really forgets, and the next snapshot is whole", async () => {
   await new Promise((resolve) => setTimeout(resolve, 150));
   await snap(workspace);
   await drop(workspace, "all");
-  for (const name of ["store.db", "store.db-journal"]) expect(fs.readFileSync(`${workspace.store.folder}/${name}`).includes("hunter2")).toBe(false);
+  for (const name of ["store.db", "store.db-journal"])
+    expect(fs.readFileSync(`${workspace.store.folder}/${name}`).includes("hunter2")).toBe(false);
   expect(String(await fileAt(workspace, (await snap(workspace)).id, "d/secret"))).toBe("hunter2");
 });
 
@@ -87,7 +88,10 @@ test("drop refuses to make an undone step look landed, and drops a step's undo w
   const { workspace } = project({ a: "0" });
   const landed = await landWrites(workspace, { a: "1" });
   const { undoId } = await undo(workspace);
-  await expect(drop(workspace, [undoId])).rejects.toMatchObject({ code: "CONFLICT", hint: expect.stringContaining(landed.id) });
+  await expect(drop(workspace, [undoId])).rejects.toMatchObject({
+    code: "CONFLICT",
+    hint: expect.stringContaining(landed.id),
+  });
   expect(await drop(workspace, [landed.id])).toMatchObject({ kept: 0 });
 });
 
@@ -106,5 +110,8 @@ test("doctor works when the database is no database", async () => {
   await snap(workspace);
   fs.writeFileSync(workspace.store.database.file, randomBytes(8192));
   const { exit, checks } = json(root, ["doctor"]);
-  expect([exit, checks[0]]).toEqual([1, { name: "store", ok: false, detail: expect.stringMatching(/damaged.*move .*store.db away/) }]);
+  expect([exit, checks[0]]).toEqual([
+    1,
+    { name: "store", ok: false, detail: expect.stringMatching(/damaged.*move .*store.db away/) },
+  ]);
 });

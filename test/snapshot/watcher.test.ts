@@ -16,7 +16,8 @@ function served(files) {
   const { root, workspace } = project(files);
   const server = serveChanges(workspace);
   onTestFinished(() => server.close());
-  const look = async (trustsWatcher) => (await workspace.exclusively((store) => capture(workspace, store, { trustsWatcher }))).tree;
+  const look = async (trustsWatcher) =>
+    (await workspace.exclusively((store) => capture(workspace, store, { trustsWatcher }))).tree;
   return { root, workspace, look, expectNothingMissed: async () => expect(await look(true)).toBe(await look(false)) };
 }
 
@@ -32,7 +33,10 @@ test("the recorder snapshots after a rest and at its end, but not for ignored fi
   writeTree(root, { "d/e/a": "2" });
   stop.abort();
   await recording;
-  expect(await Promise.all(ids.slice(1).map(async (id) => String(await fileAt(workspace, id, "d/e/a"))))).toEqual(["1", "2"]);
+  expect(await Promise.all(ids.slice(1).map(async (id) => String(await fileAt(workspace, id, "d/e/a"))))).toEqual([
+    "1",
+    "2",
+  ]);
 });
 
 describe.runIf(process.platform === "linux")("a running watcher", () => {
@@ -60,14 +64,22 @@ describe.runIf(process.platform === "linux")("a running watcher", () => {
     await look(true);
     const [a, b] = ["a", "b"].map((name) => fs.openSync(path.join(root, "noise", name), "w"));
     // Nothing reads the queue during this loop, so the last write's event is dropped.
-    for (let left = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8")); left >= 0; left--) fs.writeSync(left % 2 ? a : b, "x", 0);
+    for (let left = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8")); left >= 0; left--)
+      fs.writeSync(left % 2 ? a : b, "x", 0);
     writeTree(root, { "d/a": "1" });
     await new Promise((resolve) => setTimeout(resolve, 100));
     await expectNothingMissed();
   });
 
   test("sees rules it does not watch, hard links, a replaced root, and a store that was emptied", async () => {
-    const { root, workspace, look, expectNothingMissed } = served({ ".git/info/exclude": "", "d/a": "0", "e/sub/.git/info/exclude": "", "e/sub/b": "0", "f/c": "0", "g/k": "0" });
+    const { root, workspace, look, expectNothingMissed } = served({
+      ".git/info/exclude": "",
+      "d/a": "0",
+      "e/sub/.git/info/exclude": "",
+      "e/sub/b": "0",
+      "f/c": "0",
+      "g/k": "0",
+    });
     const outside = path.join(makeTree(), "link");
     fs.linkSync(path.join(root, "f/c"), outside);
     await look(true);
@@ -108,7 +120,15 @@ describe.runIf(process.platform === "linux")("a running watcher", () => {
     child.kill("SIGKILL");
     await done;
     turn("killed");
-    expect((await log(workspace)).entries.filter(({ kind }) => kind === "turn").map(({ message, files }) => [message, files])).toEqual([["killed", 2], ["stopped", 2], ["asked", 2]]);
+    expect(
+      (await log(workspace)).entries
+        .filter(({ kind }) => kind === "turn")
+        .map(({ message, files }) => [message, files]),
+    ).toEqual([
+      ["killed", 2],
+      ["stopped", 2],
+      ["asked", 2],
+    ]);
     expect(fs.readdirSync(folder)).toEqual([]);
   });
 });

@@ -15,7 +15,8 @@ test("the store is private to the user, outside the project", () => {
   dryRun(root, 'throw new Error("saved")');
   const folder = storeOf(root);
   expect(folder.startsWith(process.env.TXEDIT_HOME)).toBe(true);
-  for (const name of ["", ...fs.readdirSync(folder, { recursive: true })]) expect([name, fs.statSync(path.join(folder, name)).mode & 0o077]).toEqual([name, 0]);
+  for (const name of ["", ...fs.readdirSync(folder, { recursive: true })])
+    expect([name, fs.statSync(path.join(folder, name)).mode & 0o077]).toEqual([name, 0]);
 });
 
 test.each([
@@ -25,7 +26,10 @@ test.each([
   const project = workspaceOn({ a: "1", z: "2" });
   const { id } = await project.plan((tx) => [tx.write("a", "A"), tx.write("z", "Z")]);
   project.workspace.store.database.run(damage, sha256("Z"));
-  expect(await failure(apply(project.workspace, id))).toMatchObject({ code: "CORRUPT", message: expect.stringContaining(`z is ${state}`) });
+  expect(await failure(apply(project.workspace, id))).toMatchObject({
+    code: "CORRUPT",
+    message: expect.stringContaining(`z is ${state}`),
+  });
   expect(project.tree()).toEqual({ a: "1", z: "2" });
 });
 
@@ -47,14 +51,18 @@ test.each([
   const file = path.join(storeOf(root), "store.db");
   const damaged = damage(fs.readFileSync(file));
   fs.writeFileSync(file, damaged);
-  for (const result of [json(root, ["apply", id]), land(root, 'tx.write("a", "3")')]) expect(result).toMatchObject({ exit: 1, error: { code: "CORRUPT", hint: expect.stringContaining(file) } });
+  for (const result of [json(root, ["apply", id]), land(root, 'tx.write("a", "3")')])
+    expect(result).toMatchObject({ exit: 1, error: { code: "CORRUPT", hint: expect.stringContaining(file) } });
   expect([readTree(root), fs.readFileSync(file).equals(damaged)]).toEqual([{ a: "1" }, true]);
 });
 
 test("a newer schema is refused clearly", () => {
   const project = workspaceOn();
   project.workspace.store.database.exec("PRAGMA user_version = 999");
-  expect(json(project.root, ["log"]).error).toMatchObject({ message: expect.stringContaining("newer txedit"), hint: expect.stringContaining("Upgrade") });
+  expect(json(project.root, ["log"]).error).toMatchObject({
+    message: expect.stringContaining("newer txedit"),
+    hint: expect.stringContaining("Upgrade"),
+  });
 });
 
 test("where the state folder cannot be written, the history moves into the project, once, and stays there", () => {
@@ -62,10 +70,18 @@ test("where the state folder cannot be written, the history moves into the proje
   execFileSync("git", ["init", "-q"], { cwd: root });
   const { undoId } = land(root, 'tx.write("a", "2")');
   // Permissions do not stop root, so the sandbox's refusal is played by a preloaded script.
-  const sandbox = path.join(makeTree({ "sandbox.cjs": `const fs = require("fs"), open = fs.openSync;
-    fs.openSync = (file, flags, mode) => { if (flags !== "r" && String(file).startsWith(process.env.TXEDIT_HOME)) throw Object.assign(new Error("EROFS"), { code: "EROFS" }); return open(file, flags, mode); };` }), "sandbox.cjs");
+  const sandbox = path.join(
+    makeTree({
+      "sandbox.cjs": `const fs = require("fs"), open = fs.openSync;
+    fs.openSync = (file, flags, mode) => { if (flags !== "r" && String(file).startsWith(process.env.TXEDIT_HOME)) throw Object.assign(new Error("EROFS"), { code: "EROFS" }); return open(file, flags, mode); };`,
+    }),
+    "sandbox.cjs",
+  );
   const env = { NODE_OPTIONS: `--require ${sandbox}` };
-  expect(json(root, ["apply", undoId], { env })).toMatchObject({ applied: true, notes: expect.arrayContaining([expect.stringContaining(".txedit/")]) });
+  expect(json(root, ["apply", undoId], { env })).toMatchObject({
+    applied: true,
+    notes: expect.arrayContaining([expect.stringContaining(".txedit/")]),
+  });
   expect(json(root, ["log"], { env }).notes).toEqual([]);
   expect([storeOf(root), json(root, ["log"]).entries.length]).toEqual([path.join(root, ".txedit"), 2]);
   expect(execFileSync("git", ["status", "--porcelain"], { cwd: root }).toString()).toBe("?? a\n");
@@ -73,5 +89,7 @@ test("where the state folder cannot be written, the history moves into the proje
 
 test("a state folder that cannot even be made falls back too", () => {
   const root = makeTree();
-  expect(storeOf(root, { env: { TXEDIT_HOME: path.join(makeTree({ file: "" }), "file", "state") } })).toBe(path.join(root, ".txedit"));
+  expect(storeOf(root, { env: { TXEDIT_HOME: path.join(makeTree({ file: "" }), "file", "state") } })).toBe(
+    path.join(root, ".txedit"),
+  );
 });

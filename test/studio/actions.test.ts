@@ -13,11 +13,29 @@ import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts
 const confirm = async (workspace, action) => perform(workspace, action, await forecast(workspace, action));
 
 test("a ticked name means that file alone, whatever it looks like and wherever the view was started", async () => {
-  const names = ["a.txt", "sub/a.txt", "*.txt", "?.txt", "[a].txt", "{a,b}.txt", "!a.txt", "(a|b).txt", "+(a).txt", "a\\b.txt", "a\nb.txt", "é \"$^'.txt", "**/a.txt"];
+  const names = [
+    "a.txt",
+    "sub/a.txt",
+    "*.txt",
+    "?.txt",
+    "[a].txt",
+    "{a,b}.txt",
+    "!a.txt",
+    "(a|b).txt",
+    "+(a).txt",
+    "a\\b.txt",
+    "a\nb.txt",
+    "é \"$^'.txt",
+    "**/a.txt",
+  ];
   const root = makeTree({ "txedit.json": "{}", ...Object.fromEntries(names.map((name) => [name, "old\n"])) });
   const { id } = await edit(new Workspace(root), (tx) => names.forEach((name) => tx.write(name, "new\n")));
   const workspace = new Workspace(path.join(root, "sub"));
-  const changed = () => Object.entries(readTree(root)).filter(([, text]) => text === "new\n").map(([name]) => name).sort();
+  const changed = () =>
+    Object.entries(readTree(root))
+      .filter(([, text]) => text === "new\n")
+      .map(([name]) => name)
+      .sort();
   for (const paths of [...names.map((name) => [name]), names.slice(0, 8), names.slice(1)]) {
     const { undoId } = await confirm(workspace, { kind: "apply", id, paths });
     expect(changed()).toEqual(paths.toSorted());
@@ -40,7 +58,9 @@ test("a forecast stores no step, and a doubtful merge that it showed lands on co
   const workspace = new Workspace(root);
   const { id } = await edit(workspace, (tx) => tx.edit("a.txt", "line 3", "three"));
   writeTree(root, { "a.txt": numberedLines(9).replace("line 5", "five") });
-  expect((await forecast(workspace, { kind: "apply", id })).conflicts).toMatchObject([{ path: "a.txt", mergeable: true }]);
+  expect((await forecast(workspace, { kind: "apply", id })).conflicts).toMatchObject([
+    { path: "a.txt", mergeable: true },
+  ]);
   expect((await log(workspace)).total).toBe(1);
   await confirm(workspace, { kind: "apply", id });
   expect(readTree(root)["a.txt"]).toBe(numberedLines(9).replace("line 5", "five").replace("line 3", "three"));
@@ -55,6 +75,10 @@ test("the timeline leaves out a turn's empty snapshots, and a snapshot shows wha
   await endTurn(workspace);
   writeTree(root, { "b.txt": "mine\n" });
   const { id } = await snap(workspace);
-  expect((await timeline(workspace)).moments.map(({ kind, paths }) => [kind, ...paths])).toEqual([["snapshot", "b.txt"], ["turn", "a.txt"], ["snapshot"]]);
+  expect((await timeline(workspace)).moments.map(({ kind, paths }) => [kind, ...paths])).toEqual([
+    ["snapshot", "b.txt"],
+    ["turn", "a.txt"],
+    ["snapshot"],
+  ]);
   expect((await compare(workspace, { id })).files).toEqual([{ path: "b.txt", status: "added", added: 1, removed: 0 }]);
 });

@@ -14,7 +14,9 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     const studio = await serve(root, flags);
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     const surprises = [];
-    page.on("pageerror", (error) => surprises.push(error.message)).on("dialog", (dialog) => surprises.push(dialog.message()));
+    page
+      .on("pageerror", (error) => surprises.push(error.message))
+      .on("dialog", (dialog) => surprises.push(dialog.message()));
     page.on("request", (request) => request.url().startsWith(studio.origin) || surprises.push(request.url()));
     onTestFinished(async () => {
       await page.close();
@@ -22,7 +24,8 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     });
     await page.goto(studio.url);
     const see = (text, within = "body") => page.locator(within).getByText(text).first().waitFor();
-    const showing = (title) => page.locator("main[aria-busy=false]").getByRole("heading", { name: title, exact: true }).waitFor();
+    const showing = (title) =>
+      page.locator("main[aria-busy=false]").getByRole("heading", { name: title, exact: true }).waitFor();
     const press = (key) => page.keyboard.press(key);
     const confirm = async (name) => {
       await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
@@ -43,7 +46,10 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     expect(await card.locator(".symbols code").allTextContents()).toEqual(["-limit", "+ceiling"]);
     expect(await card.locator(".ins .keyword").allTextContents()).toEqual(["export", "const"]);
     await page.getByRole("button", { name: "Side by side" }).click();
-    expect(await card.locator(".split .band .code").allTextContents()).toEqual(["export const limit = 10;", "export const ceiling = 10;"]);
+    expect(await card.locator(".split .band .code").allTextContents()).toEqual([
+      "export const limit = 10;",
+      "export const ceiling = 10;",
+    ]);
 
     await page.getByRole("checkbox", { name: "Include b.txt" }).uncheck();
     await page.getByRole("button", { name: "Apply 1 of 2 files" }).click();
@@ -66,13 +72,24 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
 
   test("scrubs, plays, compares, follows new steps and restores, by keyboard", async () => {
     const root = makeTree({ "a.txt": "zero\n", "still.txt": "never touched\n" });
-    for (const word of ["one", "two", "three"]) land(root, `tx.write("a.txt", "${word}\\n"); tx.write("${word}.txt", "x\\n")`, "-m", word);
+    for (const word of ["one", "two", "three"])
+      land(root, `tx.write("a.txt", "${word}\\n"); tx.write("${word}.txt", "x\\n")`, "-m", word);
     const { page, see, showing, press } = await open(root);
     await showing("three");
-    for (const [key, title] of [["ArrowLeft", "two"], ["j", "one"], ["l", "two"], ["ArrowRight", "three"]]) await press(key).then(() => showing(title));
+    for (const [key, title] of [
+      ["ArrowLeft", "two"],
+      ["j", "one"],
+      ["l", "two"],
+      ["ArrowRight", "three"],
+    ])
+      await press(key).then(() => showing(title));
     await page.locator("h1").evaluate((heading) => {
       globalThis.played = [];
-      new MutationObserver(() => globalThis.played.push(heading.textContent)).observe(heading, { subtree: true, characterData: true, childList: true });
+      new MutationObserver(() => globalThis.played.push(heading.textContent)).observe(heading, {
+        subtree: true,
+        characterData: true,
+        childList: true,
+      });
     });
     await press(" ");
     await expect.poll(() => page.evaluate("played"), { timeout: 60_000 }).toEqual(["one", "two", "three"]);
@@ -87,7 +104,10 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     for (const key of ["c", "l", "l"]) await press(key);
     await showing("From “one” to “three”");
     await see("three", ".ins");
-    expect(await page.getByRole("article", { name: "a.txt" }).locator(".code").allTextContents()).toEqual(["one", "three"]);
+    expect(await page.getByRole("article", { name: "a.txt" }).locator(".code").allTextContents()).toEqual([
+      "one",
+      "three",
+    ]);
     await press("Escape");
     await showing("three");
     land(root, `tx.write("a.txt", "four\\n")`, "-m", "four");
@@ -105,7 +125,12 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
   test("reverts one file of an old step, after showing the reverse patch and the importers that break", async () => {
     const root = makeTree({ "lib.ts": `export const a = 1;\n${"//\n".repeat(10)}`, "notes.txt": "old\n" });
     land(root, `tx.append("lib.ts", "export const b = 2;\\n"); tx.write("notes.txt", "new\\n")`, "-m", "Add b");
-    land(root, `tx.write("app.ts", 'import { b } from "./lib.ts";\\n'); tx.edit("lib.ts", "a = 1", "a = 5")`, "-m", "Use b");
+    land(
+      root,
+      `tx.write("app.ts", 'import { b } from "./lib.ts";\\n'); tx.edit("lib.ts", "a = 1", "a = 5")`,
+      "-m",
+      "Use b",
+    );
     const { page, see, showing, confirm } = await open(root);
     await page.getByRole("option", { name: "Add b" }).click();
     await showing("Add b");
@@ -113,7 +138,11 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     await see("app.ts:1 imports b from lib.ts", "dialog");
     expect(await page.locator("dialog .code.del").textContent()).toBe("export const b = 2;");
     await confirm("Revert 1 file");
-    expect(readTree(root)).toEqual({ "app.ts": 'import { b } from "./lib.ts";\n', "lib.ts": `export const a = 5;\n${"//\n".repeat(10)}`, "notes.txt": "new\n" });
+    expect(readTree(root)).toEqual({
+      "app.ts": 'import { b } from "./lib.ts";\n',
+      "lib.ts": `export const a = 5;\n${"//\n".repeat(10)}`,
+      "notes.txt": "new\n",
+    });
     await see("partly undone");
   });
 
@@ -160,7 +189,12 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
   test("shows markup in names, messages and contents as text", async () => {
     const markup = "<img src=x onerror=alert(1)>";
     const root = makeTree({ "a.txt": "" });
-    dryRun(root, `tx.write(${JSON.stringify(`${markup}.html`)}, ${JSON.stringify(`${markup}&amp;\u202e\n`)})`, "-m", markup);
+    dryRun(
+      root,
+      `tx.write(${JSON.stringify(`${markup}.html`)}, ${JSON.stringify(`${markup}&amp;\u202e\n`)})`,
+      "-m",
+      markup,
+    );
     const { page, showing } = await open(root);
     await showing(markup);
     expect(await page.locator(".code").textContent()).toBe(`${markup}&amp;\\u202e`);
@@ -170,7 +204,12 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
 
   test("draws only what is in view of a long plan, and jumps to any file of it", async () => {
     const root = makeTree({ "a.txt": "" });
-    dryRun(root, `for (let n = 1; n <= 300; n++) tx.write("f" + n + ".txt", ${JSON.stringify(numberedLines(20))} + "end of " + n + "\\n")`, "-m", "Many");
+    dryRun(
+      root,
+      `for (let n = 1; n <= 300; n++) tx.write("f" + n + ".txt", ${JSON.stringify(numberedLines(20))} + "end of " + n + "\\n")`,
+      "-m",
+      "Many",
+    );
     const { page, see, showing, press } = await open(root);
     await showing("Many");
     await see("end of 1");
@@ -182,7 +221,14 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
     await press("Enter");
     await press("ArrowDown");
     await see("end of 250");
-    await expect.poll(async () => Math.abs((await page.getByRole("article", { name: "f250.txt" }).boundingBox()).y - (await page.locator(".diffs").boundingBox()).y)).toBeLessThan(5);
+    await expect
+      .poll(async () =>
+        Math.abs(
+          (await page.getByRole("article", { name: "f250.txt" }).boundingBox()).y -
+            (await page.locator(".diffs").boundingBox()).y,
+        ),
+      )
+      .toBeLessThan(5);
   });
 
   test("with --watch, shows what another program writes", async () => {
@@ -208,7 +254,11 @@ describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => 
   test("tours a demo project that is gone afterwards", async () => {
     const { studio, page, see, showing, press } = await open(makeTree(), ["--no-open", "--demo"]);
     await showing("Add discount codes");
-    for (const title of ["Remove items from the cart", "Add a money formatter", "Add a money formatter"]) await page.getByRole("button", { name: "Next" }).click().then(() => showing(title));
+    for (const title of ["Remove items from the cart", "Add a money formatter", "Add a money formatter"])
+      await page
+        .getByRole("button", { name: "Next" })
+        .click()
+        .then(() => showing(title));
     await press("r");
     await see("1 import would break");
     await press("Escape");

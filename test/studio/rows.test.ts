@@ -5,21 +5,46 @@ import { fileView } from "../../src/studio/view/rows.ts";
 import { numberedLines, raw } from "../support/tree.ts";
 
 const file = (data, mode = 0o644) => ({ kind: "file", mode, content: Content.ofBytes(Buffer.from(data)) });
-const view = (before, after, path = "a.txt", whole = false) => fileView({ path, before: file(before), after: file(after) }, whole);
+const view = (before, after, path = "a.txt", whole = false) =>
+  fileView({ path, before: file(before), after: file(after) }, whole);
 const textOf = ({ spans }) => spans.map(({ text }) => text).join("");
-const drawn = ({ rows }) => rows.map((row) => ("gap" in row ? row.gap : row.sign + textOf(row) + (row.remark ? ` (${row.remark})` : "")));
+const drawn = ({ rows }) =>
+  rows.map((row) => ("gap" in row ? row.gap : row.sign + textOf(row) + (row.remark ? ` (${row.remark})` : "")));
 
 test("coloured and marked rows spell out both files exactly", () => {
-  const line = fc.array(fc.constantFrom("const ", "a", "b", " = ", "`", "${", "}", "/*", "*/", "<b>", "&amp;", "'", "😀", "\t"), { maxLength: 8 }).map((parts) => parts.join(""));
-  fc.assert(fc.property(fc.array(line), fc.array(line), fc.constantFrom("a.ts", "a.html", "a.py"), (old, fresh, path) => {
-    const { rows } = view(old.map((text) => `${text}\n`).join(""), fresh.map((text) => `${text}\n`).join(""), path, true);
-    expect(rows.filter(({ sign }) => sign !== "+").map(textOf)).toEqual(old);
-    expect(rows.filter(({ sign }) => sign !== "-").map(textOf)).toEqual(fresh);
-  }), { seed: 9, numRuns: 200 });
+  const line = fc
+    .array(fc.constantFrom("const ", "a", "b", " = ", "`", "${", "}", "/*", "*/", "<b>", "&amp;", "'", "😀", "\t"), {
+      maxLength: 8,
+    })
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(fc.array(line), fc.array(line), fc.constantFrom("a.ts", "a.html", "a.py"), (old, fresh, path) => {
+      const { rows } = view(
+        old.map((text) => `${text}\n`).join(""),
+        fresh.map((text) => `${text}\n`).join(""),
+        path,
+        true,
+      );
+      expect(rows.filter(({ sign }) => sign !== "+").map(textOf)).toEqual(old);
+      expect(rows.filter(({ sign }) => sign !== "-").map(textOf)).toEqual(fresh);
+    }),
+    { seed: 9, numRuns: 200 },
+  );
 });
 
 test("gaps count the lines left out", () => {
-  expect(drawn(view(numberedLines(20), numberedLines(20).replace("line 9", "nine")))).toEqual([5, " line 6", " line 7", " line 8", "-line 9", "+nine", " line 10", " line 11", " line 12", 8]);
+  expect(drawn(view(numberedLines(20), numberedLines(20).replace("line 9", "nine")))).toEqual([
+    5,
+    " line 6",
+    " line 7",
+    " line 8",
+    "-line 9",
+    "+nine",
+    " line 10",
+    " line 11",
+    " line 12",
+    8,
+  ]);
 });
 
 test("a change that no letter shows is still told", () => {

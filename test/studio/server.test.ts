@@ -9,7 +9,10 @@ import { serve } from "./support.ts";
 /** Unlike fetch, this lets the test choose the Host header. It always connects to the studio under test. */
 function statusOf({ origin }, route, headers, body = "{}", method = "POST") {
   return new Promise((resolve, reject) => {
-    http.request(origin + route, { method, headers }, (response) => resolve(response.resume().statusCode)).on("error", reject).end(method === "POST" ? body : undefined);
+    http
+      .request(origin + route, { method, headers }, (response) => resolve(response.resume().statusCode))
+      .on("error", reject)
+      .end(method === "POST" ? body : undefined);
   });
 }
 
@@ -37,8 +40,10 @@ test("a write needs the token, this host and this origin", async () => {
 test("bad requests get an error, and the studio goes on", async () => {
   const studio = await serve(makeTree({ "a.txt": "" }));
   const { authorization } = studio;
-  for (const body of ["{", "null", '{"id":1}', "{}"]) expect(await statusOf(studio, "/api/compare", { authorization }, body)).toBe(400);
-  for (const route of ["/api/constructor", "/a.txt"]) expect(await statusOf(studio, route, { authorization })).toBe(404);
+  for (const body of ["{", "null", '{"id":1}', "{}"])
+    expect(await statusOf(studio, "/api/compare", { authorization }, body)).toBe(400);
+  for (const route of ["/api/constructor", "/a.txt"])
+    expect(await statusOf(studio, route, { authorization })).toBe(404);
   expect((await studio.call("forecast", { kind: "erase", id: "1" })).error.code).toBe("USAGE");
   expect((await studio.call("compare", { id: "abcdef12" })).error.code).toBe("UNKNOWN_ID");
   expect((await studio.call("timeline", {})).result.moments).toEqual([]);
@@ -47,12 +52,17 @@ test("bad requests get an error, and the studio goes on", async () => {
 test("a port that is taken or impossible is refused with the way out", async () => {
   const root = makeTree({ "a.txt": "" });
   const { port } = new URL((await serve(root)).origin);
-  expect(json(root, ["studio", "--no-open", "--port", port]).error).toMatchObject({ message: `port ${port} is in use`, hint: expect.stringContaining("--port 0") });
+  expect(json(root, ["studio", "--no-open", "--port", port]).error).toMatchObject({
+    message: `port ${port} is in use`,
+    hint: expect.stringContaining("--port 0"),
+  });
   expect(json(root, ["studio", "--no-open", "--port", "70000"]).exit).toBe(2);
 });
 
 test("the browser is started with an address that gives the token once", async () => {
-  const tools = makeTree({ browser: { content: '#!/bin/sh\necho "$1" > "$0.tmp" && mv "$0.tmp" "$0.opened"\n', mode: 0o755 } });
+  const tools = makeTree({
+    browser: { content: '#!/bin/sh\necho "$1" > "$0.tmp" && mv "$0.tmp" "$0.opened"\n', mode: 0o755 },
+  });
   const studio = await serve(makeTree({ "a.txt": "" }), [], { env: { BROWSER: path.join(tools, "browser") } });
   await expect.poll(() => fs.existsSync(path.join(tools, "browser.opened")), { timeout: 60_000 }).toBe(true);
   const opened = readTree(tools)["browser.opened"].trim();

@@ -5,7 +5,13 @@ export const COMMAND = fileURLToPath(new URL("../../dist/txedit.cjs", import.met
 
 /** Runs the built command in `cwd` and waits for it. */
 export function txedit(cwd, args, { input = "", env = {}, ...options } = {}) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, ...args], { cwd, input, env: { ...process.env, ...env }, maxBuffer: 1 << 28, ...options });
+  const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, ...args], {
+    cwd,
+    input,
+    env: { ...process.env, ...env },
+    maxBuffer: 1 << 28,
+    ...options,
+  });
   return { status, stdout: stdout.toString(), stderr: stderr.toString(), bytes: stdout };
 }
 
@@ -29,5 +35,9 @@ export function start(cwd, args, { input = "", env = {} } = {}) {
   child.stdout.on("data", (data) => (seen.stdout += data));
   child.stderr.on("data", (data) => (seen.stderr += data));
   child.stdin.on("error", () => {}).end(input);
-  return { child, seen, done: new Promise((resolve) => child.on("close", (status, signal) => resolve({ status, signal, ...seen }))) };
+  return {
+    child,
+    seen,
+    done: new Promise((resolve) => child.on("close", (status, signal) => resolve({ status, signal, ...seen }))),
+  };
 }

@@ -12,7 +12,8 @@ export function stageOn(files = {}) {
 export function stagedFiles(stage) {
   const files = {};
   for (const { path, before, after } of stage.overlay.changeset()) {
-    if (after.kind === "file") files[path] = isUtf8(after.content.bytes) ? after.content.bytes.toString() : after.content.bytes;
+    if (after.kind === "file")
+      files[path] = isUtf8(after.content.bytes) ? after.content.bytes.toString() : after.content.bytes;
     else if (after.kind === "symlink") files[path] = { link: after.target };
     else if (before.kind === "file" || before.kind === "symlink") files[path] = null;
   }

@@ -23,7 +23,12 @@ export function workspaceOn(files = {}) {
 /** `tx` on a fresh folder that holds `files`, and a look at what it has staged. */
 export function txOn(files = {}, options = {}) {
   const transaction = new Transaction(Stage.open(openProject(makeTree(files))), options);
-  return { tx: transaction.tx, staged: () => stagedFiles(transaction.root), notes: () => [...transaction.root.run.notes], transaction };
+  return {
+    tx: transaction.tx,
+    staged: () => stagedFiles(transaction.root),
+    notes: () => [...transaction.root.run.notes],
+    transaction,
+  };
 }
 
 /** What `body` changes in `files`. */
@@ -33,4 +38,8 @@ export function after(files, body, options) {
   return staged();
 }
 
-export const failure = (promise) => promise.then(() => Promise.reject(new Error("expected an error")), (error) => error);
+export const failure = (promise) =>
+  promise.then(
+    () => Promise.reject(new Error("expected an error")),
+    (error) => error,
+  );

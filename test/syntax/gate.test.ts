@@ -27,13 +27,22 @@ test.each([
   ["a.yaml", ""],
   ["a.toml", "big = 9223372036854775807\n[[a]]\nb = 1979-05-27\n"],
   ["a.py", raw("# coding: latin-1\na = '\xe9'\n")],
-  ["a.py", 'type A[T] = list[T]\nclass B[\n  T = int,\n]:\n    def f[U](self): return f"{a["b"]}" t"{c}"\ntry: pass\nexcept A, B: pass\n'],
+  [
+    "a.py",
+    'type A[T] = list[T]\nclass B[\n  T = int,\n]:\n    def f[U](self): return f"{a["b"]}" t"{c}"\ntry: pass\nexcept A, B: pass\n',
+  ],
   ["a.c", 'API int f(void) {\n  list_for_each(a, b) {\n    printf("%" PRId64, va_arg(c, struct d *));\n  }\n}\n'],
   ["a.h", '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(void) NOTHROW;\n#ifdef __cplusplus\n}\n#endif\n'],
   ["a.c", "int f(int a) {\n#if A\n  if (a) {\n#else\n  if (!a) {\n#endif\n  }\n}\n"],
-  ["a.css", "@container card (400px <= width) { a { --b: {}; } }\n@layer a, b;\n@import url(a.css) layer(a);\n.sm\\:w-1\\/2 { top: 0 }\n"],
+  [
+    "a.css",
+    "@container card (400px <= width) { a { --b: {}; } }\n@layer a, b;\n@import url(a.css) layer(a);\n.sm\\:w-1\\/2 { top: 0 }\n",
+  ],
   ["a.html", "<p>a < b & c > d</p>\n{% if a %}<b {{ c }}>{% endif %}\n"],
-  ["a.rs", 'unsafe extern "C" { pub safe fn f(); }\nfn g() -> impl Sized + use<> { if let Some(a) = b && c { async || c"d"; } }\n'],
+  [
+    "a.rs",
+    'unsafe extern "C" { pub safe fn f(); }\nfn g() -> impl Sized + use<> { if let Some(a) = b && c { async || c"d"; } }\n',
+  ],
   ["a.sh", "cat <<A <<B\na\nA\nb\nB\nexec 3<>file\n"],
   ["a.go", "package a\n\nvar b = 1"],
 ])("valid code passes: %s %#", async (path, text) => {
@@ -67,7 +76,10 @@ test.each([
   expect((await problemLines(path, null, text))[0]).toBe(line);
 });
 
-test.each([["a.ts", 'f("😀é", ;\n', 10], ["a.py", 'f("😀é", $)\n', 10]])("columns count UTF-16 units: %s", async (path, text, column) => {
+test.each([
+  ["a.ts", 'f("😀é", ;\n', 10],
+  ["a.py", 'f("😀é", $)\n', 10],
+])("columns count UTF-16 units: %s", async (path, text, column) => {
   expect((await gateOn(path, null, text)).problems).toMatchObject([{ path, line: 1, column }]);
 });
 
@@ -80,10 +92,14 @@ describe.each([
   ["a.jsonl", "{\n", "2\n", "[\n"],
 ])("an already broken %s", (path, old, good, bad) => {
   test("takes valid lines", async () => expect(await problemLines(path, old, good + old)).toEqual([]));
-  test("takes an edit of the broken line", async () => expect(await problemLines(path, old + good, old.replace("1", "10") + good + "\n")).toEqual([]));
-  test("refuses a new problem after the old", async () => expect(await problemLines(path, old + good, old + good + bad)).toContain(3));
-  test("refuses a new problem before the old", async () => expect(await problemLines(path, good + old, bad + good + old)).toContain(1));
-  test("takes the mending of one of two", async () => expect(await problemLines(path, old + good + bad, good + bad)).toEqual([]));
+  test("takes an edit of the broken line", async () =>
+    expect(await problemLines(path, old + good, old.replace("1", "10") + good + "\n")).toEqual([]));
+  test("refuses a new problem after the old", async () =>
+    expect(await problemLines(path, old + good, old + good + bad)).toContain(3));
+  test("refuses a new problem before the old", async () =>
+    expect(await problemLines(path, good + old, bad + good + old)).toContain(1));
+  test("takes the mending of one of two", async () =>
+    expect(await problemLines(path, old + good + bad, good + bad)).toEqual([]));
 });
 
 test("a move carries old problems along, and a new extension brings a new parser", async () => {
@@ -91,9 +107,15 @@ test("a move carries old problems along, and a new extension brings a new parser
   const moved = (from, path, text) => {
     const before = stage.fileEntry(from).entry;
     stage.write(path, text);
-    return [{ path: from, before, after: { kind: "absent" } }, { path, from, before: { kind: "absent" }, after: stage.fileEntry(path).entry }];
+    return [
+      { path: from, before, after: { kind: "absent" } },
+      { path, from, before: { kind: "absent" }, after: stage.fileEntry(path).entry },
+    ];
   };
-  const { problems } = await checkSyntax([...moved("old.ts", "new.ts", "\nf(;\n"), ...moved("typed.ts", "typed.js", "let a: number;\n")]);
+  const { problems } = await checkSyntax([
+    ...moved("old.ts", "new.ts", "\nf(;\n"),
+    ...moved("typed.ts", "typed.js", "let a: number;\n"),
+  ]);
   expect(problems.map(({ path }) => path)).toEqual(["typed.js"]);
 });
 
@@ -103,16 +125,22 @@ test("a file's old text shows its dialect", async () => {
   expect(await problemLines("a.js", "let a: A;\n", "let a: A;\nf(;\n")).toEqual([2]);
 });
 
-test.each([
-  ["a.md", "# a\n", undefined],
-  ["a.sh", "#!/bin/zsh\nfor a (b) c\n", undefined],
-  ["a.js", "// @flow\ntype A = {| a: ?B |};\n", "Flow"],
-  ["a.yaml", "{{- if .Values.a }}\na: 1\n{{- end }}\n", "template"],
-  ["a.ts", "a;".repeat(3_000_000), "over 4 MiB"],
-  ["a.js", "[".repeat(100_000), "nested too deeply"],
-  ["a.json", "[".repeat(100_000), "nested too deeply"],
-].map(([path, text, reason]) => ({ path, text, reason })))("$path is named as unchecked: $reason", async ({ path, text, reason }) => {
-  expect(await gateOn(path, null, text)).toEqual({ problems: [], unchecked: [path], notes: reason ? [expect.stringContaining(reason)] : [] });
+test.each(
+  [
+    ["a.md", "# a\n", undefined],
+    ["a.sh", "#!/bin/zsh\nfor a (b) c\n", undefined],
+    ["a.js", "// @flow\ntype A = {| a: ?B |};\n", "Flow"],
+    ["a.yaml", "{{- if .Values.a }}\na: 1\n{{- end }}\n", "template"],
+    ["a.ts", "a;".repeat(3_000_000), "over 4 MiB"],
+    ["a.js", "[".repeat(100_000), "nested too deeply"],
+    ["a.json", "[".repeat(100_000), "nested too deeply"],
+  ].map(([path, text, reason]) => ({ path, text, reason })),
+)("$path is named as unchecked: $reason", async ({ path, text, reason }) => {
+  expect(await gateOn(path, null, text)).toEqual({
+    problems: [],
+    unchecked: [path],
+    notes: reason ? [expect.stringContaining(reason)] : [],
+  });
 });
 
 test("a large script is checked", async () => {
@@ -126,7 +154,11 @@ test("binaries are neither checked nor named", async () => {
 describe("python3", () => {
   test("runs once for a batch, and runs none of the code", async () => {
     const tools = makeTree();
-    fs.writeFileSync(`${tools}/python3`, `#!/bin/sh\necho >> ${tools}/calls\nPATH='${process.env.PATH}' exec ${programsNamed("python3")[0]} "$@"\n`, { mode: 0o755 });
+    fs.writeFileSync(
+      `${tools}/python3`,
+      `#!/bin/sh\necho >> ${tools}/calls\nPATH='${process.env.PATH}' exec ${programsNamed("python3")[0]} "$@"\n`,
+      { mode: 0o755 },
+    );
     vi.stubEnv("PATH", tools);
     const stage = stageOn();
     for (const name of ["a", "b", "c"]) stage.write(`${name}.py`, `open("${tools}/ran", "w")\n`);

@@ -32,12 +32,16 @@ describe.each(fs.readdirSync(GRAMMARS))("grammars/%s", (id) => {
     const { start, end } = findSymbol(valid.name, text, id === "css" ? ".parse" : "parse");
     expect(text.slice(start, end).split("\n")[0]).toContain("Parses one text.");
     expect(text.slice(end)).toMatch(/^\r?\n/);
-    expect(await gateOn(valid.name, text, text.slice(0, start) + text.slice(end))).toMatchObject({ problems: [], notes: [] });
+    expect(await gateOn(valid.name, text, text.slice(0, start) + text.slice(end))).toMatchObject({
+      problems: [],
+      notes: [],
+    });
   });
 
   test("every definition can be named", () => {
     const outline = outlineOf(valid.name, valid.text);
     expect(outline).not.toEqual([]);
-    for (const { qualifiedName, line, start, end } of outline) expect(findSymbol(valid.name, valid.text, `${qualifiedName}@${line}`)).toEqual({ start, end });
+    for (const { qualifiedName, line, start, end } of outline)
+      expect(findSymbol(valid.name, valid.text, `${qualifiedName}@${line}`)).toEqual({ start, end });
   });
 });

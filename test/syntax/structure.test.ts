@@ -22,7 +22,11 @@ describe("findSymbol", () => {
     ["a.js", "api.get", "const api = {\n  «get() {}»,\n};\n"],
     ["a.js", "A.f", "«A.prototype.f = function () {};»\n"],
     ["a.js", "f", "#!/usr/bin/env node\n«function f() {}»"],
-    ["a.py", "A.f", "class A:\n    «# Doc.\n    @b\n    def f(self):\n        pass»\n\n    # Next.\n    def g(self): pass\n"],
+    [
+      "a.py",
+      "A.f",
+      "class A:\n    «# Doc.\n    @b\n    def f(self):\n        pass»\n\n    # Next.\n    def g(self): pass\n",
+    ],
     ["a.py", "f.g", "def f():\n    «def g(): pass»\n"],
     ["a.py", "f", "«@overload\ndef f(a: A): ...\ndef f(a): pass»\n"],
     ["a.rs", "A", "«#[derive(B)]\nstruct A;»\nimpl A {}\n"],
@@ -48,12 +52,19 @@ describe("findSymbol", () => {
     expect(error.code).toBe("AMBIGUOUS");
     const choices = [...error.message.matchAll(/^ {2}"(.+?)"/gm)].map((match) => match[1]);
     expect(choices).toEqual(["A.f@2", "A.f@3", "B.f"]);
-    expect(choices.map((choice) => symbolText("A.java", text, choice))).toEqual(["void f() {}", "void f(int b) {}", "int f() {}"]);
+    expect(choices.map((choice) => symbolText("A.java", text, choice))).toEqual([
+      "void f() {}",
+      "void f(int b) {}",
+      "int f() {}",
+    ]);
   });
 
   test("a miss names the near symbols", () => {
     const error = thrownBy(() => findSymbol("a.ts", "function other() {}\nclass A { parseText() {} }\n", "parse_text"));
-    expect(error).toMatchObject({ code: "NOT_FOUND", message: 'a.ts has no symbol "parse_text"; the nearest: A.parseText (line 2)' });
+    expect(error).toMatchObject({
+      code: "NOT_FOUND",
+      message: 'a.ts has no symbol "parse_text"; the nearest: A.parseText (line 2)',
+    });
   });
 
   test("a file without a grammar, or past the limit, is an error", () => {
@@ -70,13 +81,28 @@ describe("the calls", () => {
   test("outline lists staged definitions, and no locals", () => {
     expect(tx.outline("a.ts")).toMatchObject([
       { name: "A", qualifiedName: "A", kind: "class", depth: 0, line: 1, endLine: 6, start: 0 },
-      { name: "f", qualifiedName: "A.f", kind: "method", depth: 1, startLine: 2, line: 3, endLine: 5, signature: "f() {" },
+      {
+        name: "f",
+        qualifiedName: "A.f",
+        kind: "method",
+        depth: 1,
+        startLine: 2,
+        line: 3,
+        endLine: 5,
+        signature: "f() {",
+      },
     ]);
   });
 
   test("nodeAt gives the node and the definition around it", () => {
     const node = tx.nodeAt("a.ts", 4, 19);
-    expect(node).toMatchObject({ type: "identifier", text: "g", line: 4, column: 19, definition: { qualifiedName: "A.f" } });
+    expect(node).toMatchObject({
+      type: "identifier",
+      text: "g",
+      line: 4,
+      column: 19,
+      definition: { qualifiedName: "A.f" },
+    });
     expect(node.ancestors[0].type).toBe("call_expression");
     expect(tx.nodeAt("a.ts", 7)).toMatchObject({ text: "h", definition: null });
     expect(thrownBy(() => tx.nodeAt("a.ts", 8, 1)).message).toBe("a.ts has 7 lines, so no line 8");

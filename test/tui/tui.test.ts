@@ -16,13 +16,32 @@ test("without a terminal it points to log", () => {
 /** Starts the view from a shell in a tmux server of its own. The shell then reports the exit code, and whether the terminal's modes are as before. */
 function openTerminal(root) {
   const scratch = makeTree();
-  const tmux = (...args) => execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", path.join(scratch, "socket"), ...args], { encoding: "utf8" });
+  const tmux = (...args) =>
+    execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", path.join(scratch, "socket"), ...args], { encoding: "utf8" });
   const run = `sh -c 'echo $$ > "$0"; exec "$@"' ${[path.join(scratch, "pid"), process.execPath, COMMAND].map(shellWord).join(" ")} tui`;
-  tmux("new-session", "-d", "-x", "120", "-y", "30", "-c", root, "sh", "-c", `echo earlier output; a=$(stty -g); ${run}; code=$?; [ "$a" = "$(stty -g)" ] && echo "exit $code, modes kept"; read x`);
+  tmux(
+    "new-session",
+    "-d",
+    "-x",
+    "120",
+    "-y",
+    "30",
+    "-c",
+    root,
+    "sh",
+    "-c",
+    `echo earlier output; a=$(stty -g); ${run}; code=$?; [ "$a" = "$(stty -g)" ] && echo "exit $code, modes kept"; read x`,
+  );
   onTestFinished(() => void tmux("kill-server"));
   const screen = () => tmux("capture-pane", "-p");
   const see = (text) => expect.poll(screen, { timeout: 60_000 }).toMatch(text);
-  return { tmux, screen, see, pid: () => Number(fs.readFileSync(path.join(scratch, "pid"), "utf8")), press: (...keys) => tmux("send-keys", ...keys) };
+  return {
+    tmux,
+    screen,
+    see,
+    pid: () => Number(fs.readFileSync(path.join(scratch, "pid"), "utf8")),
+    press: (...keys) => tmux("send-keys", ...keys),
+  };
 }
 
 describe.runIf(available("tmux", findOnPath(["tmux"])))("in a terminal", () => {
@@ -45,11 +64,17 @@ describe.runIf(available("tmux", findOnPath(["tmux"])))("in a terminal", () => {
     await see("yes, write 2 files");
     press("n", "n", "Space");
     await see("[ ] M b.txt");
-    await answer("a", "Apply “Second”?", /Applied 1 file\. To take it back: txedit apply \w{8}/, { "a.txt": "two\n", "b.txt": "bee\n" });
+    await answer("a", "Apply “Second”?", /Applied 1 file\. To take it back: txedit apply \w{8}/, {
+      "a.txt": "two\n",
+      "b.txt": "bee\n",
+    });
     await answer("u", "Undo “Second”?", "Undid 1 file", { "a.txt": "one\n", "b.txt": "bee\n" });
     await answer("U", "Redo “Second”?", "Redid 1 file", { "a.txt": "two\n", "b.txt": "bee\n" });
     press("G");
-    await answer("r", "Restore the tree as it was after “First”?", "Restored 1 file", { "a.txt": "one\n", "b.txt": "bee\n" });
+    await answer("r", "Restore the tree as it was after “First”?", "Restored 1 file", {
+      "a.txt": "one\n",
+      "b.txt": "bee\n",
+    });
     press("g", "d");
     await see("Drop “Second” for good?");
     press("y");
@@ -77,7 +102,12 @@ describe.runIf(available("tmux", findOnPath(["tmux"])))("in a terminal", () => {
     const root = makeTree({ "a.txt": "" });
     const { tmux, screen, see, press } = openTerminal(root);
     await see("No steps yet");
-    land(root, `tx.write("日本\\x1b[2J.txt", "\\x1b]2;title\\x07 漢字\\n" + ${JSON.stringify(numberedLines(99))})`, "-m", "red \x1b[31m");
+    land(
+      root,
+      `tx.write("日本\\x1b[2J.txt", "\\x1b]2;title\\x07 漢字\\n" + ${JSON.stringify(numberedLines(99))})`,
+      "-m",
+      "red \x1b[31m",
+    );
     await see("\\x1b]2;title\\x07 漢字");
     expect(screen()).toContain("日本\\x1b[2J.txt");
     expect(screen()).toContain("red \\x1b[31m");
@@ -91,7 +121,12 @@ describe.runIf(available("tmux", findOnPath(["tmux"])))("in a terminal", () => {
     await see(/^.{139}╯$/m);
   });
 
-  test.each([["q", 0], ["C-c", 130], ["SIGTERM", 130], ["SIGQUIT", 130]])("leaves the terminal clean on %s", async (how, code) => {
+  test.each([
+    ["q", 0],
+    ["C-c", 130],
+    ["SIGTERM", 130],
+    ["SIGQUIT", 130],
+  ])("leaves the terminal clean on %s", async (how, code) => {
     const { tmux, screen, see, press, pid } = openTerminal(makeTree({ "a.txt": "" }));
     await see("No steps yet");
     if (how.startsWith("SIG")) process.kill(pid(), how);

@@ -1,5 +1,8 @@
 export function parse(text: string, strict = false): Record<string, string> {
-  const pairs = text.split("\n").filter(Boolean).map((line) => line.split("="));
+  const pairs = text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split("="));
   if (strict && pairs.some((pair) => pair.length !== 2)) throw new Error("expected key=value");
   return Object.fromEntries(pairs);
 }

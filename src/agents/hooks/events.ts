@@ -15,16 +15,39 @@ export interface HookEvent {
 type Fields = Record<string, unknown>;
 
 /** One table for all agents, in lower case: their names do not clash, and Cursor also runs hooks installed for Claude Code. */
-const EVENTS = new Map<string, TurnRequest["does"]>(Object.entries({
-  userpromptsubmit: "begin", beforeagent: "begin", beforesubmitprompt: "begin",
-  pretooluse: "tool", beforetool: "tool", beforeshellexecution: "tool", beforemcpexecution: "tool", afterfileedit: "tool",
-  stop: "end", stopfailure: "end", interrupt: "end", afteragent: "end", sessionend: "end",
-} as const));
+const EVENTS = new Map<string, TurnRequest["does"]>(
+  Object.entries({
+    userpromptsubmit: "begin",
+    beforeagent: "begin",
+    beforesubmitprompt: "begin",
+    pretooluse: "tool",
+    beforetool: "tool",
+    beforeshellexecution: "tool",
+    beforemcpexecution: "tool",
+    afterfileedit: "tool",
+    stop: "end",
+    stopfailure: "end",
+    interrupt: "end",
+    afteragent: "end",
+    sessionend: "end",
+  } as const),
+);
 
 /** A tool that is not known to only read is taken to write. */
-const READING_TOOLS = new Set(`read grep glob ls webfetch websearch todowrite notebookread askuserquestion update_plan view_image read_file
-  read_many_files list_directory search_file_content grep_search web_fetch google_web_search write_todos`.split(/\s+/));
-const FILE_TOOLS = new Set(["write", "edit", "multiedit", "notebookedit", "delete", "strreplace", "write_file", "replace"]);
+const READING_TOOLS = new Set(
+  `read grep glob ls webfetch websearch todowrite notebookread askuserquestion update_plan view_image read_file
+  read_many_files list_directory search_file_content grep_search web_fetch google_web_search write_todos`.split(/\s+/),
+);
+const FILE_TOOLS = new Set([
+  "write",
+  "edit",
+  "multiedit",
+  "notebookedit",
+  "delete",
+  "strreplace",
+  "write_file",
+  "replace",
+]);
 const PATH_FIELDS = ["file_path", "notebook_path", "path", "target_file"];
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const PATCH_IN_SHELL = /^\s*(?:cd\s+(?:"([^"]*)"|'([^']*)'|(\S+))\s*&&\s*)?apply_?patch\b/;
@@ -38,7 +61,11 @@ function textOf(value: unknown): string | undefined {
 }
 
 function badEvent(what: string): TxError {
-  return new TxError("USAGE", `the hook's input ${what}`, "A hook reads the agent's event as JSON on standard input; `txedit init` sets that up.");
+  return new TxError(
+    "USAGE",
+    `the hook's input ${what}`,
+    "A hook reads the agent's event as JSON on standard input; `txedit init` sets that up.",
+  );
 }
 
 /** The files that a tool says it will write, relative to the agent's folder. A shell command says none, unless it is only a patch. */
@@ -49,7 +76,9 @@ function namedPaths(tool: string | undefined, event: Fields): string[] {
   const inShell = PATCH_IN_SHELL.exec(command);
   if (tool !== "apply_patch" && !inShell) return [];
   const folder = inShell?.slice(1).find(Boolean) ?? ".";
-  return [...command.matchAll(PATCH_HEADER)].map(([, name]) => (path.isAbsolute(name!) ? name!.trim() : path.join(folder, name!.trim())));
+  return [...command.matchAll(PATCH_HEADER)].map(([, name]) =>
+    path.isAbsolute(name!) ? name!.trim() : path.join(folder, name!.trim()),
+  );
 }
 
 export function readEvent(input: string, defaultFolder: string): HookEvent {
@@ -71,7 +100,11 @@ export function readEvent(input: string, defaultFolder: string): HookEvent {
   if (does === "begin") request = { does, session, message: textOf(event.prompt) };
   else if (does === "end") request = { does, session };
   else if (does && !READING_TOOLS.has(tool ?? "")) {
-    request = { does, session, paths: namedPaths(tool, event).map((file) => path.resolve(cwd ?? roots[0] ?? defaultFolder, file)) };
+    request = {
+      does,
+      session,
+      paths: namedPaths(tool, event).map((file) => path.resolve(cwd ?? roots[0] ?? defaultFolder, file)),
+    };
   }
   return { request, cwd, roots };
 }

@@ -49,7 +49,8 @@ const LOCATION_VARIABLES = ["TXEDIT_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"];
 const home = (...segments: string[]): string => path.join(os.homedir(), ...segments);
 const skillIn = (folder: string): string => path.join(folder, "skills", "txedit", "SKILL.md");
 /** Codex and Gemini CLI both read this folder, and Gemini complains of a skill that it finds twice. */
-const sharedSkill = (scope: Scope, root: string): string => skillIn(scope === "user" ? home(".agents") : path.join(root, ".agents"));
+const sharedSkill = (scope: Scope, root: string): string =>
+  skillIn(scope === "user" ? home(".agents") : path.join(root, ".agents"));
 
 function folderOf(agent: Agent, scope: Scope, root: string): string {
   return scope === "user" ? agent.userFolder() : path.join(root, agent.projectFolder!);
@@ -63,24 +64,48 @@ function desktopFolder(): string {
 
 export const AGENTS: readonly Agent[] = [
   {
-    name: "claude", title: "Claude Code", program: "claude", projectFolder: ".claude",
+    name: "claude",
+    title: "Claude Code",
+    program: "claude",
+    projectFolder: ".claude",
     userFolder: () => path.resolve(process.env.CLAUDE_CONFIG_DIR || home(".claude")),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
-      const mcp = scope === "project" ? path.join(root, ".mcp.json") : path.resolve(process.env.CLAUDE_CONFIG_DIR || home(), ".claude.json");
+      const mcp =
+        scope === "project"
+          ? path.join(root, ".mcp.json")
+          : path.resolve(process.env.CLAUDE_CONFIG_DIR || home(), ".claude.json");
       return { skill: skillIn(folder), mcp, hooks: path.join(folder, "settings.json") };
     },
-    hooks: { events: { UserPromptSubmit: undefined, PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit", Stop: undefined }, timeout: HOOK_SECONDS },
-    byHand: (part, scope) => (part === "mcp" && scope === "project" ? "start it again, and approve the txedit server when it asks" : undefined),
+    hooks: {
+      events: {
+        UserPromptSubmit: undefined,
+        PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        Stop: undefined,
+      },
+      timeout: HOOK_SECONDS,
+    },
+    byHand: (part, scope) =>
+      part === "mcp" && scope === "project" ? "start it again, and approve the txedit server when it asks" : undefined,
   },
   {
-    name: "codex", title: "Codex", program: "codex", projectFolder: ".codex",
+    name: "codex",
+    title: "Codex",
+    program: "codex",
+    projectFolder: ".codex",
     userFolder: () => path.resolve(process.env.CODEX_HOME || home(".codex")),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
-      return { skill: sharedSkill(scope, root), mcp: path.join(folder, "config.toml"), hooks: path.join(folder, "hooks.json") };
+      return {
+        skill: sharedSkill(scope, root),
+        mcp: path.join(folder, "config.toml"),
+        hooks: path.join(folder, "hooks.json"),
+      };
     },
-    hooks: { events: { UserPromptSubmit: undefined, PreToolUse: "Bash|apply_patch", Stop: undefined }, timeout: HOOK_SECONDS },
+    hooks: {
+      events: { UserPromptSubmit: undefined, PreToolUse: "Bash|apply_patch", Stop: undefined },
+      timeout: HOOK_SECONDS,
+    },
     serverFields: () => ({ env_vars: LOCATION_VARIABLES }),
     byHand(part, scope) {
       if (part === "hooks") return "type /hooks and approve txedit's hooks, which are skipped until then";
@@ -88,34 +113,53 @@ export const AGENTS: readonly Agent[] = [
     },
   },
   {
-    name: "gemini", title: "Gemini CLI", program: "gemini", projectFolder: ".gemini",
+    name: "gemini",
+    title: "Gemini CLI",
+    program: "gemini",
+    projectFolder: ".gemini",
     userFolder: () => home(".gemini"),
     places(scope, root) {
       const settings = path.join(folderOf(this, scope, root), "settings.json");
       return { skill: sharedSkill(scope, root), mcp: settings, hooks: settings };
     },
-    hooks: { events: { BeforeAgent: undefined, BeforeTool: "^(run_shell_command|write_file|replace)$", AfterAgent: undefined }, timeout: HOOK_SECONDS * 1000 },
+    hooks: {
+      events: { BeforeAgent: undefined, BeforeTool: "^(run_shell_command|write_file|replace)$", AfterAgent: undefined },
+      timeout: HOOK_SECONDS * 1000,
+    },
     byHand: (_part, scope) => (scope === "project" ? "trust this folder, or its settings are not read" : undefined),
   },
   {
-    name: "cursor", title: "Cursor", program: "cursor", projectFolder: ".cursor", isDesktopApp: true,
+    name: "cursor",
+    title: "Cursor",
+    program: "cursor",
+    projectFolder: ".cursor",
+    isDesktopApp: true,
     userFolder: () => home(".cursor"),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
       return { skill: skillIn(folder), mcp: path.join(folder, "mcp.json"), hooks: path.join(folder, "hooks.json") };
     },
     // No matcher, since the names of Cursor's editing tools differ from version to version.
-    hooks: { events: { beforeSubmitPrompt: undefined, preToolUse: undefined, stop: undefined }, timeout: HOOK_SECONDS, isFlat: true },
+    hooks: {
+      events: { beforeSubmitPrompt: undefined, preToolUse: undefined, stop: undefined },
+      timeout: HOOK_SECONDS,
+      isFlat: true,
+    },
     serverArguments: ["-C", "${workspaceFolder}"],
     serverFields: () => ({ type: "stdio" }),
     byHand: (part) => (part === "mcp" ? "turn the txedit server on in its MCP settings" : undefined),
   },
   {
-    name: "claude-desktop", title: "Claude Desktop", isDesktopApp: true,
+    name: "claude-desktop",
+    title: "Claude Desktop",
+    isDesktopApp: true,
     userFolder: desktopFolder,
     places: (scope) => (scope === "user" ? { mcp: path.join(desktopFolder(), "claude_desktop_config.json") } : {}),
     serverFields() {
-      const set = LOCATION_VARIABLES.filter((name) => process.env[name]).map((name) => [name, path.resolve(process.env[name]!)]);
+      const set = LOCATION_VARIABLES.filter((name) => process.env[name]).map((name) => [
+        name,
+        path.resolve(process.env[name]!),
+      ]);
       return set.length > 0 ? { env: Object.fromEntries(set) } : {};
     },
     byHand: () => "quit and reopen it, then name the project's folder in the chat",
@@ -124,5 +168,8 @@ export const AGENTS: readonly Agent[] = [
 
 export function isInUse(agent: Agent, root: string): boolean {
   const folders = [agent.userFolder(), ...(agent.projectFolder ? [path.join(root, agent.projectFolder)] : [])];
-  return folders.some((folder) => disk.existsSync(folder)) || (agent.program !== undefined && findOnPath(agent.program) !== undefined);
+  return (
+    folders.some((folder) => disk.existsSync(folder)) ||
+    (agent.program !== undefined && findOnPath(agent.program) !== undefined)
+  );
 }

@@ -14,14 +14,22 @@ function initCommand({ name }: Agent, scope: Scope): string {
 /** Only a command that can no longer start is a fault. */
 function checkAgent(agent: Agent, states: PartState[]): Check {
   const installed = states.filter(({ isInstalled }) => isInstalled);
-  const absent = states.filter(({ part }, index) => states.findIndex((other) => other.part === part) === index && !installed.some((other) => other.part === part));
+  const absent = states.filter(
+    ({ part }, index) =>
+      states.findIndex((other) => other.part === part) === index && !installed.some((other) => other.part === part),
+  );
   const partsOf = (list: PartState[]): string => list.map(({ part }) => part).join(", ");
   const summary = [
-    ...SCOPES.map((scope) => [scope, partsOf(installed.filter((state) => state.scope === scope))]).filter(([, parts]) => parts).map(([scope, parts]) => `${parts} (${scope})`),
+    ...SCOPES.map((scope) => [scope, partsOf(installed.filter((state) => state.scope === scope))])
+      .filter(([, parts]) => parts)
+      .map(([scope, parts]) => `${parts} (${scope})`),
     ...(absent[0] ? [`no ${partsOf(absent)} (to add: ${initCommand(agent, absent[0].scope)})`] : []),
   ];
-  const broken = installed.filter(({ missing }) => missing !== undefined)
-    .map(({ file, missing, scope }) => `${file} starts ${missing}, which is not there. Run: ${initCommand(agent, scope)}`);
+  const broken = installed
+    .filter(({ missing }) => missing !== undefined)
+    .map(
+      ({ file, missing, scope }) => `${file} starts ${missing}, which is not there. Run: ${initCommand(agent, scope)}`,
+    );
   const lines = new Set([summary.join("; "), ...broken, ...states.flatMap(({ unreadable }) => unreadable ?? [])]);
   return { name: agent.name, ok: broken.length === 0, detail: [...lines].join("\n") };
 }
@@ -40,8 +48,13 @@ export function agentChecks(workspace: Workspace, storeIsSound: boolean): Check[
   const scopes = isProjectFolder(root) ? SCOPES : (["user"] as const);
   const checks = AGENTS.flatMap((agent) => {
     const states = scopes.flatMap((scope) => partStates(agent, scope, root));
-    return isInUse(agent, root) || states.some(({ part, isInstalled }) => isInstalled && part !== "skill") ? [checkAgent(agent, states)] : [];
+    return isInUse(agent, root) || states.some(({ part, isInstalled }) => isInstalled && part !== "skill")
+      ? [checkAgent(agent, states)]
+      : [];
   });
-  if (checks.length === 0) return [{ name: "agents", ok: true, detail: "none was found; `txedit init --agent NAME` sets one up" }];
-  return storeIsSound ? [...checks, { name: "last hook", ok: true, detail: describeLastHook(workspace.store) }] : checks;
+  if (checks.length === 0)
+    return [{ name: "agents", ok: true, detail: "none was found; `txedit init --agent NAME` sets one up" }];
+  return storeIsSound
+    ? [...checks, { name: "last hook", ok: true, detail: describeLastHook(workspace.store) }]
+    : checks;
 }

@@ -44,11 +44,20 @@ function chooseAgents(root: string, { agents = [], scope = "project", remove }: 
   const taking = wanted.filter((agent) => Object.keys(agent.places(scope, root)).length > 0);
   for (const agent of wanted.filter((one) => !taking.includes(one))) {
     const { name, title } = agent;
-    const [cause, command] = [`${title} has no settings for one project`, `txedit init --scope user --agent ${name}${remove ? " --remove" : ""}`];
+    const [cause, command] = [
+      `${title} has no settings for one project`,
+      `txedit init --scope user --agent ${name}${remove ? " --remove" : ""}`,
+    ];
     if (isNamed || taking.length === 0) throw new TxError("USAGE", cause, `Run: ${command}`);
-    if (!remove && !partStates(agent, "user", root).some(({ isInstalled }) => isInstalled)) notes.push(`${cause} (to set it up: ${command})`);
+    if (!remove && !partStates(agent, "user", root).some(({ isInstalled }) => isInstalled))
+      notes.push(`${cause} (to set it up: ${command})`);
   }
-  if (taking.length === 0) throw new TxError("NOT_FOUND", "no agent was found here or in the home folder", `Name one with --agent: ${AGENT_NAMES.join(", ")}.`);
+  if (taking.length === 0)
+    throw new TxError(
+      "NOT_FOUND",
+      "no agent was found here or in the home folder",
+      `Name one with --agent: ${AGENT_NAMES.join(", ")}.`,
+    );
   return taking;
 }
 
@@ -60,13 +69,22 @@ function nearestRealFolder(file: string): string {
 
 /** Another agent that reads the same skill file, and keeps txedit. */
 function otherReader(file: string, leaving: readonly Agent[], scope: Scope, root: string): Agent | undefined {
-  return AGENTS.find((agent) => !leaving.includes(agent) && agent.places(scope, root).skill === file
-    && partStates(agent, scope, root).some(({ part, isInstalled }) => part !== "skill" && isInstalled));
+  return AGENTS.find(
+    (agent) =>
+      !leaving.includes(agent) &&
+      agent.places(scope, root).skill === file &&
+      partStates(agent, scope, root).some(({ part, isInstalled }) => part !== "skill" && isInstalled),
+  );
 }
 
 function aboutLauncher(scope: Scope, namesPaths: boolean): string[] {
-  if (entryFile("txedit").split(path.sep).includes("_npx")) return ["this txedit is in npx's cache, which may be emptied: `npm install -g txedit`, then run `txedit init` again"];
-  return scope === "project" && namesPaths ? ["the commands name paths on this machine, so whoever shares these files runs `txedit init` too"] : [];
+  if (entryFile("txedit").split(path.sep).includes("_npx"))
+    return [
+      "this txedit is in npx's cache, which may be emptied: `npm install -g txedit`, then run `txedit init` again",
+    ];
+  return scope === "project" && namesPaths
+    ? ["the commands name paths on this machine, so whoever shares these files runs `txedit init` too"]
+    : [];
 }
 
 async function landAll(roots: StagedSettings[], here: string, options: InitOptions): Promise<InitStep[]> {
@@ -80,13 +98,27 @@ async function landAll(roots: StagedSettings[], here: string, options: InitOptio
     const { root } = workspace.project;
     const command = root === here ? "txedit" : `txedit -C ${shellWord(root)}`;
     // Every file has just been parsed in its own dialect, so the syntax gate has nothing to add.
-    const result = await land(workspace, (store) => {
-      blanks.save(store);
-      return { changes, flawed: [], message: `txedit init${remove ? " --remove" : ""}` };
-    }, { dryRun: options.dryRun, signal: options.signal, context, maxOutput: 0 }).catch((error: unknown) => {
-      const landed = steps.filter(({ applied }) => applied).map((step) => `the files below ${step.root} were written (to revert: ${step.command} apply ${step.undoId})`);
+    const result = await land(
+      workspace,
+      (store) => {
+        blanks.save(store);
+        return { changes, flawed: [], message: `txedit init${remove ? " --remove" : ""}` };
+      },
+      { dryRun: options.dryRun, signal: options.signal, context, maxOutput: 0 },
+    ).catch((error: unknown) => {
+      const landed = steps
+        .filter(({ applied }) => applied)
+        .map((step) => `the files below ${step.root} were written (to revert: ${step.command} apply ${step.undoId})`);
       const { code, message, hint, details } = asTxError(error);
-      throw withDetails(new TxError(code, message, hint.replace(/txedit(?= (apply|show) )/g, () => command), details), { notes: landed });
+      throw withDetails(
+        new TxError(
+          code,
+          message,
+          hint.replace(/txedit(?= (apply|show) )/g, () => command),
+          details,
+        ),
+        { notes: landed },
+      );
     });
     steps.push({ ...result, root, command });
   }
@@ -100,7 +132,12 @@ async function landAll(roots: StagedSettings[], here: string, options: InitOptio
 export async function init(workspace: Workspace, options: InitOptions = {}): Promise<InitResult> {
   const { scope = "project", remove = false, only = [] } = options;
   const { root } = workspace.project;
-  if (scope === "project" && !isProjectFolder(root)) throw new TxError("USAGE", `${root} is not a project`, "Run this in a project, or for all projects: txedit init --scope user");
+  if (scope === "project" && !isProjectFolder(root))
+    throw new TxError(
+      "USAGE",
+      `${root} is not a project`,
+      "Run this in a project, or for all projects: txedit init --scope user",
+    );
   const notes: string[] = [];
   const chosen = chooseAgents(root, options, notes);
   const base = scope === "project" ? workspace : new Workspace(realHome());
@@ -108,7 +145,8 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   const roots = [new StagedSettings(base)];
   const stagedFor = async (file: string): Promise<StagedSettings> => {
     const folder = nearestRealFolder(file);
-    const known = scope === "project" ? roots[0] : roots.find((staged) => isInside(staged.workspace.project.root, folder));
+    const known =
+      scope === "project" ? roots[0] : roots.find((staged) => isInside(staged.workspace.project.root, folder));
     if (known) return known;
     const other = new Workspace(folder);
     await other.ready();
@@ -124,14 +162,22 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
     const launcher = scope === "user" || agent.isDesktopApp ? absoluteLauncher() : shortestLauncher();
     const report = { name: agent.name, title: agent.title, changed: [] as Part[], unchanged: [] as Part[] };
     // Parts that share a file come out last first, so that each finds the text that it left.
-    for (const part of (remove ? PARTS.toReversed() : PARTS).filter((name) => only.length === 0 || only.includes(name))) {
+    for (const part of (remove ? PARTS.toReversed() : PARTS).filter(
+      (name) => only.length === 0 || only.includes(name),
+    )) {
       const file = places[part];
       if (file === undefined || (remove && !disk.existsSync(file))) continue;
       const reader = remove && part === "skill" ? otherReader(file, chosen, scope, root) : undefined;
       if (reader) notes.push(`the skill stays, since ${reader.title} reads it too`);
       const installer = INSTALLERS[part];
-      const isChanged = !reader && (await stagedFor(file)).change(file, (found) => (remove ? installer.remove(found, agent) : installer.install(found, agent, launcher)));
-      report[isChanged || (part === "skill" && changedFiles.has(file)) ? "changed" : "unchanged"][remove ? "unshift" : "push"](part);
+      const isChanged =
+        !reader &&
+        (await stagedFor(file)).change(file, (found) =>
+          remove ? installer.remove(found, agent) : installer.install(found, agent, launcher),
+        );
+      report[isChanged || (part === "skill" && changedFiles.has(file)) ? "changed" : "unchanged"][
+        remove ? "unshift" : "push"
+      ](part);
       if (!isChanged) continue;
       changedFiles.add(file);
       namesPaths ||= launcher.length > 1;
@@ -143,6 +189,13 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   }
   if (!remove && changedFiles.size > 0) notes.push(...aboutLauncher(scope, namesPaths));
 
-  const [first = { ...nothingChanged(base, []), root: base.project.root, command: "txedit" }, ...otherSteps] = await landAll(roots, root, options);
-  return { ...first, notes: [...first.notes, ...otherSteps.flatMap((step) => step.notes), ...notes], otherSteps, agents, byHand: [...byHand] };
+  const [first = { ...nothingChanged(base, []), root: base.project.root, command: "txedit" }, ...otherSteps] =
+    await landAll(roots, root, options);
+  return {
+    ...first,
+    notes: [...first.notes, ...otherSteps.flatMap((step) => step.notes), ...notes],
+    otherSteps,
+    agents,
+    byHand: [...byHand],
+  };
 }

@@ -12,7 +12,11 @@ const endOf = (node: Node): number => node.offset + node.length;
 const keyOf = (keys: JsonPath): string => `/${keys.join("/")}`;
 
 export function unreadableSettings(place: string, why: string): TxError {
-  return new TxError("SYNTAX", `${place}: ${why}; nothing was written`, "Mend that file and run the command again, or choose other agents with --agent.");
+  return new TxError(
+    "SYNTAX",
+    `${place}: ${why}; nothing was written`,
+    "Mend that file and run the command again, or choose other agents with --agent.",
+  );
 }
 
 /**
@@ -60,7 +64,12 @@ export class JsonSettings {
     const wanted = typeof key === "string" ? "object" : "array";
     if (container.type !== wanted) throw unreadableSettings(this.#name, `"${above.join(".")}" is not an ${wanted}`);
     const old = this.#find(keys);
-    if (old) return this.#splice(old.offset, endOf(old), this.#render(value, this.#isOnOneLine(old) ? undefined : this.#indentAt(old.offset)));
+    if (old)
+      return this.#splice(
+        old.offset,
+        endOf(old),
+        this.#render(value, this.#isOnOneLine(old) ? undefined : this.#indentAt(old.offset)),
+      );
     if (container.children!.length === 0) this.#blanks.set(keyOf(above), this.#inside(container));
     this.#append(container, typeof key === "string" ? `${JSON.stringify(key)}: ` : "", value);
   }
@@ -74,7 +83,8 @@ export class JsonSettings {
     const container = this.#find(above)!;
     if (container.children!.length > 0 || this.#inside(container).trim() !== "") return;
     const blank = this.#blanks.get(keyOf(above));
-    if (blank !== undefined) return this.#splice(container.offset + 1, endOf(container) - 1, blank.trim() === "" ? blank : "");
+    if (blank !== undefined)
+      return this.#splice(container.offset + 1, endOf(container) - 1, blank.trim() === "" ? blank : "");
     if (above.length > 0) return this.remove(above);
     const before = this.#blanks.get();
     const rest = this.#text!.slice(0, container.offset) + this.#text!.slice(endOf(container));
@@ -87,7 +97,10 @@ export class JsonSettings {
     this.#root = parseTree(text ?? "", errors, { allowTrailingComma: true, allowEmptyContent: true });
     if (errors[0]) {
       const { line, column } = new LineIndex(text!).position(errors[0].offset);
-      throw unreadableSettings(`${this.#name}:${line}:${column}`, `it does not parse (${printParseErrorCode(errors[0].error)})`);
+      throw unreadableSettings(
+        `${this.#name}:${line}:${column}`,
+        `it does not parse (${printParseErrorCode(errors[0].error)})`,
+      );
     }
     if (this.#root && this.#root.type !== "object") throw unreadableSettings(this.#name, "it does not hold an object");
   }
@@ -96,7 +109,9 @@ export class JsonSettings {
   #find(keys: JsonPath): Node | undefined {
     return keys.reduce<Node | undefined>((node, key) => {
       if (typeof key === "number") return node?.type === "array" ? node.children![key] : undefined;
-      return node?.type === "object" ? node.children!.findLast(({ children }) => children![0]!.value === key)?.children![1] : undefined;
+      return node?.type === "object"
+        ? node.children!.findLast(({ children }) => children![0]!.value === key)?.children![1]
+        : undefined;
     }, this.#root);
   }
 
@@ -126,7 +141,9 @@ export class JsonSettings {
 
   /** On one line where there is no indent. */
   #render(value: unknown, indent: string | undefined): string {
-    return indent === undefined ? JSON.stringify(value) : JSON.stringify(value, null, this.#indentStep).replaceAll("\n", this.#eol + indent);
+    return indent === undefined
+      ? JSON.stringify(value)
+      : JSON.stringify(value, null, this.#indentStep).replaceAll("\n", this.#eol + indent);
   }
 
   #commaAfter(member: Node): number | undefined {
@@ -146,7 +163,8 @@ export class JsonSettings {
     const outer = this.#indentAt(container.offset);
     if (!last) {
       const member = this.#eol + outer + this.#indentStep + label + this.#render(value, outer + this.#indentStep);
-      if (inside.trim() === "") return this.#splice(container.offset + 1, endOf(container) - 1, member + this.#eol + outer);
+      if (inside.trim() === "")
+        return this.#splice(container.offset + 1, endOf(container) - 1, member + this.#eol + outer);
       return this.#splice(at, at, member);
     }
     const indent = this.#isOnOneLine(container) ? undefined : this.#indentAt(last.offset);
@@ -169,7 +187,8 @@ export class JsonSettings {
     const between = text.slice(previous ? endOf(previous) : member.parent!.offset, before.length);
     const endsComment = between.match(COMMENT_OR_BREAK)?.at(-1)?.startsWith("//");
     const start = endsComment && !/^,?[ \t]*\r?\n/.test(tail) ? member.offset : before.length;
-    const without = (piece: string, offset: number): string => (offset >= 0 && offset < piece.length ? piece.slice(0, offset) + piece.slice(offset + 1) : piece);
+    const without = (piece: string, offset: number): string =>
+      offset >= 0 && offset < piece.length ? piece.slice(0, offset) + piece.slice(offset + 1) : piece;
     this.#load(without(text.slice(0, start), comma ?? -1) + without(tail, (comma ?? -1) - endOf(member)));
   }
 }

@@ -14,7 +14,9 @@ const OWN_HOOK = /(?:^|[\s"'/\\])txedit(?:\.cjs|\.cmd)?["']?\s+hook\s/;
 export function findOnPath(program: string): string | undefined {
   const folders = foldersOnPath().filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
   const names = IS_WINDOWS ? [`${program}.exe`, `${program}.cmd`] : [program];
-  return folders.flatMap((folder) => names.map((name) => path.join(folder, name))).find((file) => disk.existsSync(file));
+  return folders
+    .flatMap((folder) => names.map((name) => path.join(folder, name)))
+    .find((file) => disk.existsSync(file));
 }
 
 function isLinkTo(file: string | undefined, target: string): file is string {
@@ -49,7 +51,8 @@ export function isOwnHook(command: unknown): command is string {
 
 /** The words before `hook` in a command that hookCommand wrote. */
 export function launcherOfHook(command: string): string[] {
-  const words = command.slice(0, command.search(/\shook\s(?!.*\shook\s)/)).match(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g) ?? [];
+  const words =
+    command.slice(0, command.search(/\shook\s(?!.*\shook\s)/)).match(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g) ?? [];
   return words.map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3"));
 }
 

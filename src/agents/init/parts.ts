@@ -39,7 +39,10 @@ const CURSOR_HOOKS_VERSION = 1;
 function skillText(): string {
   const manual = disk.readFileSync(packageFile("skill.md"), "utf8");
   const launcher = shortestLauncher();
-  const howToStart = launcher.length > 1 ? `\nWhere \`txedit\` is not on PATH, write this in its place: \`${shellCommand(launcher)}\`\n` : "";
+  const howToStart =
+    launcher.length > 1
+      ? `\nWhere \`txedit\` is not on PATH, write this in its place: \`${shellCommand(launcher)}\`\n`
+      : "";
   return manual + howToStart;
 }
 
@@ -61,7 +64,10 @@ function openServer(file: SettingsFile): Pick<TomlServer, "text" | "entry" | "se
     get text() {
       return json.text;
     },
-    set: (fields) => (entry === undefined ? json.add(SERVER, fields) : Object.entries(fields).forEach(([key, value]) => json.add([...SERVER, key], value))),
+    set: (fields) =>
+      entry === undefined
+        ? json.add(SERVER, fields)
+        : Object.entries(fields).forEach(([key, value]) => json.add([...SERVER, key], value)),
     remove: () => json.remove(SERVER),
   };
 }
@@ -76,9 +82,13 @@ const mcp: Installer = {
     const changed = Object.entries(wanted).filter(([key, value]) => !isDeepStrictEqual(value, server.entry?.[key]));
     const found = server.entry;
     const replaced = Object.fromEntries(changed.map(([key]) => [key, found?.[key]]));
-    if (changed.length > 0) server.set(server.entry ? Object.fromEntries(changed) : { command, args: wanted.args, ...agent.serverFields?.() });
+    if (changed.length > 0)
+      server.set(
+        server.entry ? Object.fromEntries(changed) : { command, args: wanted.args, ...agent.serverFields?.() },
+      );
     if (!found) file.blanks.set(SERVER_ORIGIN, "");
-    else if (file.blanks.get(SERVER_ORIGIN) === undefined) file.blanks.set(SERVER_ORIGIN, JSON.stringify({ before: file.text, after: server.text, replaced }));
+    else if (file.blanks.get(SERVER_ORIGIN) === undefined)
+      file.blanks.set(SERVER_ORIGIN, JSON.stringify({ before: file.text, after: server.text, replaced }));
     return server.text;
   },
   remove(file, agent) {
@@ -130,7 +140,11 @@ const hooks: Installer = {
     }
     for (const [event, matcher] of Object.entries(events)) {
       const [old] = ownHooks(json, event);
-      if (!old) json.add(["hooks", event, -1], isFlat ? { command, matcher, timeout } : { matcher, hooks: [{ type: "command", command, timeout }] });
+      if (!old)
+        json.add(
+          ["hooks", event, -1],
+          isFlat ? { command, matcher, timeout } : { matcher, hooks: [{ type: "command", command, timeout }] },
+        );
       else if (old.command !== command) json.add([...old.at, "command"], command);
     }
     return json.text;
@@ -141,7 +155,8 @@ const hooks: Installer = {
       for (let [old] = ownHooks(json, event); old; [old] = ownHooks(json, event)) json.remove(old.whole);
     }
     const holdsOnlyVersion = isDeepStrictEqual(Object.keys(json.get([]) ?? {}), ["version"]);
-    if (agent.hooks!.isFlat && json.text !== file.text && holdsOnlyVersion && file.blanks.get("version") === undefined) json.remove(["version"]);
+    if (agent.hooks!.isFlat && json.text !== file.text && holdsOnlyVersion && file.blanks.get("version") === undefined)
+      json.remove(["version"]);
     return json.text;
   },
   find(file) {

@@ -33,7 +33,8 @@ export class StagedSettings {
 
   *#foldersAbove(file: string): Generator<string> {
     const { root } = this.workspace.project;
-    for (let folder = path.dirname(file); folder !== root && isInside(root, folder); folder = path.dirname(folder)) yield folder;
+    for (let folder = path.dirname(file); folder !== root && isInside(root, folder); folder = path.dirname(folder))
+      yield folder;
   }
 
   #create(file: string, text: string): void {
@@ -50,7 +51,9 @@ export class StagedSettings {
     const { overlay } = this.stage;
     overlay.put(file, { kind: "absent" });
     for (const folder of this.#foldersAbove(file)) {
-      const isEmptied = disk.readdirSync(folder).every((name) => overlay.entry(path.join(folder, name)).kind === "absent");
+      const isEmptied = disk
+        .readdirSync(folder)
+        .every((name) => overlay.entry(path.join(folder, name)).kind === "absent");
       if (!isEmptied || this.blanks.of(this.stage.shown(folder)).get() !== undefined) return;
       overlay.put(folder, { kind: "absent" });
     }

@@ -23,10 +23,15 @@ export function partStates(agent: Agent, scope: Scope, root: string): PartState[
     const file = places[part];
     if (file === undefined) return [];
     try {
-      const launcher = INSTALLERS[part].find({ name: file, text: readOptionalText(file)?.replace(/^\ufeff/, ""), blanks: new Blanks() }, agent);
+      const launcher = INSTALLERS[part].find(
+        { name: file, text: readOptionalText(file)?.replace(/^\ufeff/, ""), blanks: new Blanks() },
+        agent,
+      );
       return [{ part, scope, file, isInstalled: launcher !== undefined, missing: launcher && missingFrom(launcher) }];
     } catch (error) {
-      return [{ part, scope, file, isInstalled: false, unreadable: errorMessage(error).replace("; nothing was written", "") }];
+      return [
+        { part, scope, file, isInstalled: false, unreadable: errorMessage(error).replace("; nothing was written", "") },
+      ];
     }
   });
 }

@@ -68,7 +68,10 @@ export class TomlServer {
       [this.entry, this.#rest] = this.#split(text ?? "");
     } catch (error) {
       const { line, column } = error as Toml.TomlError;
-      throw unreadableSettings(`${name}:${line}:${column}`, `it does not parse (${errorMessage(error).split("\n")[0]})`);
+      throw unreadableSettings(
+        `${name}:${line}:${column}`,
+        `it does not parse (${errorMessage(error).split("\n")[0]})`,
+      );
     }
   }
 
@@ -93,7 +96,9 @@ export class TomlServer {
   remove(): void {
     if (!this.entry) return;
     let text = this.text!;
-    for (const { start, end, source, header } of statementsOf(text).filter((statement) => OWN_HEADER.test(statement.header)).reverse()) {
+    for (const { start, end, source, header } of statementsOf(text)
+      .filter((statement) => OWN_HEADER.test(statement.header))
+      .reverse()) {
       const head = text.slice(0, start).replace(source === header ? /(\r?\n){1,2}$/ : /\r?\n$/, "");
       text = head + (start === 0 ? text.slice(end).replace(/^\r?\n/, "") : text.slice(end));
     }
@@ -109,8 +114,11 @@ export class TomlServer {
 
   #accept(text: string, entry: Table | undefined): void {
     if (!parses(text) || !isDeepStrictEqual(this.#split(text), [entry, this.#rest])) {
-      throw new TxError("SYNTAX", `${this.#name} holds its MCP servers in a form that cannot be edited safely; nothing was written`,
-        `Give each server a table of its own, such as ${HEADER}, or leave the server out with --only skill,hooks.`);
+      throw new TxError(
+        "SYNTAX",
+        `${this.#name} holds its MCP servers in a form that cannot be edited safely; nothing was written`,
+        `Give each server a table of its own, such as ${HEADER}, or leave the server out with --only skill,hooks.`,
+      );
     }
     [this.text, this.entry] = [text, entry];
   }

@@ -39,7 +39,13 @@ export interface Pi {
     (event: "agent_settled", handler: Handler<unknown>): unknown;
     (event: "session_shutdown", handler: Handler<unknown>): unknown;
   };
-  registerCommand: (name: string, command: { description: string; handler: (args: string, context: CommandContext) => Promise<void> }) => void;
+  registerCommand: (
+    name: string,
+    command: { description: string; handler: (args: string, context: CommandContext) => Promise<void> },
+  ) => void;
   appendEntry: (customType: string, data: unknown) => void;
-  sendMessage: (message: { customType: string; content: string; display: boolean }, options: { deliverAs: "nextTurn" }) => void;
+  sendMessage: (
+    message: { customType: string; content: string; display: boolean },
+    options: { deliverAs: "nextTurn" },
+  ) => void;
 }

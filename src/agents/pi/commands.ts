@@ -30,10 +30,16 @@ async function stopAgent(context: CommandContext): Promise<void> {
 }
 
 /** Takes a step back once the person has seen what that does. Undefined when they decline, or the files are so already. */
-async function takeBack(context: CommandContext, { workspace, session }: Session, id: string | undefined, verb: string): Promise<{ result: EditResult; step: Step } | undefined> {
+async function takeBack(
+  context: CommandContext,
+  { workspace, session }: Session,
+  id: string | undefined,
+  verb: string,
+): Promise<{ result: EditResult; step: Step } | undefined> {
   const plan = await undo(workspace, id, { session, dryRun: true }).catch(async (error: unknown) => {
     if (!(error instanceof TxError) || error.code !== "CONFLICT" || !context.hasUI) throw error;
-    const onConflict = CONFLICT_CHOICES[(await context.ui.select(printableLines(error.message), Object.keys(CONFLICT_CHOICES))) ?? ""];
+    const onConflict =
+      CONFLICT_CHOICES[(await context.ui.select(printableLines(error.message), Object.keys(CONFLICT_CHOICES))) ?? ""];
     return onConflict && undo(workspace, id, { session, dryRun: true, onConflict });
   });
   if (!plan) return undefined;
@@ -54,41 +60,69 @@ async function undoCommand(pi: Pi, context: CommandContext, session: Session, id
   if (!done) return;
   const { result, step } = done;
   const wentBack = id === undefined && (await rewind(pi, context, step.reverses!, step.id));
-  if (!wentBack) tellModel(pi, `The user undid earlier changes to ${filesOf(result)}. Read those files again before you edit them.`);
+  if (!wentBack)
+    tellModel(pi, `The user undid earlier changes to ${filesOf(result)}. Read those files again before you edit them.`);
   context.ui.notify(`Restored ${filesOf(result)} (/redo reverses this)`, "info");
 }
 
 async function redoCommand(pi: Pi, context: CommandContext, session: Session): Promise<void> {
   const { store } = session.workspace;
   // The workspace's own redo would take the newest undo of any session.
-  const undone = store.steps.list({ kinds: ["undo"] }).find((step) => step.session === session.session && step.summary.files > 0 && stateOf(store, step) !== "undone");
-  if (!undone) throw new TxError("NOT_FOUND", "there is nothing to redo in this session", "/undo takes back a turn; `txedit log` lists all steps.");
+  const undone = store.steps
+    .list({ kinds: ["undo"] })
+    .find((step) => step.session === session.session && step.summary.files > 0 && stateOf(store, step) !== "undone");
+  if (!undone)
+    throw new TxError(
+      "NOT_FOUND",
+      "there is nothing to redo in this session",
+      "/undo takes back a turn; `txedit log` lists all steps.",
+    );
   const done = await takeBack(context, session, undone.id, "Redo");
   if (!done) return;
   if (await windForward(pi, context, undone.id)) context.ui.setEditorText("");
-  else tellModel(pi, `The user put undone changes to ${filesOf(done.result)} back. Read those files again before you edit them.`);
+  else
+    tellModel(
+      pi,
+      `The user put undone changes to ${filesOf(done.result)} back. Read those files again before you edit them.`,
+    );
   context.ui.notify(`Redid ${filesOf(done.result)}`, "info");
 }
 
 async function changesOfTurn({ workspace, session }: Session, id: string | undefined): Promise<EditResult> {
   const store = await workspace.ready();
-  if (id !== undefined) return store.steps.resolve(id).step.kind === "snapshot" ? diff(workspace, id) : show(workspace, id);
+  if (id !== undefined)
+    return store.steps.resolve(id).step.kind === "snapshot" ? diff(workspace, id) : show(workspace, id);
   const open = enclosingTurn(store, session);
   if (open) return diff(workspace, open.start);
-  const last = store.steps.list({ kinds: ["turn"] }).find((step) => step.session === session && stateOf(store, step) !== "undone");
-  if (!last) throw new TxError("NOT_FOUND", "no turn of this session has changes that stand", "/diff ID shows any step that `txedit log` lists.");
+  const last = store.steps
+    .list({ kinds: ["turn"] })
+    .find((step) => step.session === session && stateOf(store, step) !== "undone");
+  if (!last)
+    throw new TxError(
+      "NOT_FOUND",
+      "no turn of this session has changes that stand",
+      "/diff ID shows any step that `txedit log` lists.",
+    );
   return show(workspace, last.id);
 }
 
 async function diffCommand({ ui, mode }: CommandContext, session: Session, id: string | undefined): Promise<void> {
   const result = await changesOfTurn(session, id);
   const text = printableLines(result.diff);
-  const shown = mode === "tui" ? text.replace(/^[-+].*/gm, (line) => ui.theme.fg(line[0] === "+" ? "toolDiffAdded" : "toolDiffRemoved", line)) : text;
+  const shown =
+    mode === "tui"
+      ? text.replace(/^[-+].*/gm, (line) => ui.theme.fg(line[0] === "+" ? "toolDiffAdded" : "toolDiffRemoved", line))
+      : text;
   ui.notify((notesText(result.notes) + (shown || "Nothing has changed.")).trimEnd(), "info");
 }
 
 export function registerCommands(pi: Pi, sessions: Sessions): void {
-  const register = (name: string, description: string, writes: boolean, run: (context: CommandContext, session: Session, id: string | undefined) => Promise<void>): void => {
+  const register = (
+    name: string,
+    description: string,
+    writes: boolean,
+    run: (context: CommandContext, session: Session, id: string | undefined) => Promise<void>,
+  ): void => {
     const handler = async (args: string, context: CommandContext): Promise<void> => {
       try {
         // Before the session is taken, since the agent's last events need it too.
@@ -103,7 +137,12 @@ export function registerCommands(pi: Pi, sessions: Sessions): void {
     };
     pi.registerCommand(name, { description, handler });
   };
-  register("undo", "Take back the last turn's changes and return its prompt (or /undo ID)", true, (context, session, id) => undoCommand(pi, context, session, id));
+  register(
+    "undo",
+    "Take back the last turn's changes and return its prompt (or /undo ID)",
+    true,
+    (context, session, id) => undoCommand(pi, context, session, id),
+  );
   register("redo", "Reverse the last /undo", true, (context, session) => redoCommand(pi, context, session));
   register("diff", "Show what the last turn changed (or /diff ID)", false, diffCommand);
 }

@@ -14,10 +14,18 @@ export function mark<Kind extends keyof Marks>(pi: Pi, kind: Kind, data: Marks[K
   pi.appendEntry(kind, data);
 }
 
-function findMark<Kind extends keyof Marks>(context: CommandContext, kind: Kind, step: string): { id: string; data: Marks[Kind]; later: SessionEntry[] } | undefined {
+function findMark<Kind extends keyof Marks>(
+  context: CommandContext,
+  kind: Kind,
+  step: string,
+): { id: string; data: Marks[Kind]; later: SessionEntry[] } | undefined {
   const branch = context.sessionManager.getBranch();
-  const at = branch.findLastIndex(({ customType, data }) => customType === kind && (data as Marks[Kind] | undefined)?.step === step);
-  return at < 0 ? undefined : { id: branch[at]!.id, data: branch[at]!.data as Marks[Kind], later: branch.slice(at + 1) };
+  const at = branch.findLastIndex(
+    ({ customType, data }) => customType === kind && (data as Marks[Kind] | undefined)?.step === step,
+  );
+  return at < 0
+    ? undefined
+    : { id: branch[at]!.id, data: branch[at]!.data as Marks[Kind], later: branch.slice(at + 1) };
 }
 
 /** Takes the conversation back to just before a turn's prompt, and puts that prompt in the editor. False where it could not go back. */

@@ -21,10 +21,13 @@ export function recordTurns(pi: Pi, sessions: Sessions): void {
 
   /** It never throws, which would block pi's tool, and it says each thing once. */
   const record = async (context: Context, work: (session: Session) => Promise<{ notes: string[] }>): Promise<void> => {
-    const notes = await sessions.use(context, work).then((result) => result.notes, (thrown: unknown) => {
-      const { message, hint } = asTxError(thrown);
-      return [`/undo may miss this turn: ${message}. ${hint}`];
-    });
+    const notes = await sessions.use(context, work).then(
+      (result) => result.notes,
+      (thrown: unknown) => {
+        const { message, hint } = asTxError(thrown);
+        return [`/undo may miss this turn: ${message}. ${hint}`];
+      },
+    );
     for (const note of notes.filter((text) => !said.has(text))) {
       said.add(note);
       context.ui.notify(`txedit: ${printableLines(note)}`, "warning");
@@ -36,16 +39,20 @@ export function recordTurns(pi: Pi, sessions: Sessions): void {
     await record(context, ({ workspace, session }) => endTurn(workspace, { session }));
   };
 
-  pi.on("before_agent_start", ({ prompt }, context) => record(context, async ({ workspace, session }) => {
-    const turn = await beginTurn(workspace, { session, message: prompt, held: true });
-    isOpen = true;
-    mark(pi, "txedit-turn", { step: turn.id, prompt: prompt ?? "" });
-    return turn;
-  }));
+  pi.on("before_agent_start", ({ prompt }, context) =>
+    record(context, async ({ workspace, session }) => {
+      const turn = await beginTurn(workspace, { session, message: prompt, held: true });
+      isOpen = true;
+      mark(pi, "txedit-turn", { step: turn.id, prompt: prompt ?? "" });
+      return turn;
+    }),
+  );
   pi.on("tool_call", async ({ toolName, input }, context) => {
     if (READING_TOOLS.has(toolName)) return;
     isOpen = true;
-    await record(context, ({ workspace, session }) => beforeTool(workspace, { session, paths: pathsNamed(toolName, input) }));
+    await record(context, ({ workspace, session }) =>
+      beforeTool(workspace, { session, paths: pathsNamed(toolName, input) }),
+    );
   });
   pi.on("agent_settled", end);
   pi.on("session_shutdown", (event, context) => end(event, context).then(() => sessions.close()));

@@ -11,17 +11,26 @@ import { ask, catchInterrupts, personIsPresent, STDERR, write } from "../termina
 const ANSWERS: Record<string, ConflictPolicy> = { s: "skip", m: "markers", o: "overwrite" };
 
 /** Lands, and where that meets a conflict, asks the person at the terminal what to do about it. */
-async function landOrAsk(invocation: Invocation, work: (options: ApplyOptions) => Promise<EditResult>): Promise<Outcome> {
+async function landOrAsk(
+  invocation: Invocation,
+  work: (options: ApplyOptions) => Promise<EditResult>,
+): Promise<Outcome> {
   const { flags, json } = invocation;
   const options = { ...flags.landOptions, signal: catchInterrupts() };
   try {
     return editOutcome(invocation, await work(options));
   } catch (error) {
-    const isQuestion = error instanceof TxError && error.code === "CONFLICT" && error.details.id === undefined && !options.onConflict && !options.dryRun;
+    const isQuestion =
+      error instanceof TxError &&
+      error.code === "CONFLICT" &&
+      error.details.id === undefined &&
+      !options.onConflict &&
+      !options.dryRun;
     if (!isQuestion || json || !personIsPresent()) throw error;
     process.removeAllListeners("SIGINT");
     write(STDERR, `${error.message}\n`);
-    const onConflict = ANSWERS[ask("[s]kip those files, write conflict [m]arkers, [o]verwrite them, or [c]ancel?")[0] ?? ""];
+    const onConflict =
+      ANSWERS[ask("[s]kip those files, write conflict [m]arkers, [o]verwrite them, or [c]ancel?")[0] ?? ""];
     if (!onConflict) throw new TxError("CONFLICT", "cancelled; nothing was written", error.hint);
     return editOutcome(invocation, await work({ ...options, onConflict, signal: catchInterrupts() }));
   }
@@ -29,20 +38,24 @@ async function landOrAsk(invocation: Invocation, work: (options: ApplyOptions) =
 
 export const applyCommand: Command = {
   usage: "ID",
-  about: "Land a plan or an undo id, all or nothing, and print a new undo id. Files that changed meanwhile are merged where that is safe.",
+  about:
+    "Land a plan or an undo id, all or nothing, and print a new undo id. Files that changed meanwhile are merged where that is safe.",
   arity: [1, 1],
   flags: LAND_FLAGS,
   examples: ["txedit apply 3fa9c21e", "txedit apply 3fa9 --include 'src/**' --verify 'npm test'"],
-  run: (invocation) => landOrAsk(invocation, (options) => apply(invocation.workspace, invocation.positionals[0]!, options)),
+  run: (invocation) =>
+    landOrAsk(invocation, (options) => apply(invocation.workspace, invocation.positionals[0]!, options)),
 };
 
 export const undoCommand: Command = {
   usage: "[ID]",
-  about: "Take back the newest landing or turn, or the one named. Later edits that do not overlap are kept. Repeat it to walk back.",
+  about:
+    "Take back the newest landing or turn, or the one named. Later edits that do not overlap are kept. Repeat it to walk back.",
   arity: [0, 1],
   flags: LAND_FLAGS,
   examples: ["txedit undo", "txedit undo 3fa9c21e --include src/app.ts --dry-run"],
-  run: (invocation) => landOrAsk(invocation, (options) => undo(invocation.workspace, invocation.positionals[0], options)),
+  run: (invocation) =>
+    landOrAsk(invocation, (options) => undo(invocation.workspace, invocation.positionals[0], options)),
 };
 
 export const redoCommand: Command = {

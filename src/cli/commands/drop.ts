@@ -10,7 +10,8 @@ export const dropCommand: Command = {
   flags: { all: { help: "forget this project's whole history" } },
   examples: ["txedit drop 3fa9c21e 77b0d4a2", "txedit drop --all"],
   async run({ workspace, flags, positionals }) {
-    if (flags.has("all") && positionals.length > 0) throw new TxError("USAGE", "--all does not go with ids", "Give the ids alone, or --all alone.");
+    if (flags.has("all") && positionals.length > 0)
+      throw new TxError("USAGE", "--all does not go with ids", "Give the ids alone, or --all alone.");
     return upkeepOutcome(await drop(workspace, flags.has("all") ? "all" : positionals));
   },
 };

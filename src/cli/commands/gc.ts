@@ -6,14 +6,21 @@ import { withProgress } from "../progress.ts";
 
 export function upkeepOutcome(result: UpkeepResult): Outcome {
   const { removed, kept, freedBytes, bytes } = result;
-  return { result, text: `# txedit removed ${count(removed.length, "step")} and freed ${byteSize(freedBytes)}; the store has ${count(kept, "step")} in ${byteSize(bytes)}\n` };
+  return {
+    result,
+    text: `# txedit removed ${count(removed.length, "step")} and freed ${byteSize(freedBytes)}; the store has ${count(kept, "step")} in ${byteSize(bytes)}\n`,
+  };
 }
 
 export const gcCommand: Command = {
   usage: "",
-  about: "Remove old steps and give their space back. It keeps the newest 500 steps and the last 30 days, and runs by itself once a day.",
+  about:
+    "Remove old steps and give their space back. It keeps the newest 500 steps and the last 30 days, and runs by itself once a day.",
   arity: [0, 0],
-  flags: { keep: { value: "N", help: "keep just the newest N steps, whatever their age" }, auto: { help: "as the daily run: rewrite the store only if that frees a tenth of it" } },
+  flags: {
+    keep: { value: "N", help: "keep just the newest N steps, whatever their age" },
+    auto: { help: "as the daily run: rewrite the store only if that frees a tenth of it" },
+  },
   examples: ["txedit gc", "txedit gc --keep 20"],
   async run({ workspace, flags }) {
     const [keep, auto] = [flags.number("keep"), flags.has("auto")];

@@ -9,49 +9,81 @@ import { catchInterrupts } from "../terminal.ts";
 
 /** A flag's values, given one by one or with commas. */
 function choices<T extends string>(flags: Given, name: string, known: readonly T[]): T[] {
-  return flags.all(name).flatMap((given) => given.split(",")).map((value) => {
-    if (!known.includes(value as T)) throw new TxError("USAGE", `--${name} cannot be "${value}"`, `Use one of: ${known.join(", ")}.`);
-    return value as T;
-  });
+  return flags
+    .all(name)
+    .flatMap((given) => given.split(","))
+    .map((value) => {
+      if (!known.includes(value as T))
+        throw new TxError("USAGE", `--${name} cannot be "${value}"`, `Use one of: ${known.join(", ")}.`);
+      return value as T;
+    });
 }
 
 /** A whole copy of the manual would bury the few lines of settings. */
 function withoutManuals(diff: string): string {
-  return diff.split(/^(?=diff --git )/m).map((file) => (/^diff --git .*SKILL\.md"?\n(new|deleted) file/.test(file) ? `${file.split(/^@@/m)[0]}… the text of \`txedit skill\`\n` : file)).join("");
+  return diff
+    .split(/^(?=diff --git )/m)
+    .map((file) =>
+      /^diff --git .*SKILL\.md"?\n(new|deleted) file/.test(file)
+        ? `${file.split(/^@@/m)[0]}… the text of \`txedit skill\`\n`
+        : file,
+    )
+    .join("");
 }
 
 function stepText(step: InitStep, stat: boolean): string {
-  const text = resultText({ ...step, diff: withoutManuals(step.diff) }, { stat, withDiff: true, colour: diffForOutput });
+  const text = resultText(
+    { ...step, diff: withoutManuals(step.diff) },
+    { stat, withDiff: true, colour: diffForOutput },
+  );
   return text.replace(/^(# txedit .*: )txedit(?= apply )/gm, (_all, start: string) => start + step.command);
 }
 
 function agentsText({ agents, byHand, applied }: InitResult, remove: boolean): string {
   const verb = applied ? (remove ? "removed" : "installed") : remove ? "would remove" : "would install";
   const rows = agents.map(({ title, changed, unchanged }) => {
-    const cells = [changed.length > 0 && `${verb} ${changed.join(", ")}`, !remove && unchanged.length > 0 && `has ${unchanged.join(", ")} already`];
+    const cells = [
+      changed.length > 0 && `${verb} ${changed.join(", ")}`,
+      !remove && unchanged.length > 0 && `has ${unchanged.join(", ")} already`,
+    ];
     return `${title}: ${cells.filter(Boolean).join("; ") || "takes none of those parts"}\n`;
   });
-  return rows.join("") + (byHand.length > 0 ? `Left to do by hand:\n${byHand.map((step) => `  ${step}\n`).join("")}` : "");
+  return (
+    rows.join("") + (byHand.length > 0 ? `Left to do by hand:\n${byHand.map((step) => `  ${step}\n`).join("")}` : "")
+  );
 }
 
 export const initCommand: Command = {
   usage: "",
-  about: "Install the skill, the MCP server and the hooks for the agents that are in use. Other settings stay as they are, and it can be undone.",
+  about:
+    "Install the skill, the MCP server and the hooks for the agents that are in use. Other settings stay as they are, and it can be undone.",
   arity: [0, 0],
   flags: {
     agent: { value: "NAME", help: `${AGENT_NAMES.join(", ")}; may be repeated (default: those found)` },
     scope: { value: "SCOPE", help: "project (default) or user" },
     only: { value: "PART", help: `${PARTS.join(", ")}; may be repeated` },
     remove: { help: "take out what init installs" },
-    "dry-run": LAND_FLAGS["dry-run"]!, stat: LAND_FLAGS.stat!, unified: LAND_FLAGS.unified!,
+    "dry-run": LAND_FLAGS["dry-run"]!,
+    stat: LAND_FLAGS.stat!,
+    unified: LAND_FLAGS.unified!,
   },
   examples: ["txedit init --dry-run", "txedit init --agent claude --only hooks", "txedit init --scope user --remove"],
   async run({ workspace, flags }) {
     const remove = flags.has("remove");
     const result = await init(workspace, {
-      agents: choices(flags, "agent", AGENT_NAMES), scope: choices(flags, "scope", SCOPES).at(-1), only: choices(flags, "only", PARTS), remove,
-      dryRun: flags.has("dry-run"), context: flags.number("unified"), signal: catchInterrupts(),
+      agents: choices(flags, "agent", AGENT_NAMES),
+      scope: choices(flags, "scope", SCOPES).at(-1),
+      only: choices(flags, "only", PARTS),
+      remove,
+      dryRun: flags.has("dry-run"),
+      context: flags.number("unified"),
+      signal: catchInterrupts(),
     });
-    return { result, text: [result, ...result.otherSteps].map((step) => stepText(step, flags.has("stat"))).join("") + agentsText(result, remove) };
+    return {
+      result,
+      text:
+        [result, ...result.otherSteps].map((step) => stepText(step, flags.has("stat"))).join("") +
+        agentsText(result, remove),
+    };
   },
 };

@@ -8,15 +8,18 @@ import { catchInterrupts, isTerminal, STDERR, STDIN, write } from "../terminal.t
 
 export const mcpCommand: Command = {
   usage: "",
-  about: "Serve txedit's tools over the Model Context Protocol, on standard input and output. An agent starts this; `txedit init` sets that up.",
+  about:
+    "Serve txedit's tools over the Model Context Protocol, on standard input and output. An agent starts this; `txedit init` sets that up.",
   arity: [0, 0],
   flags: SESSION_FLAG,
   examples: ["txedit mcp", "txedit mcp -C ~/code/app"],
   async run({ flags }) {
     // V8 would let its heap grow by tens of megabytes over a long session, for no gain here.
-    for (const flag of ["--semi-space-growth-factor=1", "--heap-growing-percent=10"]) loadPackage<typeof V8>("node:v8").setFlagsFromString(flag);
+    for (const flag of ["--semi-space-growth-factor=1", "--heap-growing-percent=10"])
+      loadPackage<typeof V8>("node:v8").setFlagsFromString(flag);
     const warn = (message: string): void => write(STDERR, notesText([message]));
-    if (isTerminal(STDIN)) warn("waiting for an MCP client on standard input (Ctrl-C ends this; `txedit init` sets an agent up)");
+    if (isTerminal(STDIN))
+      warn("waiting for an MCP client on standard input (Ctrl-C ends this; `txedit init` sets an agent up)");
     const { serve } = await import("../../mcp/server.ts");
     await serve({ folder: process.cwd(), session: flags.landOptions.session, signal: catchInterrupts(), warn });
     return EXIT.done;

@@ -10,7 +10,10 @@ export const outlineCommand: Command = {
   examples: ["txedit outline src/parser.ts"],
   async run({ workspace, positionals: [file] }) {
     const result = await outline(workspace, file!);
-    const rows = result.symbols.map(({ line, endLine, kind, qualifiedName }) => `${line}${endLine > line ? `-${endLine}` : ""} ${kind} ${printable(qualifiedName)}\n`);
+    const rows = result.symbols.map(
+      ({ line, endLine, kind, qualifiedName }) =>
+        `${line}${endLine > line ? `-${endLine}` : ""} ${kind} ${printable(qualifiedName)}\n`,
+    );
     return { result, text: rows.join("") || "no symbols\n" };
   },
 };

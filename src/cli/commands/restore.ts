@@ -13,13 +13,24 @@ const ONLY_IN_PLACE = ["dry-run", "keep-new", "on-conflict", "verify", "typechec
 
 async function intoFolder({ workspace, flags, positionals: [id] }: Invocation): Promise<Outcome> {
   const stray = ONLY_IN_PLACE.find((name) => flags.has(name));
-  if (stray) throw new TxError("USAGE", `--to does not go with --${stray}`, "Leave one of them out. `txedit show ID --files` lists what --to would write.");
+  if (stray)
+    throw new TxError(
+      "USAGE",
+      `--to does not go with --${stray}`,
+      "Leave one of them out. `txedit show ID --files` lists what --to would write.",
+    );
   const result = await restoreTo(workspace, id, flags.text("to")!, flags.viewOptions);
-  return { result, text: `# txedit wrote ${count(result.files, "file")} of ${result.id} to ${printable(result.folder)}\n` };
+  return {
+    result,
+    text: `# txedit wrote ${count(result.files, "file")} of ${result.id} to ${printable(result.folder)}\n`,
+  };
 }
 
 /** Shows the plan and asks. It gives the moment that was shown, since a newer snapshot may be taken while the person reads. */
-async function confirmed({ workspace, positionals: [id] }: Invocation, options: RestoreOptions): Promise<string | undefined> {
+async function confirmed(
+  { workspace, positionals: [id] }: Invocation,
+  options: RestoreOptions,
+): Promise<string | undefined> {
   const plan = await withProgress((onProgress) => restore(workspace, id, { ...options, dryRun: true, onProgress }));
   if (plan.id === null) return id;
   const { restores } = workspace.store.steps.byId(plan.id)!;
@@ -31,7 +42,8 @@ async function confirmed({ workspace, positionals: [id] }: Invocation, options: 
 
 export const restoreCommand: Command = {
   usage: "[ID]",
-  about: "Make the tree match a snapshot, the newest by default. It never merges: it snapshots first, and prints an undo id.",
+  about:
+    "Make the tree match a snapshot, the newest by default. It never merges: it snapshots first, and prints an undo id.",
   arity: [0, 1],
   flags: {
     "keep-new": { help: "leave the files that were made since" },
@@ -40,12 +52,22 @@ export const restoreCommand: Command = {
     ...LAND_FLAGS,
     "on-conflict": { value: "skip", help: "leave the files that changed since the newest snapshot" },
   },
-  examples: ["txedit restore", "txedit restore 3fa9c21e --include src/app.ts", "txedit restore 3fa9c21e --to ../as-it-was"],
+  examples: [
+    "txedit restore",
+    "txedit restore 3fa9c21e --include src/app.ts",
+    "txedit restore 3fa9c21e --to ../as-it-was",
+  ],
   async run(invocation) {
     const { workspace, flags, json, positionals } = invocation;
     if (flags.has("to")) return intoFolder(invocation);
     const options = { ...flags.landOptions, keepNew: flags.has("keep-new") };
-    const id = options.dryRun || json || flags.has("yes") || !personIsPresent() ? positionals[0] : await confirmed(invocation, options);
-    return editOutcome(invocation, await withProgress((onProgress) => restore(workspace, id, { ...options, onProgress, signal: catchInterrupts() })));
+    const id =
+      options.dryRun || json || flags.has("yes") || !personIsPresent()
+        ? positionals[0]
+        : await confirmed(invocation, options);
+    return editOutcome(
+      invocation,
+      await withProgress((onProgress) => restore(workspace, id, { ...options, onProgress, signal: catchInterrupts() })),
+    );
   },
 };

@@ -12,11 +12,20 @@ import { EDIT_FLAGS, type Given, SCRIPT_FLAGS } from "../flags.ts";
 import { catchInterrupts, isTerminal, readInput, STDERR, STDIN, write } from "../terminal.ts";
 
 function readArgument(file: string | undefined, what: string): Buffer {
-  if (file === undefined && isTerminal(STDIN)) throw new TxError("USAGE", `no ${what} was given`, "Name a file or pipe it to standard input. `txedit --help` shows how to start.");
+  if (file === undefined && isTerminal(STDIN))
+    throw new TxError(
+      "USAGE",
+      `no ${what} was given`,
+      "Name a file or pipe it to standard input. `txedit --help` shows how to start.",
+    );
   try {
     return file === undefined || file === "-" ? readInput() : disk.readFileSync(file);
   } catch (error) {
-    throw new TxError("USAGE", `cannot read the ${what} ${file}: ${errorMessage(error)}`, "Check the path. `txedit --help` lists the commands.");
+    throw new TxError(
+      "USAGE",
+      `cannot read the ${what} ${file}: ${errorMessage(error)}`,
+      "Check the path. `txedit --help` lists the commands.",
+    );
   }
 }
 
@@ -28,34 +37,57 @@ function readText(file: string | undefined, what: string): string {
 
 function scriptInput({ flags, positionals: [file], rest }: Invocation): ScriptInput {
   const code = flags.all("eval");
-  if (code.length > 0 && file !== undefined) throw new TxError("USAGE", `both -e and the file ${file} were given`, "Give one script. Arguments for it go after --.");
+  if (code.length > 0 && file !== undefined)
+    throw new TxError(
+      "USAGE",
+      `both -e and the file ${file} were given`,
+      "Give one script. Arguments for it go after --.",
+    );
   const source = code.length > 0 ? code.join("\n") : readText(file, "script");
-  if (source.trim() === "") throw new TxError("USAGE", "the script is empty", "Pass one on standard input, as a file or with -e. `txedit --help` shows how to start.");
+  if (source.trim() === "")
+    throw new TxError(
+      "USAGE",
+      "the script is empty",
+      "Pass one on standard input, as a file or with -e. `txedit --help` shows how to start.",
+    );
   const isFile = file !== undefined && file !== "-" && disk.statSync(file).isFile();
   return { source, file: isFile ? disk.realpathSync(path.resolve(file)) : undefined, args: rest };
 }
 
 function payloadsOf(flags: Given): Record<string, string> {
-  return Object.fromEntries(flags.all("payload").map((given) => {
-    const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
-    if (name === undefined) throw new TxError("USAGE", `--payload cannot be "${given}"`, "Write --payload name=FILE.");
-    const bytes = readArgument(file, "payload");
-    return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
-  }));
+  return Object.fromEntries(
+    flags.all("payload").map((given) => {
+      const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
+      if (name === undefined)
+        throw new TxError("USAGE", `--payload cannot be "${given}"`, "Write --payload name=FILE.");
+      const bytes = readArgument(file, "payload");
+      return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
+    }),
+  );
 }
 
 function editOptions(flags: Given): EditOptions {
-  if (flags.has("apply") && flags.has("dry-run")) throw new TxError("USAGE", "--apply and --dry-run contradict each other", "Give one of them. Without --apply nothing is written.");
+  if (flags.has("apply") && flags.has("dry-run"))
+    throw new TxError(
+      "USAGE",
+      "--apply and --dry-run contradict each other",
+      "Give one of them. Without --apply nothing is written.",
+    );
   return { ...flags.landOptions, apply: flags.has("apply"), format: flags.has("format") };
 }
 
 export const runCommand: Command = {
   usage: "[FILE | -] [-e CODE] [-- ARGS]",
-  about: "Run a script against staged files, and print its diff with an id. The script is TypeScript or JavaScript, from standard input\nby default; the word `run` may be left out. Nothing is written without --apply. `txedit skill` describes the tx object.",
+  about:
+    "Run a script against staged files, and print its diff with an id. The script is TypeScript or JavaScript, from standard input\nby default; the word `run` may be left out. Nothing is written without --apply. `txedit skill` describes the tx object.",
   arity: [0, 1],
   takesRest: true,
   flags: { ...SCRIPT_FLAGS, ...EDIT_FLAGS },
-  examples: [`txedit <<'TS'\ntx.edit("src/app.ts", "parse(cfg)", "parse(cfg, strict)");\nTS`, `txedit -e 'tx.replaceAll("src/**/*.ts", "oldName", "newName")' --apply`, "txedit run codemod.ts --typecheck"],
+  examples: [
+    `txedit <<'TS'\ntx.edit("src/app.ts", "parse(cfg)", "parse(cfg, strict)");\nTS`,
+    `txedit -e 'tx.replaceAll("src/**/*.ts", "oldName", "newName")' --apply`,
+    "txedit run codemod.ts --typecheck",
+  ],
   async run(invocation) {
     const { flags, json } = invocation;
     const options = editOptions(flags);
@@ -63,7 +95,10 @@ export const runCommand: Command = {
     const interrupts = options.apply ? new AbortController() : undefined;
     const result = await runScript(invocation.workspace, scriptInput(invocation), {
       ...options,
-      payloads: payloadsOf(flags), timeout: flags.number("timeout", { whole: false }), allowExec: flags.has("allow-exec"), renameDetection: !flags.has("no-rename-detection"),
+      payloads: payloadsOf(flags),
+      timeout: flags.number("timeout", { whole: false }),
+      allowExec: flags.has("allow-exec"),
+      renameDetection: !flags.has("no-rename-detection"),
       signal: interrupts?.signal,
       onStaged: () => interrupts && catchInterrupts(interrupts),
       onOutput: json ? undefined : (text) => write(STDERR, text),
@@ -77,7 +112,8 @@ const PATCH_FORMATS = ["v4a", "unified", "git", "search-replace"] as const;
 
 export const patchCommand: Command = {
   usage: "[FILE | -]",
-  about: "Stage a V4A envelope, a unified or git diff, or SEARCH/REPLACE blocks. It gets the same checks, diff and id as a script.\nNothing is written without --apply.",
+  about:
+    "Stage a V4A envelope, a unified or git diff, or SEARCH/REPLACE blocks. It gets the same checks, diff and id as a script.\nNothing is written without --apply.",
   arity: [0, 1],
   flags: {
     "patch-format": { value: "NAME", help: `${PATCH_FORMATS.join(", ")} (detected by default)` },
@@ -87,13 +123,23 @@ export const patchCommand: Command = {
   },
   examples: ["git diff main topic | txedit patch", "txedit patch fix.diff --apply"],
   async run(invocation) {
-    const { flags, positionals: [file] } = invocation;
+    const {
+      flags,
+      positionals: [file],
+    } = invocation;
     const options = editOptions(flags);
     const format = PATCH_FORMATS.find((name) => name === flags.text("patch-format"));
-    if (flags.has("patch-format") && !format) throw new TxError("USAGE", `--patch-format cannot be "${flags.text("patch-format")}"`, `Use one of: ${PATCH_FORMATS.join(", ")}.`);
+    if (flags.has("patch-format") && !format)
+      throw new TxError(
+        "USAGE",
+        `--patch-format cannot be "${flags.text("patch-format")}"`,
+        `Use one of: ${PATCH_FORMATS.join(", ")}.`,
+      );
     const text = readArgument(file, "patch");
     const result = await patch(invocation.workspace, text, {
-      ...options, signal: options.apply ? catchInterrupts() : undefined, patch: { format, overwrite: flags.has("overwrite"), skipFailed: flags.has("skip-failed") },
+      ...options,
+      signal: options.apply ? catchInterrupts() : undefined,
+      patch: { format, overwrite: flags.has("overwrite"), skipFailed: flags.has("skip-failed") },
     });
     return editOutcome(invocation, result, true);
   },

@@ -16,7 +16,10 @@ const LISTED_FILES = 200;
 
 export function patchOutcome(result: EditResult, patch: Buffer, json: boolean): Outcome {
   if (json) return { result: Object.assign(result, { diff: patch.toString(), truncated: false }), text: "" };
-  return { result: { ok: true, notes: result.notes }, text: isTerminal(STDOUT) ? diffForOutput(patch.toString()) : patch };
+  return {
+    result: { ok: true, notes: result.notes },
+    text: isTerminal(STDOUT) ? diffForOutput(patch.toString()) : patch,
+  };
 }
 
 async function showFile(invocation: Invocation, id: string, path: string): Promise<Outcome> {
@@ -29,41 +32,78 @@ async function showFile(invocation: Invocation, id: string, path: string): Promi
 }
 
 async function showFiles({ workspace, flags }: Invocation, step: Step, id: string): Promise<Outcome> {
-  if (flags.has("patch") || flags.has("output")) throw new TxError("USAGE", `${id} names a whole tree here, not a change`, `For a patch from it to the disk: txedit diff ${id} --patch`);
-  const result = { ...(await (await import("../../workspace/snapshots.ts")).filesAt(workspace, id, flags.viewOptions)), step: logEntry(workspace.store, step) };
+  if (flags.has("patch") || flags.has("output"))
+    throw new TxError(
+      "USAGE",
+      `${id} names a whole tree here, not a change`,
+      `For a patch from it to the disk: txedit diff ${id} --patch`,
+    );
+  const result = {
+    ...(await (await import("../../workspace/snapshots.ts")).filesAt(workspace, id, flags.viewOptions)),
+    step: logEntry(workspace.store, step),
+  };
   const rows = [
-    ...result.files.map(({ path, size, target }) => (target === undefined ? `${path} (${byteSize(size)})` : `${path} -> ${target}`)),
+    ...result.files.map(({ path, size, target }) =>
+      target === undefined ? `${path} (${byteSize(size)})` : `${path} -> ${target}`,
+    ),
     ...result.unknown.map(({ path, reason }) => `${path} (not captured: ${reason})`),
   ].map((row) => `${printable(row)}\n`);
   const shown = flags.has("files") || flags.has("stat") ? rows : rows.slice(0, LISTED_FILES);
-  const more = shown.length < rows.length ? `… and ${rows.length - shown.length} more (--files lists all; --include GLOB picks)\n` : "";
-  return { result, text: `# ${logRow(result.step)}${shown.join("")}${more}# txedit ${result.id} (one file: txedit show ${result.id} PATH; to go back: txedit restore ${result.id})\n` };
+  const more =
+    shown.length < rows.length
+      ? `… and ${rows.length - shown.length} more (--files lists all; --include GLOB picks)\n`
+      : "";
+  return {
+    result,
+    text: `# ${logRow(result.step)}${shown.join("")}${more}# txedit ${result.id} (one file: txedit show ${result.id} PATH; to go back: txedit restore ${result.id})\n`,
+  };
 }
 
 function turnNotes({ turn }: LogEntry): string[] {
-  const said = [[turn?.unclaimed, "named by no tool"], [turn?.others, "left to other sessions"], [turn?.unknown, "changed, but not captured"]] as const;
+  const said = [
+    [turn?.unclaimed, "named by no tool"],
+    [turn?.others, "left to other sessions"],
+    [turn?.unknown, "changed, but not captured"],
+  ] as const;
   return said.flatMap(([paths, what]) => (paths?.length ? [`${what}: ${shortList(paths)}`] : []));
 }
 
 export const showCommand: Command = {
   usage: "ID [PATH]",
-  about: "Show what a plan, a landing or a turn holds, or a snapshot's files. An undo id shows the reverse. With PATH, print that file's bytes as they were.",
+  about:
+    "Show what a plan, a landing or a turn holds, or a snapshot's files. An undo id shows the reverse. With PATH, print that file's bytes as they were.",
   arity: [1, 2],
-  flags: { patch: { help: "print only the whole patch, which `git apply` takes" }, files: { help: "list every file at that moment" }, ...VIEW_FLAGS },
+  flags: {
+    patch: { help: "print only the whole patch, which `git apply` takes" },
+    files: { help: "list every file at that moment" },
+    ...VIEW_FLAGS,
+  },
   examples: ["txedit show 3fa9c21e", "txedit show 3fa9c21e --patch | git apply", "txedit show 3fa9c21e src/app.ts"],
   async run(invocation) {
-    const { workspace, flags, json, positionals: [id, path] } = invocation;
+    const {
+      workspace,
+      flags,
+      json,
+      positionals: [id, path],
+    } = invocation;
     if (path !== undefined) return showFile(invocation, id!, path);
     const { step: named } = (await workspace.ready()).steps.resolve(id!);
     if (named.kind === "snapshot" || flags.has("files")) return showFiles(invocation, named, id!);
     const result = await show(workspace, id!, flags.viewOptions);
-    const patch = flags.has("patch") || flags.has("output") ? await patchOf(workspace, id!, flags.viewOptions) : undefined;
+    const patch =
+      flags.has("patch") || flags.has("output") ? await patchOf(workspace, id!, flags.viewOptions) : undefined;
     if (flags.has("output")) writeOutputFile(invocation, patch!);
     else if (patch) return patchOutcome(result, patch, json);
     const { step } = result;
     result.notes.push(...turnNotes(step));
-    const next = step.kind === "plan" || result.id !== step.id ? `to land it: txedit apply ${result.id}` : `to revert: txedit apply ${step.undoId}`;
+    const next =
+      step.kind === "plan" || result.id !== step.id
+        ? `to land it: txedit apply ${result.id}`
+        : `to revert: txedit apply ${step.undoId}`;
     const body = flags.has("stat") || patch ? renderSummary(result.files, Infinity) : diffForOutput(result.diff);
-    return { result, text: `# ${result.id === step.id ? "" : "the reverse of "}${logRow(step)}${body}${result.files.length > 0 ? `# txedit ${result.id} (${next})\n` : ""}` };
+    return {
+      result,
+      text: `# ${result.id === step.id ? "" : "the reverse of "}${logRow(step)}${body}${result.files.length > 0 ? `# txedit ${result.id} (${next})\n` : ""}`,
+    };
   },
 };

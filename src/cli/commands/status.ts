@@ -8,7 +8,9 @@ const SHOWN_FAILURES = 3;
 
 function savingsRow({ snapshots, snapshotBytes, distinctBytes, compressedBytes }: Savings): string {
   const [once, packed] = [Math.max(0, snapshotBytes - distinctBytes), distinctBytes - compressedBytes].map(byteSize);
-  return distinctBytes === 0 ? "" : `saved    ${once} by deduplication and ${packed} by compression (${count(snapshots, "snapshot")}, ${byteSize(snapshotBytes)} as plain copies)\n`;
+  return distinctBytes === 0
+    ? ""
+    : `saved    ${once} by deduplication and ${packed} by compression (${count(snapshots, "snapshot")}, ${byteSize(snapshotBytes)} as plain copies)\n`;
 }
 
 export const statusCommand: Command = {
@@ -25,9 +27,15 @@ export const statusCommand: Command = {
       `store    ${printable(store.path)} (${byteSize(store.bytes)}, ${count(store.steps, "step")})\n`,
       savingsRow(result.savings),
       `merges   libgit2 through ${mergeBinding}\n`,
-      ...openTurns.map(({ id, session }) => `turn     ${id} is open${session === null ? "" : ` in session ${printable(session)}`}\n`),
-      ...result.hookFailures.slice(0, SHOWN_FAILURES).map(({ agent, times, time, message, hint }) =>
-        `hook     ${printable(`${agent} failed ${count(times, "time")}, last at ${localTime(time)}: ${message}. ${hint}`)}\n`),
+      ...openTurns.map(
+        ({ id, session }) => `turn     ${id} is open${session === null ? "" : ` in session ${printable(session)}`}\n`,
+      ),
+      ...result.hookFailures
+        .slice(0, SHOWN_FAILURES)
+        .map(
+          ({ agent, times, time, message, hint }) =>
+            `hook     ${printable(`${agent} failed ${count(times, "time")}, last at ${localTime(time)}: ${message}. ${hint}`)}\n`,
+        ),
       last ? `last     ${logRow(last)}` : "",
       ...pending.slice(0, SHOWN_PLANS).map((plan) => `waiting  ${logRow(plan)}`),
     ];

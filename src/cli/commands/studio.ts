@@ -11,7 +11,11 @@ const DEFAULT_PORT = 4141;
 const HIGHEST_PORT = 65_535;
 
 /** A port that was asked for must be had. The default gives way, so that two projects can each have a studio. */
-async function listen(workspace: Workspace, port: number | undefined, options: Omit<StudioOptions, "port">): Promise<Studio> {
+async function listen(
+  workspace: Workspace,
+  port: number | undefined,
+  options: Omit<StudioOptions, "port">,
+): Promise<Studio> {
   const { startStudio } = await import("../../studio/server.ts");
   return startStudio(workspace, { ...options, port: port ?? DEFAULT_PORT }).catch((error: unknown) => {
     if (port !== undefined || !(error instanceof TxError) || error.code !== "EXISTS") throw error;
@@ -20,15 +24,30 @@ async function listen(workspace: Workspace, port: number | undefined, options: O
   });
 }
 
-async function serve({ flags, json }: Invocation, workspace: Workspace, port: number | undefined, signal: AbortSignal): Promise<void> {
+async function serve(
+  { flags, json }: Invocation,
+  workspace: Workspace,
+  port: number | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const studio = await listen(workspace, port, { demo: flags.has("demo"), watching: flags.has("watch") });
   const { root } = workspace.project;
-  write(STDOUT, json ? `${JSON.stringify({ ok: true, url: studio.url, root })}\n` : `txedit studio for ${printable(root)} (Ctrl-C stops it)\n${studio.url}\n`);
+  write(
+    STDOUT,
+    json
+      ? `${JSON.stringify({ ok: true, url: studio.url, root })}\n`
+      : `txedit studio for ${printable(root)} (Ctrl-C stops it)\n${studio.url}\n`,
+  );
   if (!flags.has("no-open")) {
-    (await import("../../studio/open-browser.ts")).openBrowser(studio.launchUrl, () => write(STDERR, notesText(["no browser could be opened; open the address above"])));
+    (await import("../../studio/open-browser.ts")).openBrowser(studio.launchUrl, () =>
+      write(STDERR, notesText(["no browser could be opened; open the address above"])),
+    );
   }
   try {
-    if (flags.has("watch")) await (await import("../../workspace/watcher.ts")).record(workspace, { signal, onError: (error) => write(STDERR, errorText(error.toJSON())) });
+    if (flags.has("watch"))
+      await (
+        await import("../../workspace/watcher.ts")
+      ).record(workspace, { signal, onError: (error) => write(STDERR, errorText(error.toJSON())) });
     else if (!signal.aborted) await once(signal, "abort");
   } finally {
     await studio.close();
@@ -48,9 +67,11 @@ export const studioCommand: Command = {
   examples: ["txedit studio --watch", "txedit studio --demo"],
   async run(invocation) {
     const port = invocation.flags.number("port");
-    if (port !== undefined && port > HIGHEST_PORT) throw new TxError("USAGE", `--port cannot be ${port}`, `Give a port up to ${HIGHEST_PORT}, or 0 for any.`);
+    if (port !== undefined && port > HIGHEST_PORT)
+      throw new TxError("USAGE", `--port cannot be ${port}`, `Give a port up to ${HIGHEST_PORT}, or 0 for any.`);
     const signal = catchInterrupts();
-    if (invocation.flags.has("demo")) await (await import("../../studio/demo.ts")).withDemo((workspace) => serve(invocation, workspace, port, signal));
+    if (invocation.flags.has("demo"))
+      await (await import("../../studio/demo.ts")).withDemo((workspace) => serve(invocation, workspace, port, signal));
     else await serve(invocation, invocation.workspace, port, signal);
     return EXIT.done;
   },

@@ -9,11 +9,14 @@ import { withProgress } from "../progress.ts";
 import { catchInterrupts, STDERR, STDOUT, write } from "../terminal.ts";
 import { logRow } from "./log.ts";
 
-export const QUIET_FLAG: Flags = { "quiet-ms": { value: "MS", help: `take a snapshot when the tree has rested this long (${DEFAULT_QUIET_MS})` } };
+export const QUIET_FLAG: Flags = {
+  "quiet-ms": { value: "MS", help: `take a snapshot when the tree has rested this long (${DEFAULT_QUIET_MS})` },
+};
 
 export const watchCommand: Command = {
   usage: "",
-  about: "Take a snapshot whenever the tree has changed and come to rest, until Ctrl-C. While it runs, hooks ask it instead of scanning.",
+  about:
+    "Take a snapshot whenever the tree has changed and come to rest, until Ctrl-C. While it runs, hooks ask it instead of scanning.",
   arity: [0, 0],
   flags: QUIET_FLAG,
   examples: ["txedit watch", "txedit watch --quiet-ms 5000"],
@@ -27,7 +30,15 @@ export const watchCommand: Command = {
       if (!json) write(STDOUT, logRow(logEntry(workspace.store, workspace.store.steps.byId(id)!)));
     };
     const quietMs = flags.number("quiet-ms");
-    await withProgress((onProgress) => record(workspace, { quietMs, signal: catchInterrupts(), onSnapshot, onError: (error) => sayOnce(errorText(error.toJSON())), onProgress }));
+    await withProgress((onProgress) =>
+      record(workspace, {
+        quietMs,
+        signal: catchInterrupts(),
+        onSnapshot,
+        onError: (error) => sayOnce(errorText(error.toJSON())),
+        onProgress,
+      }),
+    );
     const result = { ok: true, snapshots };
     return { result, text: `# txedit took ${count(snapshots.length, "snapshot")}\n` };
   },

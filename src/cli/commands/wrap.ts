@@ -24,14 +24,24 @@ const RECORD_AFTER_MS = 300;
 function runCommand([program, ...args]: readonly string[], session: string, json: boolean): Promise<number> {
   return new Promise((resolve, reject) => {
     const hasKeyboard = [STDIN, STDERR].some(isTerminal);
-    for (const name of PASSED_SIGNALS) process.on(name, () => (hasKeyboard && KEYBOARD_SIGNALS.includes(name)) || child.kill(name));
+    for (const name of PASSED_SIGNALS)
+      process.on(name, () => (hasKeyboard && KEYBOARD_SIGNALS.includes(name)) || child.kill(name));
     // Under --json, standard output is the one object.
-    const child = spawn(program!, args, { stdio: [STDIN, json ? STDERR : STDOUT, STDERR], env: { ...process.env, TXEDIT_SESSION: session } });
+    const child = spawn(program!, args, {
+      stdio: [STDIN, json ? STDERR : STDOUT, STDERR],
+      env: { ...process.env, TXEDIT_SESSION: session },
+    });
     child.on("exit", (code, signal) => resolve(code ?? SHELL_EXIT.signalled + os.constants.signals[signal!]));
     child.on("error", (error) => {
       const isMissing = errorCode(error) === "ENOENT";
-      reject(new TxError(isMissing ? "NOT_FOUND" : "IO", `cannot run ${program}: ${isMissing ? "no such command" : errorMessage(error)}`,
-        "Name a program on PATH. For a pipe or a builtin: txedit wrap -- sh -c '…'", { exitCode: isMissing ? SHELL_EXIT.notFound : SHELL_EXIT.cannotRun }));
+      reject(
+        new TxError(
+          isMissing ? "NOT_FOUND" : "IO",
+          `cannot run ${program}: ${isMissing ? "no such command" : errorMessage(error)}`,
+          "Name a program on PATH. For a pipe or a builtin: txedit wrap -- sh -c '…'",
+          { exitCode: isMissing ? SHELL_EXIT.notFound : SHELL_EXIT.cannotRun },
+        ),
+      );
     });
   });
 }
@@ -42,7 +52,10 @@ async function recording<T>(workspace: Workspace, session: string, quietMs: numb
   const failures = new Set<string>();
   const onError = (error: unknown): unknown => failures.add(errorMessage(error));
   let recorder: Promise<unknown> | undefined;
-  const timer = setTimeout(() => (recorder = record(workspace, { quietMs, signal: stop.signal, within: session, onError }).catch(onError)), Math.min(quietMs, RECORD_AFTER_MS));
+  const timer = setTimeout(
+    () => (recorder = record(workspace, { quietMs, signal: stop.signal, within: session, onError }).catch(onError)),
+    Math.min(quietMs, RECORD_AFTER_MS),
+  );
   try {
     return await work;
   } finally {
@@ -55,12 +68,18 @@ async function recording<T>(workspace: Workspace, session: string, quietMs: numb
 
 function turnText({ id, undoId, files, notes, unknown }: EndResult): string {
   const nothing = unknown.length > 0 ? "no captured file changed, so there is no turn to undo" : "nothing changed";
-  return notesText(notes) + (id === null ? `# txedit: ${nothing}\n` : `${renderSummary(files)}# txedit turn ${id} (to revert: txedit apply ${undoId})\n`);
+  return (
+    notesText(notes) +
+    (id === null
+      ? `# txedit: ${nothing}\n`
+      : `${renderSummary(files)}# txedit turn ${id} (to revert: txedit apply ${undoId})\n`)
+  );
 }
 
 export const wrapCommand: Command = {
   usage: "-- COMMAND…",
-  about: "Run any command as one turn, so that `txedit undo` takes back what it changed. Its terminal, signals and exit code pass through.",
+  about:
+    "Run any command as one turn, so that `txedit undo` takes back what it changed. Its terminal, signals and exit code pass through.",
   arity: [0, Infinity],
   takesRest: true,
   flags: { ...MESSAGE_FLAG, ...QUIET_FLAG, ...SESSION_FLAG },
@@ -69,18 +88,29 @@ export const wrapCommand: Command = {
     const words = [...positionals, ...rest];
     if (!words[0]) throw new TxError("USAGE", "txedit wrap needs a command", "Usage: txedit wrap -- COMMAND…");
     const quietMs = flags.number("quiet-ms") ?? DEFAULT_QUIET_MS;
-    const { message = words.map(shellWord).join(" "), session = `wrap-${process.pid}-${Date.now().toString(36)}` } = flags.landOptions;
-    const begun = await withProgress((onProgress) => beginTurn(workspace, { session, message, held: true, waitMs: Infinity, onProgress }));
+    const { message = words.map(shellWord).join(" "), session = `wrap-${process.pid}-${Date.now().toString(36)}` } =
+      flags.landOptions;
+    const begun = await withProgress((onProgress) =>
+      beginTurn(workspace, { session, message, held: true, waitMs: Infinity, onProgress }),
+    );
     write(STDERR, notesText(begun.notes));
-    const end = (): Promise<EndResult> => withProgress((onProgress) => endTurn(workspace, { session, waitMs: Infinity, onProgress }));
-    const exitCode = await recording(workspace, session, quietMs, runCommand(words, session, json)).catch(async (error: unknown) => {
-      await end();
-      throw error;
-    });
+    const end = (): Promise<EndResult> =>
+      withProgress((onProgress) => endTurn(workspace, { session, waitMs: Infinity, onProgress }));
+    const exitCode = await recording(workspace, session, quietMs, runCommand(words, session, json)).catch(
+      async (error: unknown) => {
+        await end();
+        throw error;
+      },
+    );
     for (const name of PASSED_SIGNALS) process.removeAllListeners(name);
     const result = await end().catch((thrown: unknown) => {
       const { code, message: cause, hint } = asTxError(thrown);
-      throw new TxError(code, `the command ran, but its turn is still open: ${cause}`, `${hint} To go back to before it: txedit restore ${begun.snapshot}`, { exitCode });
+      throw new TxError(
+        code,
+        `the command ran, but its turn is still open: ${cause}`,
+        `${hint} To go back to before it: txedit restore ${begun.snapshot}`,
+        { exitCode },
+      );
     });
     if (json) return { result: Object.assign(result, { session, exitCode }), text: "", exitCode };
     write(STDERR, turnText(result));

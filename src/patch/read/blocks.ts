@@ -8,7 +8,8 @@ const LINES_BACK_TO_PATH = 4;
 /** Each divider is one more reading to try against the file. */
 const MAX_DIVIDERS = 64;
 const MAX_PATH_LINE = 1024;
-const SHAPE_HINT = "Write each block as: the path, <<<<<<< SEARCH, the old lines, =======, the new lines, >>>>>>> REPLACE.";
+const SHAPE_HINT =
+  "Write each block as: the path, <<<<<<< SEARCH, the old lines, =======, the new lines, >>>>>>> REPLACE.";
 
 interface Extent {
   dividers: number[];
@@ -48,15 +49,22 @@ function extentOf(lines: readonly string[], open: number): Extent {
   const extent = nestedExtent(lines, open) ?? flatExtent(lines, open);
   if (!extent) throw badPatch(open, "this block is cut off, or lacks its ======= or its >>>>>>> REPLACE", SHAPE_HINT);
   // A further REPLACE line with no block of its own shows that the first was content.
-  for (let index = extent.close + 1; index < lines.length && !SEARCH_MARKER.test(lines[index]!) && !DIVIDER.test(lines[index]!); index++) {
+  for (
+    let index = extent.close + 1;
+    index < lines.length && !SEARCH_MARKER.test(lines[index]!) && !DIVIDER.test(lines[index]!);
+    index++
+  ) {
     if (REPLACE_MARKER.test(lines[index]!)) extent.close = index;
   }
   const width = /<+/.exec(lines[open]!)![0].length;
   const twins = extent.dividers.filter((index) => lines[index]!.trimEnd() === "=".repeat(width));
   const dividers = twins.length > 0 ? twins : extent.dividers;
   if (dividers.length > MAX_DIVIDERS) {
-    throw badPatch(open, `this block has more than ${MAX_DIVIDERS} divider lines`,
-      "Use markers of another length, such as nine characters, or smaller blocks.");
+    throw badPatch(
+      open,
+      `this block has more than ${MAX_DIVIDERS} divider lines`,
+      "Use markers of another length, such as nine characters, or smaller blocks.",
+    );
   }
   return { dividers, close: extent.close };
 }
@@ -64,17 +72,30 @@ function extentOf(lines: readonly string[], open: number): Extent {
 function pathIn(line: string, isOnlyChance: boolean, { exists }: Surroundings): string | undefined {
   if (line.length > MAX_PATH_LINE) return undefined;
   if (exists(line)) return line;
-  const name = line.replace(/^(?:#+|\/\/|[-*] )?[\s*`]*(?:(?:file(?:name)?|path):[\s*`]*)?/i, "").replace(/[\s*`:]+$/, "");
+  const name = line
+    .replace(/^(?:#+|\/\/|[-*] )?[\s*`]*(?:(?:file(?:name)?|path):[\s*`]*)?/i, "")
+    .replace(/[\s*`:]+$/, "");
   if (name === "") return undefined;
   if (exists(name)) return name;
   if (!/\s/.test(name)) return /[./]\w/.test(name) || isOnlyChance || !/[.:!,]$/.test(line) ? name : undefined;
-  const mentioned = new Set(line.split(/[\s`*"]+/).map((word) => word.replace(/[.:,]+$/, "")).filter((word) => /[./]\w/.test(word) && exists(word)));
+  const mentioned = new Set(
+    line
+      .split(/[\s`*"]+/)
+      .map((word) => word.replace(/[.:,]+$/, ""))
+      .filter((word) => /[./]\w/.test(word) && exists(word)),
+  );
   if (mentioned.size === 1) return [...mentioned][0];
   return /\.\w+$/.test(line) ? name : undefined;
 }
 
 /** The path above a block, looking across fences and blank lines, but not into the block before. */
-function pathAbove(lines: readonly string[], open: number, floor: number, isOnlyChance: boolean, around: Surroundings): string | undefined {
+function pathAbove(
+  lines: readonly string[],
+  open: number,
+  floor: number,
+  isOnlyChance: boolean,
+  around: Surroundings,
+): string | undefined {
   for (let index = open - 1; index >= Math.max(floor, open - LINES_BACK_TO_PATH); index--) {
     const line = lines[index]!.trim();
     if (line === "") continue;
@@ -99,10 +120,18 @@ export function readBlocks(lines: readonly string[], around: Surroundings): Sect
     }
     const open = index;
     name = pathAbove(lines, open, floor, name === undefined, around) ?? name;
-    if (name === undefined) throw badPatch(open, "this block names no file", "Put the file's path alone on the line above <<<<<<< SEARCH.");
+    if (name === undefined)
+      throw badPatch(open, "this block names no file", "Put the file's path alone on the line above <<<<<<< SEARCH.");
     const { dividers, close } = extentOf(lines, open);
-    const splits = dividers.toReversed().map((at): BlockSplit => ({ search: lines.slice(open + 1, at), divider: lines[at]!, replace: lines.slice(at + 1, close) }));
-    if (!sections.has(name)) sections.set(name, { format: "search-replace", at: open + 1, action: "update", from: name, to: name, hunks: [] });
+    const splits = dividers
+      .toReversed()
+      .map((at): BlockSplit => ({
+        search: lines.slice(open + 1, at),
+        divider: lines[at]!,
+        replace: lines.slice(at + 1, close),
+      }));
+    if (!sections.has(name))
+      sections.set(name, { format: "search-replace", at: open + 1, action: "update", from: name, to: name, hunks: [] });
     sections.get(name)!.hunks.push({ at: open + 1, lines: [], splits });
     index = close;
     floor = close + 1;

@@ -24,9 +24,14 @@ const SIGNATURE = /^-- ?\r?$/;
 export function readHunkHeader(given: string): HunkHeader {
   const line = given.trimEnd();
   const numbers = NUMBERS.exec(line);
-  const rest = line.slice((numbers ?? STAND_IN.exec(line)!)[0].length).replace(/^ /, "").replace(/ @@$/, "");
+  const rest = line
+    .slice((numbers ?? STAND_IN.exec(line)!)[0].length)
+    .replace(/^ /, "")
+    .replace(/ @@$/, "");
   const heading = isBlank(rest) ? undefined : rest;
-  return numbers ? { start: Number(numbers[1]), oldCount: Number(numbers[2] ?? 1), newCount: Number(numbers[3] ?? 1), heading } : { heading };
+  return numbers
+    ? { start: Number(numbers[1]), oldCount: Number(numbers[2] ?? 1), newCount: Number(numbers[3] ?? 1), heading }
+    : { heading };
 }
 
 /** A line that changes something, as opposed to a list item or a rule in the prose around a patch. */
@@ -50,7 +55,12 @@ function countedEnd(lines: readonly string[], first: number, { oldCount, newCoun
   let index = first;
   for (; oldCount > 0 || newCount > 0; index++) {
     const line = lines[index];
-    if (line === undefined || !isSigned(line) || (lines[index + 2]?.startsWith("@@") && isSurelyFileHeader(lines, index))) return undefined;
+    if (
+      line === undefined ||
+      !isSigned(line) ||
+      (lines[index + 2]?.startsWith("@@") && isSurelyFileHeader(lines, index))
+    )
+      return undefined;
     if (line[0] !== "+" && line[0] !== "\\") oldCount--;
     if (line[0] !== "-" && line[0] !== "\\") newCount--;
   }
@@ -60,9 +70,12 @@ function countedEnd(lines: readonly string[], first: number, { oldCount, newCoun
 
 function endsHunk(lines: readonly string[], index: number): boolean {
   const line = lines[index]!;
-  if (isFileHeader(lines, index)) return isSurelyFileHeader(lines, index) || (lines[index + 2]?.startsWith("@@") ?? true);
+  if (isFileHeader(lines, index))
+    return isSurelyFileHeader(lines, index) || (lines[index + 2]?.startsWith("@@") ?? true);
   if (isSigned(line)) return SIGNATURE.test(line) && /^\d+\.\d+/.test(lines[index + 1] ?? "");
-  return BETWEEN_FILES.test(line) || FENCE.test(line) || COMMIT_LINE.test(line) || formatOpenedAt(lines, index) !== undefined;
+  return (
+    BETWEEN_FILES.test(line) || FENCE.test(line) || COMMIT_LINE.test(line) || formatOpenedAt(lines, index) !== undefined
+  );
 }
 
 /**
@@ -86,8 +99,14 @@ function apparentEnd(lines: readonly string[], first: number): number {
 
 /** Unsigned lines right after a new line have lost either a space or a +. As context they are checked, where skipping them would lose the second kind. */
 function pastAttachedLines(lines: readonly string[], end: number, header: HunkHeader): number {
-  const isAttached = (index: number): boolean => index < lines.length && !isEmpty(lines[index]!) && !endsHunk(lines, index);
-  if (!lines[end - 1]?.startsWith("+") || !isAttached(end) || (header.oldCount !== 0 && SENTENCE.test(lines[end]!.slice(0, SENTENCE_LENGTH)))) return end;
+  const isAttached = (index: number): boolean =>
+    index < lines.length && !isEmpty(lines[index]!) && !endsHunk(lines, index);
+  if (
+    !lines[end - 1]?.startsWith("+") ||
+    !isAttached(end) ||
+    (header.oldCount !== 0 && SENTENCE.test(lines[end]!.slice(0, SENTENCE_LENGTH)))
+  )
+    return end;
   while (isAttached(end)) end++;
   return end;
 }
@@ -95,12 +114,20 @@ function pastAttachedLines(lines: readonly string[], end: number, header: HunkHe
 const isIndentedByOne = (line: string): boolean => /^[ +-]/.test(line) && BULLET.test(`+${line.slice(1)}`);
 
 function listOrChange(lines: readonly string[], index: number): Error {
-  return badPatch(index, `${quoted(lines[index]!)} may be a line of the hunk above or a list item in the prose after it`,
-    "Remove it if it is prose. Otherwise put a space on the blank line above it, or make the hunk's counts include it.");
+  return badPatch(
+    index,
+    `${quoted(lines[index]!)} may be a line of the hunk above or a list item in the prose after it`,
+    "Remove it if it is prose. Otherwise put a space on the blank line above it, or make the hunk's counts include it.",
+  );
 }
 
 /** Where a list ends that follows a rightly counted hunk after an empty line. Undefined when what follows is no such list. */
-function endOfList(lines: readonly string[], first: number, counted: number, { note }: Surroundings): number | undefined {
+function endOfList(
+  lines: readonly string[],
+  first: number,
+  counted: number,
+  { note }: Surroundings,
+): number | undefined {
   if (!isEmpty(lines[counted] ?? "")) return undefined;
   const end = apparentEnd(lines, counted);
   const tail = lines.slice(counted, end);
@@ -109,8 +136,11 @@ function endOfList(lines: readonly string[], first: number, counted: number, { n
   const at = counted + tail.indexOf(items[0]!);
   const hasContext = tail.some((line, offset) => /^ \S/.test(line) || (/^ +\S/.test(line) && counted + offset < at));
   const hasBothSigns = items.some((line) => line[0] !== items[0]![0]);
-  if (hasContext || hasBothSigns || lines[end]?.startsWith("@@") || lines.slice(first, counted).some(isIndentedByOne)) throw listOrChange(lines, at);
-  note(`patch line ${at + 1}: ${quoted(items[0]!)} follows a complete hunk and a blank line, so it was taken for prose`);
+  if (hasContext || hasBothSigns || lines[end]?.startsWith("@@") || lines.slice(first, counted).some(isIndentedByOne))
+    throw listOrChange(lines, at);
+  note(
+    `patch line ${at + 1}: ${quoted(items[0]!)} follows a complete hunk and a blank line, so it was taken for prose`,
+  );
   return end;
 }
 
@@ -120,7 +150,8 @@ function assertNoListAtEnd(lines: readonly string[], first: number, end: number)
   const gap = body.findLastIndex(isEmpty);
   const [above, last] = [body.slice(0, gap), body.slice(gap + 1)];
   if (gap < 0 || last.length === 0 || !last.every((line) => WORDY_BULLET.test(line))) return;
-  if (above.some((line) => /^[-+]/.test(line)) && !above.some(isIndentedByOne)) throw listOrChange(lines, first + gap + 1);
+  if (above.some((line) => /^[-+]/.test(line)) && !above.some(isIndentedByOne))
+    throw listOrChange(lines, first + gap + 1);
 }
 
 interface ReadHunk {
@@ -132,12 +163,21 @@ interface ReadHunk {
 }
 
 /** Reads the hunk whose body begins at `first`. Inside a fence, no prose is expected. */
-export function readHunk(lines: readonly string[], first: number, header: HunkHeader, isFenced: boolean, around: Surroundings): ReadHunk {
+export function readHunk(
+  lines: readonly string[],
+  first: number,
+  header: HunkHeader,
+  isFenced: boolean,
+  around: Surroundings,
+): ReadHunk {
   const counted = countedEnd(lines, first, header);
   const listEnd = counted === undefined || isFenced ? undefined : endOfList(lines, first, counted, around);
-  const goesOn = counted !== undefined && listEnd === undefined
-    && lines.slice(counted, apparentEnd(lines, counted)).some((line) => !isBlank(line) && !/^(?:-- ?|---)\r?$/.test(line));
-  const end = counted === undefined || goesOn ? pastAttachedLines(lines, apparentEnd(lines, counted ?? first), header) : counted;
+  const goesOn =
+    counted !== undefined &&
+    listEnd === undefined &&
+    lines.slice(counted, apparentEnd(lines, counted)).some((line) => !isBlank(line) && !/^(?:-- ?|---)\r?$/.test(line));
+  const end =
+    counted === undefined || goesOn ? pastAttachedLines(lines, apparentEnd(lines, counted ?? first), header) : counted;
   const body: HunkLine[] = [];
   const unterminated = { old: false, new: false };
   for (const line of lines.slice(first, end)) {
@@ -145,15 +185,27 @@ export function readHunk(lines: readonly string[], first: number, header: HunkHe
     if (line.startsWith("\\ ")) {
       unterminated.old ||= body.at(-1)?.sign !== "+";
       unterminated.new ||= body.at(-1)?.sign !== "-";
-    } else body.push(sign === " " || sign === "-" || sign === "+" ? { sign, text: line.slice(1) } : { sign: " ", text: line });
+    } else
+      body.push(
+        sign === " " || sign === "-" || sign === "+" ? { sign, text: line.slice(1) } : { sign: " ", text: line },
+      );
   }
   const miscounted = end !== counted;
   if (miscounted && !isFenced) assertNoListAtEnd(lines, first, end);
   if (miscounted && end < lines.length && !isEmpty(lines[end]!) && !endsHunk(lines, end)) {
-    around.note(`patch line ${end + 1}: ${quoted(lines[end]!)} starts with no space, - or +, so it was taken for prose after the hunk`);
+    around.note(
+      `patch line ${end + 1}: ${quoted(lines[end]!)} starts with no space, - or +, so it was taken for prose after the hunk`,
+    );
   }
   const oldCount = body.filter(({ sign }) => sign !== "+").length;
   const stated = header.start === undefined ? undefined : Math.max(0, oldCount === 0 ? header.start : header.start - 1);
-  const lacking = { old: (header.oldCount ?? 0) - oldCount, new: (header.newCount ?? 0) - body.filter(({ sign }) => sign !== "-").length };
-  return { hunk: { at: first, lines: body, stated, miscounted, heading: header.heading, unterminated }, end: listEnd ?? end, lacking };
+  const lacking = {
+    old: (header.oldCount ?? 0) - oldCount,
+    new: (header.newCount ?? 0) - body.filter(({ sign }) => sign !== "-").length,
+  };
+  return {
+    hunk: { at: first, lines: body, stated, miscounted, heading: header.heading, unterminated },
+    end: listEnd ?? end,
+    lacking,
+  };
 }

@@ -16,14 +16,19 @@ export interface PatchInput {
 }
 
 const PLAN_HINT = "Land the plan with `txedit apply ID`, or get all of it with `txedit show ID --patch`.";
-const FORMATS_HINT = "Send a unified diff (--- a/path, +++ b/path, @@), a *** Begin Patch envelope, or a path followed by <<<<<<< SEARCH, =======, >>>>>>> REPLACE.";
+const FORMATS_HINT =
+  "Send a unified diff (--- a/path, +++ b/path, @@), a *** Begin Patch envelope, or a path followed by <<<<<<< SEARCH, =======, >>>>>>> REPLACE.";
 
 /** Each line is decoded alone, since one patch may hold files of several encodings. */
 function linesOf(patch: string | Uint8Array): string[] {
   if (typeof patch === "string") return (patch.startsWith(BOM) ? patch.slice(1) : patch).split("\n");
   const bytes = Buffer.from(patch.buffer, patch.byteOffset, patch.length);
   if (isUtf16(bytes) || isUtf8(bytes)) return decode(bytes).text.split("\n");
-  return bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "").split("\n").map((line) => textOf(Buffer.from(line, "latin1")));
+  return bytes
+    .toString("latin1")
+    .replace(/^\xef\xbb\xbf/, "")
+    .split("\n")
+    .map((line) => textOf(Buffer.from(line, "latin1")));
 }
 
 function isKind(found: PatchFormat | undefined, wanted: PatchFormat | undefined): boolean {
@@ -43,7 +48,9 @@ function findOpening(lines: readonly string[], wanted: PatchFormat | undefined):
 function dedented(lines: string[], opening: number): string[] {
   const margin = indentationOf(lines[opening]!);
   if (margin === "") return lines;
-  const fence = lines.findIndex((line, index) => index > opening && FENCE.test(line.startsWith(margin) ? line.slice(margin.length) : line));
+  const fence = lines.findIndex(
+    (line, index) => index > opening && FENCE.test(line.startsWith(margin) ? line.slice(margin.length) : line),
+  );
   const body = lines.slice(opening, fence < 0 ? undefined : fence);
   if (!body.every((line) => line.startsWith(margin) || isBlank(line))) return lines;
   return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
@@ -66,8 +73,13 @@ export function readInput(patch: string | Uint8Array, wanted: PatchFormat | unde
   const opening = findOpening(lines, wanted);
   if (opening < 0) {
     const hunk = lines.findIndex((line) => line.startsWith("@@"));
-    if (hunk >= 0 && isKind("unified", wanted)) throw badPatch(hunk, "this hunk names no file", "Put the lines `--- a/path` and `+++ b/path` above it.");
-    throw new TxError("BAD_PATCH", lines.every(isBlank) ? "the patch is empty" : `the input holds no ${wanted ?? "recognisable"} patch`, FORMATS_HINT);
+    if (hunk >= 0 && isKind("unified", wanted))
+      throw badPatch(hunk, "this hunk names no file", "Put the lines `--- a/path` and `+++ b/path` above it.");
+    throw new TxError(
+      "BAD_PATCH",
+      lines.every(isBlank) ? "the patch is empty" : `the input holds no ${wanted ?? "recognisable"} patch`,
+      FORMATS_HINT,
+    );
   }
   const format = formatOpenedAt(lines, opening)!;
   // Only a diff can speak of a file's own CRs, and then its headers have none.

@@ -11,7 +11,12 @@ export function isFileHeader(lines: readonly string[], index: number): boolean {
 /** The format whose opening stands at this line, however far it is indented. */
 export function formatOpenedAt(lines: readonly string[], index: number): PatchFormat | undefined {
   const line = lines[index]!.trimStart();
-  if (/^\*\*\* (?:Begin Patch\s*$|(?:Add|Update|Delete) File:)|^(?:cd .* )?apply_?patch\s+["']\*\*\* Begin Patch\s*$/.test(line)) return "v4a";
+  if (
+    /^\*\*\* (?:Begin Patch\s*$|(?:Add|Update|Delete) File:)|^(?:cd .* )?apply_?patch\s+["']\*\*\* Begin Patch\s*$/.test(
+      line,
+    )
+  )
+    return "v4a";
   if (/^diff --(?:git|cc|combined) /.test(line)) return "git";
   if (line.startsWith("--- ") && lines[index + 1]?.trimStart().startsWith("+++ ")) return "unified";
   return SEARCH_MARKER.test(line) ? "search-replace" : undefined;
@@ -20,6 +25,9 @@ export function formatOpenedAt(lines: readonly string[], index: number): PatchFo
 /** Text between a patch's parts is prose, and is skipped. An edit in another format must not be skipped with it. */
 export function assertProse(lines: readonly string[], index: number): void {
   if (formatOpenedAt(lines, index) === undefined) return;
-  throw badPatch(index, `${quoted(lines[index]!)} begins an edit that is not part of the patch around it`,
-    "Write all the edits in one format, with the same indentation.");
+  throw badPatch(
+    index,
+    `${quoted(lines[index]!)} begins an edit that is not part of the patch around it`,
+    "Write all the edits in one format, with the same indentation.",
+  );
 }

@@ -15,8 +15,11 @@ const EPOCH = /\t(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)?(?: [+-]\d{4})?\
 export function unquote(name: string): string {
   const inner = QUOTED_NAME.exec(name)?.[1];
   if (inner === undefined) return name;
-  const bytes = bytesOf(inner).toString("latin1").replace(/\\(?:([0-7]{1,3})|(.))/gs, (_, octal?: string, letter?: string) =>
-    octal === undefined ? (C_ESCAPES[letter!] ?? letter!) : String.fromCharCode(Number.parseInt(octal, 8)));
+  const bytes = bytesOf(inner)
+    .toString("latin1")
+    .replace(/\\(?:([0-7]{1,3})|(.))/gs, (_, octal?: string, letter?: string) =>
+      octal === undefined ? (C_ESCAPES[letter!] ?? letter!) : String.fromCharCode(Number.parseInt(octal, 8)),
+    );
   return textOf(Buffer.from(bytes, "latin1"));
 }
 
@@ -35,7 +38,9 @@ const withoutTop = (name: string): string => name.slice(name.indexOf("/") + 1);
 
 /** Two names for one file, such as a/x and b/x, without their differing top folders. */
 export function withoutPrefixes(from: string, to: string): [string, string] {
-  const arePrefixed = (from.startsWith("a/") && to.startsWith("b/")) || (from !== to && from.includes("/") && to.includes("/") && withoutTop(from) === withoutTop(to));
+  const arePrefixed =
+    (from.startsWith("a/") && to.startsWith("b/")) ||
+    (from !== to && from.includes("/") && to.includes("/") && withoutTop(from) === withoutTop(to));
   return arePrefixed ? [withoutTop(from), withoutTop(to)] : [from, to];
 }
 
@@ -45,17 +50,29 @@ export function gitLineNames(line: string): [string, string] | undefined {
   const first = QUOTED_NAME.exec(rest)?.[0];
   const middle = Math.floor(rest.length / 2);
   const isTwice = rest[middle] === " " && withoutTop(rest.slice(0, middle)) === withoutTop(rest.slice(middle + 1));
-  const split = first?.length ?? (isTwice ? middle : [' "', " b/", " "].map((gap) => rest.indexOf(gap)).find((at) => at > 0));
-  return split === undefined ? undefined : withoutPrefixes(unquote(rest.slice(0, split)), unquote(rest.slice(split + 1)));
+  const split =
+    first?.length ?? (isTwice ? middle : [' "', " b/", " "].map((gap) => rest.indexOf(gap)).find((at) => at > 0));
+  return split === undefined
+    ? undefined
+    : withoutPrefixes(unquote(rest.slice(0, split)), unquote(rest.slice(split + 1)));
 }
 
 function twoFiles(at: number, first: string, second: string): TxError {
-  return new TxError("AMBIGUOUS", `patch line ${at + 1}: the header could mean ${quoted(first)} or ${quoted(second)}, and both exist`,
-    "Name the one file on both lines, as `--- a/path` and `+++ b/path`.");
+  return new TxError(
+    "AMBIGUOUS",
+    `patch line ${at + 1}: the header could mean ${quoted(first)} or ${quoted(second)}, and both exist`,
+    "Name the one file on both lines, as `--- a/path` and `+++ b/path`.",
+  );
 }
 
 /** A name that stands alone, so that a leading a/ or b/ may be git's prefix or a real folder. */
-function loneName(name: string, at: number, isNew: boolean, usesPrefixes: boolean | undefined, { exists, note }: Surroundings): string {
+function loneName(
+  name: string,
+  at: number,
+  isNew: boolean,
+  usesPrefixes: boolean | undefined,
+  { exists, note }: Surroundings,
+): string {
   if (!/^[ab]\//.test(name)) return name;
   const short = withoutTop(name);
   if (usesPrefixes) return short;
@@ -71,9 +88,16 @@ function loneName(name: string, at: number, isNew: boolean, usesPrefixes: boolea
 }
 
 /** What the --- and +++ lines of a diff with no git header mean. `usesPrefixes` is what the patch's other headers show. */
-export function plainTarget(old: string | undefined, fresh: string | undefined, at: number, usesPrefixes: boolean | undefined, around: Surroundings): Target {
+export function plainTarget(
+  old: string | undefined,
+  fresh: string | undefined,
+  at: number,
+  usesPrefixes: boolean | undefined,
+  around: Surroundings,
+): Target {
   const one = (action: Section["action"], name: string): Target => ({ action, from: name, to: name });
-  if (old === "" || fresh === "" || (old ?? fresh) === undefined) throw badPatch(at, "this header names no file", "Write `--- a/path` and `+++ b/path`.");
+  if (old === "" || fresh === "" || (old ?? fresh) === undefined)
+    throw badPatch(at, "this header names no file", "Write `--- a/path` and `+++ b/path`.");
   if (old === undefined) return one("create", loneName(fresh!, at, true, usesPrefixes, around));
   if (fresh === undefined) return one("delete", loneName(old, at, false, usesPrefixes, around));
   if (old === fresh) return one("update", around.exists(old) ? old : loneName(old, at, false, undefined, around));

@@ -22,7 +22,11 @@ function readAdded(lines: readonly string[], start: number, end: number): Hunk {
   while (end > start && isBlank(lines[end - 1]!)) end--;
   const body = lines.slice(start, end).map((line, offset): HunkLine => {
     if (line === "" || line.startsWith("+")) return { sign: "+", text: line.slice(1) };
-    throw badPatch(start + offset, `${quoted(line)} is in an added file but does not start with +`, "Start every line of a new file with +.");
+    throw badPatch(
+      start + offset,
+      `${quoted(line)} is in an added file but does not start with +`,
+      "Start every line of a new file with +.",
+    );
   });
   return { at: start, lines: body };
 }
@@ -30,7 +34,7 @@ function readAdded(lines: readonly string[], start: number, end: number): Hunk {
 function readChunks(lines: readonly string[], start: number, end: number): Hunk[] {
   const hunks: Hunk[] = [];
   const isChunkEnd = (line: string): boolean => line.startsWith("@@") || line.trimEnd() === END_OF_FILE;
-  for (let index = start; index < end; ) {
+  for (let index = start; index < end;) {
     const at = index + 1;
     const anchors: string[] = [];
     let header: ReturnType<typeof readHunkHeader> | undefined;
@@ -43,8 +47,11 @@ function readChunks(lines: readonly string[], start: number, end: number): Hunk[
     const body = lines.slice(first, withoutSpacing(lines, first, index)).map((line, offset): HunkLine => {
       const sign = line[0] ?? " ";
       if (sign === " " || sign === "-" || sign === "+") return { sign, text: line.slice(1) };
-      throw badPatch(first + offset, `${quoted(line)} does not start with a space, - or +`,
-        "Start each unchanged line with a space, each removed line with - and each new line with +.");
+      throw badPatch(
+        first + offset,
+        `${quoted(line)} does not start with a space, - or +`,
+        "Start each unchanged line with a space, each removed line with - and each new line with +.",
+      );
     });
     const atEnd = index < end && !lines[index]!.startsWith("@@");
     if (atEnd) index++;
@@ -61,12 +68,23 @@ function readSection(lines: readonly string[], at: number, end: number, folder: 
     return folder === "" || path.isAbsolute(given.trim()) ? given.trim() : `${folder}/${given.trim()}`;
   };
   const from = pathAt(at, name!);
-  const section: Section = { format: "v4a", at: at + 1, action: ACTIONS[verb as keyof typeof ACTIONS], from, to: from, hunks: [] };
+  const section: Section = {
+    format: "v4a",
+    at: at + 1,
+    action: ACTIONS[verb as keyof typeof ACTIONS],
+    from,
+    to: from,
+    hunks: [],
+  };
   let start = at + 1;
   if (section.action === "create") return { ...section, hunks: [readAdded(lines, start, end)] };
   if (section.action === "delete") {
     if (lines.slice(start, end).every(isBlank)) return section;
-    throw badPatch(start, "*** Delete File takes no lines", "Leave the lines out to delete the file, or use *** Update File to remove only them.");
+    throw badPatch(
+      start,
+      "*** Delete File takes no lines",
+      "Leave the lines out to delete the file, or use *** Update File to remove only them.",
+    );
   }
   if (start < end && lines[start]!.trim().startsWith(MOVE)) {
     section.to = pathAt(start, lines[start++]!.trim().slice(MOVE.length));
@@ -83,7 +101,12 @@ function readEnvelope(lines: readonly string[], begin: number, folder: string, s
   while (limit < lines.length && !BEGIN.test(lines[limit]!.trimEnd())) limit++;
   let lastEnd = limit - 1;
   while (lastEnd > begin && !END.test(lines[lastEnd]!.trim())) lastEnd--;
-  if (lastEnd === begin) throw badPatch(limit - 1, "the patch is cut off: it has no *** End Patch", "Send the whole patch again, ending with *** End Patch.");
+  if (lastEnd === begin)
+    throw badPatch(
+      limit - 1,
+      "the patch is cut off: it has no *** End Patch",
+      "Send the whole patch again, ending with *** End Patch.",
+    );
   let open: number | undefined;
   let isUpdate = false;
   for (let index = begin + 1; ; index++) {
@@ -96,7 +119,11 @@ function readEnvelope(lines: readonly string[], begin: number, folder: string, s
       open = index;
       isUpdate = line.startsWith("*** Update");
     } else if (open === undefined && line !== "" && !line.startsWith("*** Environment ID:")) {
-      throw badPatch(index, `${quoted(line)} belongs to no file`, "Begin each file with *** Update File: path, *** Add File: path or *** Delete File: path.");
+      throw badPatch(
+        index,
+        `${quoted(line)} belongs to no file`,
+        "Begin each file with *** Update File: path, *** Add File: path or *** Delete File: path.",
+      );
     }
   }
 }
@@ -109,7 +136,11 @@ export function readV4a(lines: readonly string[]): Section[] {
     folder = CHANGE_OF_FOLDER.exec(line)?.slice(1).find(Boolean) ?? folder;
     if (BEGIN.test(line)) index = readEnvelope(lines, index, folder, sections);
     else if (FILE_HEADER.test(line) || line.startsWith("@@") || END.test(line)) {
-      throw badPatch(index, `${quoted(line)} stands outside the envelope`, "Put every file between one *** Begin Patch and one *** End Patch.");
+      throw badPatch(
+        index,
+        `${quoted(line)} stands outside the envelope`,
+        "Put every file between one *** Begin Patch and one *** End Patch.",
+      );
     } else assertProse(lines, index);
   }
   return sections;

@@ -27,14 +27,19 @@ export interface FileCalls {
 
 export function fileCalls(stage: () => Stage): FileCalls {
   return {
-    read: (path, options) => stage().open(path, typeof options === "string" ? options : checkOptions("read", options, ["encoding"]).encoding).text,
+    read: (path, options) =>
+      stage().open(path, typeof options === "string" ? options : checkOptions("read", options, ["encoding"]).encoding)
+        .text,
     readBytes: (path) => Buffer.from(stage().fileEntry(path).entry.content.bytes),
     exists: (path) => stage().exists(path),
     glob: (files) => stage().glob(files),
     diff: () => renderDiff(stage().overlay.changeset()),
     write(path, content, given) {
       const options = checkOptions("write", given, ["mode", "encoding", "eol"]);
-      stage().write(path, content instanceof Uint8Array ? content : checkText("write", content), { ...options, mode: options.mode === undefined ? undefined : parseMode(options.mode) });
+      stage().write(path, content instanceof Uint8Array ? content : checkText("write", content), {
+        ...options,
+        mode: options.mode === undefined ? undefined : parseMode(options.mode),
+      });
     },
     remove: (path) => remove(stage(), path),
     move: (from, to, options) => move(stage(), from, to, checkOptions("move", options, ["overwrite"])),

@@ -5,7 +5,14 @@ import type { LanguageServer, ServerOptions } from "../../semantic/lsp/types.ts"
 import type { Reference, RenameResult, SymbolOptions } from "../../semantic/symbol-request.ts";
 import type { StagedProject } from "../../semantic/typescript/project.ts";
 
-export type { ActionPlace, CodeAction, Diagnostic, FormatOptions, LanguageServer, ServerOptions } from "../../semantic/lsp/types.ts";
+export type {
+  ActionPlace,
+  CodeAction,
+  Diagnostic,
+  FormatOptions,
+  LanguageServer,
+  ServerOptions,
+} from "../../semantic/lsp/types.ts";
 export type { Reference, RenameResult, SymbolOptions };
 
 /** Edits by meaning. Each call reads the staged tree, and stages all of its edits or none. */
@@ -40,33 +47,55 @@ async function inStep<T>(stage: Stage, work: (stage: Stage) => T | Promise<T>): 
 }
 
 async function knownServer(stage: Stage, path: string): Promise<LanguageServer> {
-  const [{ StagedLanguageServer }, { serverFor }] = await Promise.all([import("../../semantic/lsp/server.ts"), import("../../semantic/lsp/known-servers.ts")]);
+  const [{ StagedLanguageServer }, { serverFor }] = await Promise.all([
+    import("../../semantic/lsp/server.ts"),
+    import("../../semantic/lsp/known-servers.ts"),
+  ]);
   return new StagedLanguageServer((work) => work(stage), serverFor(stage.open(path).file));
 }
 
 export function languageCalls(stage: () => Stage): LanguageCalls {
-  const isTypeScript = (current: Stage, path: string): boolean => TYPESCRIPT_OR_JAVASCRIPT.test(current.fileEntry(path).file);
+  const isTypeScript = (current: Stage, path: string): boolean =>
+    TYPESCRIPT_OR_JAVASCRIPT.test(current.fileEntry(path).file);
   return {
-    renameSymbol: async (path, name, newName, options) => inStep(stage(), async (current) => {
-      if (typeof newName !== "string") throw new TxError("SCRIPT", "tx.renameSymbol needs the new name", 'The order is tx.renameSymbol("src/a.ts", "oldName", "newName").');
-      if (!isTypeScript(current, path)) return (await knownServer(current, path)).renameSymbol(path, name, newName, options);
-      return (await import("../../semantic/typescript/rename.ts")).renameSymbol(current, path, name, newName, options);
-    }),
+    renameSymbol: async (path, name, newName, options) =>
+      inStep(stage(), async (current) => {
+        if (typeof newName !== "string")
+          throw new TxError(
+            "SCRIPT",
+            "tx.renameSymbol needs the new name",
+            'The order is tx.renameSymbol("src/a.ts", "oldName", "newName").',
+          );
+        if (!isTypeScript(current, path))
+          return (await knownServer(current, path)).renameSymbol(path, name, newName, options);
+        return (await import("../../semantic/typescript/rename.ts")).renameSymbol(
+          current,
+          path,
+          name,
+          newName,
+          options,
+        );
+      }),
 
-    references: async (path, name, options) => inStep(stage(), async (current) => {
-      if (!isTypeScript(current, path)) return (await knownServer(current, path)).references(path, name, options);
-      return (await import("../../semantic/typescript/rename.ts")).findReferences(current, path, name, options);
-    }),
+    references: async (path, name, options) =>
+      inStep(stage(), async (current) => {
+        if (!isTypeScript(current, path)) return (await knownServer(current, path)).references(path, name, options);
+        return (await import("../../semantic/typescript/rename.ts")).findReferences(current, path, name, options);
+      }),
 
-    moveModule: async (from, to) => inStep(stage(), async (current) => (await import("../../semantic/typescript/move.ts")).moveModule(current, from, to)),
+    moveModule: async (from, to) =>
+      inStep(stage(), async (current) =>
+        (await import("../../semantic/typescript/move.ts")).moveModule(current, from, to),
+      ),
 
-    project: async () => inStep(stage(), async (current) => {
-      const { StagedProject } = await import("../../semantic/typescript/project.ts");
-      const staged = projects.get(current) ?? new StagedProject(current);
-      projects.set(current, staged);
-      current.atEnd(() => staged.save());
-      return staged.project;
-    }),
+    project: async () =>
+      inStep(stage(), async (current) => {
+        const { StagedProject } = await import("../../semantic/typescript/project.ts");
+        const staged = projects.get(current) ?? new StagedProject(current);
+        projects.set(current, staged);
+        current.atEnd(() => staged.save());
+        return staged.project;
+      }),
 
     async lsp(command, options) {
       const current = stage();

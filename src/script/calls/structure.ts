@@ -37,7 +37,12 @@ export function structureCalls(stage: () => Stage): StructureCalls {
     outline: (path) => outlineOf(...opened(path)),
     nodeAt: (path, line, column) => nodeAt(...opened(path), line, column),
     query(path, source) {
-      if (typeof source !== "string") throw new TxError("SCRIPT", "a query must be a string", 'For example tx.query(path, "(call_expression) @call").');
+      if (typeof source !== "string")
+        throw new TxError(
+          "SCRIPT",
+          "a query must be a string",
+          'For example tx.query(path, "(call_expression) @call").',
+        );
       return runQuery(...opened(path), source);
     },
     check: (path) => problemsIn(...opened(path)),

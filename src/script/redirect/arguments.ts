@@ -29,7 +29,11 @@ export function pathArgument(value: unknown): string {
   if (ArrayBuffer.isView(value) && !(value instanceof DataView)) {
     const bytes = bytesOf(value);
     if (isUtf8(bytes)) return pathArgument(bytes.toString());
-    throw new TxError("ENCODING", `the path ${JSON.stringify(bytes.toString())} is not UTF-8`, "Leave that path out, or rename it outside txedit first.");
+    throw new TxError(
+      "ENCODING",
+      `the path ${JSON.stringify(bytes.toString())} is not UTF-8`,
+      "Leave that path out, or rename it outside txedit first.",
+    );
   }
   if ((value as URL | undefined)?.href && (value as URL).protocol) return pathArgument(fileURLToPath(value as URL));
   // Node refuses whatever is left, in its own words.
@@ -39,10 +43,12 @@ export function pathArgument(value: unknown): string {
 
 export function optionsArgument(value: unknown): Options {
   if (value === undefined || value === null || typeof value === "function") return {};
-  if (typeof value !== "string" && typeof value !== "object") throw invalidType("options", "one of type string or object", value);
+  if (typeof value !== "string" && typeof value !== "object")
+    throw invalidType("options", "one of type string or object", value);
   const options = (typeof value === "string" ? { encoding: value } : value) as Options;
   const { encoding } = options;
-  if (encoding && encoding !== "buffer" && !Buffer.isEncoding(encoding)) throw invalidValue("encoding", encoding, "is invalid encoding");
+  if (encoding && encoding !== "buffer" && !Buffer.isEncoding(encoding))
+    throw invalidValue("encoding", encoding, "is invalid encoding");
   assertNotAborted(options.signal);
   return options;
 }
@@ -70,19 +76,30 @@ export function flagsArgument(value: unknown): number {
   const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = constants;
   if (typeof value === "number") return value;
   const flags = value ?? "r";
-  if (typeof flags !== "string" || !/^(r|rs|sr|w|wx|xw|a|ax|xa|as|sa)\+?$/.test(flags)) throw invalidValue("flags", flags);
+  if (typeof flags !== "string" || !/^(r|rs|sr|w|wx|xw|a|ax|xa|as|sa)\+?$/.test(flags))
+    throw invalidValue("flags", flags);
   const access = flags.includes("+") ? O_RDWR : flags.includes("r") ? O_RDONLY : O_WRONLY;
-  return access | (flags.includes("w") ? O_CREAT | O_TRUNC : 0) | (flags.includes("a") ? O_CREAT | O_APPEND : 0) | (flags.includes("x") ? O_EXCL : 0);
+  return (
+    access |
+    (flags.includes("w") ? O_CREAT | O_TRUNC : 0) |
+    (flags.includes("a") ? O_CREAT | O_APPEND : 0) |
+    (flags.includes("x") ? O_EXCL : 0)
+  );
 }
 
 /** A view of the caller's own memory: copy it before keeping it. */
 export function bytesOf(data: unknown, encoding?: unknown, name = "data"): Buffer {
   if (ArrayBuffer.isView(data)) return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
-  if (typeof data === "string") return Buffer.from(data, typeof encoding === "string" && Buffer.isEncoding(encoding) ? encoding : "utf8");
+  if (typeof data === "string")
+    return Buffer.from(data, typeof encoding === "string" && Buffer.isEncoding(encoding) ? encoding : "utf8");
   throw invalidType(name, "of type string or an instance of Buffer, TypedArray, or DataView", data);
 }
 
 /** A name or a path in the encoding that the caller asked for. */
 export function encodeName(name: string, { encoding }: Options): string | Buffer {
-  return !encoding || encoding === "utf8" ? name : encoding === "buffer" ? Buffer.from(name) : Buffer.from(name).toString(encoding);
+  return !encoding || encoding === "utf8"
+    ? name
+    : encoding === "buffer"
+      ? Buffer.from(name)
+      : Buffer.from(name).toString(encoding);
 }

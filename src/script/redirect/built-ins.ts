@@ -24,14 +24,17 @@ export function patchBuiltIns(patches: readonly BuiltInPatch[]): void {
   };
   let seesLoads = false;
   // An array has no own property at the index that push sets, so its prototype is asked.
-  Reflect.setPrototypeOf(loaded, new Proxy(Array.prototype, {
-    set(_prototype, index, value: string, list: object) {
-      seesLoads = true;
-      Reflect.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
-      apply(value);
-      return true;
-    },
-  }));
+  Reflect.setPrototypeOf(
+    loaded,
+    new Proxy(Array.prototype, {
+      set(_prototype, index, value: string, list: object) {
+        seesLoads = true;
+        Reflect.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
+        apply(value);
+        return true;
+      },
+    }),
+  );
   const probe = PROBES.find((name) => !loaded.includes(listed(name)));
   if (probe) process.getBuiltinModule(probe);
   const canWait = seesLoads && loaded.includes(listed(probe!));

@@ -36,15 +36,25 @@ function* copy(stage: Stage, from: string, to: string, options: CopyOptions): Co
   const located = (file: string): string => new Target(stage, file, "cp", options.dereference ? "follow" : "keep").file;
   if (existing && located(from) === located(to)) throw invalid("src and dest cannot be the same");
   if (existing && source.isDirectory() && !existing.isDirectory()) {
-    throw refuse("ERR_FS_CP_DIR_TO_NON_DIR", "Cannot overwrite non-directory with directory", "EISDIR",
-      `cannot overwrite non-directory ${to} with directory ${from}`);
+    throw refuse(
+      "ERR_FS_CP_DIR_TO_NON_DIR",
+      "Cannot overwrite non-directory with directory",
+      "EISDIR",
+      `cannot overwrite non-directory ${to} with directory ${from}`,
+    );
   }
   if (existing?.isDirectory() && !source.isDirectory()) {
-    throw refuse("ERR_FS_CP_NON_DIR_TO_DIR", "Cannot overwrite directory with non-directory", "ENOTDIR",
-      `cannot overwrite directory ${to} with non-directory ${from}`);
+    throw refuse(
+      "ERR_FS_CP_NON_DIR_TO_DIR",
+      "Cannot overwrite directory with non-directory",
+      "ENOTDIR",
+      `cannot overwrite directory ${to} with non-directory ${from}`,
+    );
   }
-  if (source.isDirectory() && isInside(located(from), located(to))) throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`);
-  if (source.isDirectory() && !options.recursive) throw refuse("ERR_FS_EISDIR", "Path is a directory", "EISDIR", `${from} is a directory (not copied)`, from);
+  if (source.isDirectory() && isInside(located(from), located(to)))
+    throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`);
+  if (source.isDirectory() && !options.recursive)
+    throw refuse("ERR_FS_EISDIR", "Path is a directory", "EISDIR", `${from} is a directory (not copied)`, from);
   if (!existing) mkdir(stage, path.dirname(to), { recursive: true });
 
   if (source.isDirectory()) {
@@ -81,5 +91,6 @@ export function cp(stage: Stage, from: unknown, to: unknown, options?: unknown):
 /** As cp, and as synchronous, until the filter answers with a promise. */
 export async function cpAwaitingFilter(stage: Stage, from: unknown, to: unknown, options?: unknown): Promise<void> {
   const copying = startCopy(stage, from, to, options);
-  for (let step = copying.next(); !step.done; ) step = copying.next(step.value instanceof Promise ? await step.value : step.value);
+  for (let step = copying.next(); !step.done;)
+    step = copying.next(step.value instanceof Promise ? await step.value : step.value);
 }

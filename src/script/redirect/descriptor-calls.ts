@@ -23,13 +23,16 @@ function viewsArgument(buffers: unknown): Buffer[] {
 
 /** Undefined means the descriptor's own position. */
 function positionArgument(position: unknown): number | undefined {
-  return (typeof position === "number" || typeof position === "bigint") && position >= 0 ? integerArgument("position", Number(position)) : undefined;
+  return (typeof position === "number" || typeof position === "bigint") && position >= 0
+    ? integerArgument("position", Number(position))
+    : undefined;
 }
 
 /** The part of `buffer` that a read or a write names, by three arguments or by one object. */
 function spanArguments(buffer: unknown, [first, ...rest]: unknown[]): [Buffer, number | undefined] {
   const view = viewArgument(buffer);
-  const span: Span = typeof first === "object" && first !== null ? first : { offset: first, length: rest[0], position: rest[1] };
+  const span: Span =
+    typeof first === "object" && first !== null ? first : { offset: first, length: rest[0], position: rest[1] };
   const offset = integerArgument("offset", span.offset ?? 0, 0, view.length);
   const length = integerArgument("length", span.length ?? view.length - offset, 0, view.length - offset);
   return [view.subarray(offset, offset + length), positionArgument(span.position)];
@@ -65,7 +68,10 @@ export const DESCRIPTOR_CALLS: Record<string, (descriptor: Descriptor, ...args: 
   },
   readv(descriptor, buffers, position) {
     const views = viewsArgument(buffers);
-    const bytes = descriptor.read(views.reduce((sum, view) => sum + view.length, 0), positionArgument(position));
+    const bytes = descriptor.read(
+      views.reduce((sum, view) => sum + view.length, 0),
+      positionArgument(position),
+    );
     return views.reduce((done, view) => done + bytes.copy(view, 0, done), 0);
   },
   write(descriptor, data, ...rest) {

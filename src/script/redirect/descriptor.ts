@@ -52,14 +52,18 @@ export class Descriptor {
     const start = this.#flags & O_APPEND ? entry.content.size : (position ?? this.#position);
     const end = start + bytes.length;
     if (start === 0 && end >= entry.content.size) this.#replace(entry, Content.ofBytes(Buffer.from(bytes)));
-    else rewrite(entry.content, start, bytes, Math.max(end, entry.content.size), (content) => this.#replace(entry, content));
+    else
+      rewrite(entry.content, start, bytes, Math.max(end, entry.content.size), (content) =>
+        this.#replace(entry, content),
+      );
     if (position === undefined) this.#position = end;
     return bytes.length;
   }
 
   truncate(size: number): void {
     const entry = this.#writableEntry("ftruncate", "EINVAL");
-    if (size !== entry.content.size) rewrite(entry.content, size, NO_BYTES, size, (content) => this.#replace(entry, content));
+    if (size !== entry.content.size)
+      rewrite(entry.content, size, NO_BYTES, size, (content) => this.#replace(entry, content));
   }
 
   #replace(entry: FileEntry, content: Content): void {
@@ -85,13 +89,20 @@ function sinkAt(file: string): Sink | undefined {
 }
 
 /** open(2). `fail` words the errors of a call that opens files on its way, such as copyFile. */
-export function openDescriptor(stage: Stage, value: unknown, givenFlags: unknown, givenMode?: unknown, fail?: Target["fail"]): Descriptor | PassThrough {
+export function openDescriptor(
+  stage: Stage,
+  value: unknown,
+  givenFlags: unknown,
+  givenMode?: unknown,
+  fail?: Target["fail"],
+): Descriptor | PassThrough {
   const given = pathArgument(value);
   const flags = flagsArgument(givenFlags);
   const mode = modeArgument(givenMode, NEW_FILE_MODE);
   const isExclusive = (flags & O_CREAT) !== 0 && (flags & O_EXCL) !== 0;
   const writes = (flags & (O_WRONLY | O_RDWR | O_TRUNC)) !== 0;
-  const lastLink = flags & O_CREAT && (isExclusive || given.endsWith("/")) ? "name" : flags & O_NOFOLLOW ? "keep" : "follow";
+  const lastLink =
+    flags & O_CREAT && (isExclusive || given.endsWith("/")) ? "name" : flags & O_NOFOLLOW ? "keep" : "follow";
   const target = new Target(stage, given, fail ?? "open", lastLink);
   const { file, entry } = target;
   if (!writes && !(flags & O_CREAT) && target.realPath) return new PassThrough(target.realPath);

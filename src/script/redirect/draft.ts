@@ -33,7 +33,13 @@ export function peek(content: Content): Buffer {
  * Hands `accept` the content with `bytes` at `position` and a length of `size`. It may refuse by throwing, and is asked
  * before any memory is taken. To cut a file short, give no bytes and the new size as the position.
  */
-export function rewrite(content: Content, position: number, bytes: Buffer, size: number, accept: (next: Content) => void): void {
+export function rewrite(
+  content: Content,
+  position: number,
+  bytes: Buffer,
+  size: number,
+  accept: (next: Content) => void,
+): void {
   const old = newestVersion(content) ?? { size: content.size, store: { buffer: Buffer.from(content.bytes) } };
   const { store } = old;
   const version: Version = { size, store };

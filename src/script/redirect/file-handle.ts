@@ -10,12 +10,19 @@ const CLOSED = -1;
 
 /** Calls a callback function now, and promises its first value. */
 export function promised<T>(call: Functions[string] | undefined, ...args: unknown[]): Promise<T> {
-  return new Promise((resolve, reject) => call!(...args, (error: unknown, value: T) => (error ? reject(error) : resolve(value))));
+  return new Promise((resolve, reject) =>
+    call!(...args, (error: unknown, value: T) => (error ? reject(error) : resolve(value))),
+  );
 }
 
 /** The promise forms also write whatever can be iterated, such as a stream. */
 export function isChunked(data: unknown): data is AsyncIterable<unknown> {
-  return typeof data === "object" && data !== null && !ArrayBuffer.isView(data) && (Symbol.asyncIterator in data || Symbol.iterator in data);
+  return (
+    typeof data === "object" &&
+    data !== null &&
+    !ArrayBuffer.isView(data) &&
+    (Symbol.asyncIterator in data || Symbol.iterator in data)
+  );
 }
 
 /** fs.promises' FileHandle, over a descriptor of the callback functions. */
@@ -35,7 +42,10 @@ export class FileHandle extends EventEmitter {
 
   async read(...given: unknown[]): Promise<{ bytesRead: number; buffer: unknown }> {
     const [, buffer, ...span] = withReadBuffer([this.#fd, ...given]);
-    const options = typeof span[0] === "object" && span[0] !== null ? span[0] : { offset: span[0] ?? 0, length: span[1] ?? undefined, position: span[2] };
+    const options =
+      typeof span[0] === "object" && span[0] !== null
+        ? span[0]
+        : { offset: span[0] ?? 0, length: span[1] ?? undefined, position: span[2] };
     return { bytesRead: await this.#call("read", buffer, options), buffer };
   }
 
@@ -105,7 +115,10 @@ export class FileHandle extends EventEmitter {
   }
 
   readLines(options?: object): Readline.Interface {
-    return loadPackage<typeof Readline>("node:readline").createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+    return loadPackage<typeof Readline>("node:readline").createInterface({
+      input: this.createReadStream(options),
+      crlfDelay: Infinity,
+    });
   }
 
   readableWebStream({ autoClose = false } = {}): unknown {
@@ -125,7 +138,8 @@ export class FileHandle extends EventEmitter {
   }
 
   #call<T>(name: string, ...args: unknown[]): Promise<T> {
-    if (this.#fd === CLOSED) return Promise.reject(Object.assign(new Error("file closed"), { code: "EBADF", syscall: name }));
+    if (this.#fd === CLOSED)
+      return Promise.reject(Object.assign(new Error("file closed"), { code: "EBADF", syscall: name }));
     return promised(this.#fs[name], this.#fd, ...args);
   }
 }

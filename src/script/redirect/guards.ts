@@ -9,8 +9,26 @@ type Exports = Record<string, unknown>;
 
 /** What may stay as Node made it: these only read, or do all their work through the functions that are replaced. */
 const HARMLESS = new Set([
-  "Dir", "Dirent", "Stats", "ReadStream", "WriteStream", "FileReadStream", "FileWriteStream", "Utf8Stream",
-  "glob", "globSync", "watch", "watchFile", "unwatchFile", "_toUnixTimestamp", "promises", "constants", "F_OK", "R_OK", "W_OK", "X_OK",
+  "Dir",
+  "Dirent",
+  "Stats",
+  "ReadStream",
+  "WriteStream",
+  "FileReadStream",
+  "FileWriteStream",
+  "Utf8Stream",
+  "glob",
+  "globSync",
+  "watch",
+  "watchFile",
+  "unwatchFile",
+  "_toUnixTimestamp",
+  "promises",
+  "constants",
+  "F_OK",
+  "R_OK",
+  "W_OK",
+  "X_OK",
 ]);
 const MAX_COMMAND_SHOWN = 60;
 
@@ -30,9 +48,18 @@ function guarded(original: AnyFunction, refuse: (args: unknown[]) => TxError): A
 export function guardUnknown(exports: Exports, label: string, replaced: object): void {
   for (const name of Object.keys(exports)) {
     if (HARMLESS.has(name) || name in replaced || typeof exports[name] !== "function") continue;
-    const refuse = (): TxError => new TxError("ESCAPE", `${label}.${name} is not carried by txedit's overlay, so it could write to the disk`,
-      "Use another node:fs call, such as writeFile, rename or rm, or a tx call.");
-    Object.defineProperty(exports, name, { value: guarded(exports[name] as AnyFunction, refuse), writable: true, enumerable: true, configurable: true });
+    const refuse = (): TxError =>
+      new TxError(
+        "ESCAPE",
+        `${label}.${name} is not carried by txedit's overlay, so it could write to the disk`,
+        "Use another node:fs call, such as writeFile, rename or rm, or a tx call.",
+      );
+    Object.defineProperty(exports, name, {
+      value: guarded(exports[name] as AnyFunction, refuse),
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
   }
 }
 
@@ -41,13 +68,19 @@ function guardStarter(owner: Exports, name: string, label: string): void {
   if (typeof original !== "function") return;
   const refuse = ([command]: unknown[]): TxError => {
     const shown = typeof command === "string" ? `(${JSON.stringify(command.slice(0, MAX_COMMAND_SHOWN))})` : "";
-    return new TxError("ESCAPE", `${label}${shown} starts work that sees the real disk, not the staged files, and whose writes cannot be undone`,
-      "Do the work in the script itself, or run it after the change has landed. If it only reads, pass --allow-exec.");
+    return new TxError(
+      "ESCAPE",
+      `${label}${shown} starts work that sees the real disk, not the staged files, and whose writes cannot be undone`,
+      "Do the work in the script itself, or run it after the change has landed. If it only reads, pass --allow-exec.",
+    );
   };
   const promised = original[promisify.custom];
   // A proxy cannot hide the promise form, which is a fixed property and calls the original directly.
   owner[name] = promised
-    ? Object.assign(guarded((...args) => original(...args), refuse), { [promisify.custom]: guarded(promised, refuse) })
+    ? Object.assign(
+        guarded((...args) => original(...args), refuse),
+        { [promisify.custom]: guarded(promised, refuse) },
+      )
     : guarded(original, refuse);
 }
 
@@ -58,7 +91,8 @@ export function guardExec(): BuiltInPatch[] {
     {
       name: "child_process",
       patch(exports) {
-        for (const name of Object.keys(exports)) if (/^[a-z]/.test(name)) guardStarter(exports, name, `child_process.${name}`);
+        for (const name of Object.keys(exports))
+          if (/^[a-z]/.test(name)) guardStarter(exports, name, `child_process.${name}`);
         guardStarter((exports.ChildProcess as { prototype: Exports }).prototype, "spawn", "ChildProcess.spawn");
       },
     },

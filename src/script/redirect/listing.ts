@@ -9,8 +9,20 @@ import { failingAs } from "./errors.ts";
 import { Target } from "./target.ts";
 
 /** libuv's numbers for the kinds of entry, which the Dirent constructor takes. */
-const DIRENT_TYPES = { isFile: 1, isDirectory: 2, isSymbolicLink: 3, isFIFO: 4, isSocket: 5, isCharacterDevice: 6, isBlockDevice: 7 } as const;
-const KIND_TYPES: Partial<Record<EntryKind, number>> = { file: DIRENT_TYPES.isFile, directory: DIRENT_TYPES.isDirectory, symlink: DIRENT_TYPES.isSymbolicLink };
+const DIRENT_TYPES = {
+  isFile: 1,
+  isDirectory: 2,
+  isSymbolicLink: 3,
+  isFIFO: 4,
+  isSocket: 5,
+  isCharacterDevice: 6,
+  isBlockDevice: 7,
+} as const;
+const KIND_TYPES: Partial<Record<EntryKind, number>> = {
+  file: DIRENT_TYPES.isFile,
+  directory: DIRENT_TYPES.isDirectory,
+  symlink: DIRENT_TYPES.isSymbolicLink,
+};
 
 type TypeTest = keyof typeof DIRENT_TYPES;
 type Listed = [name: string, type: number];
@@ -20,12 +32,23 @@ function typeOf(found: Pick<Dirent, TypeTest> | undefined): number {
 }
 
 function list(target: Target): Listed[] {
-  const { stage: { overlay }, file, realPath } = target;
-  if (realPath) return failingAs(target.fail, () => disk.readdirSync(realPath, { withFileTypes: true })).map((found) => [found.name, typeOf(found)]);
+  const {
+    stage: { overlay },
+    file,
+    realPath,
+  } = target;
+  if (realPath)
+    return failingAs(target.fail, () => disk.readdirSync(realPath, { withFileTypes: true })).map((found) => [
+      found.name,
+      typeOf(found),
+    ]);
   if (target.existing().entry.kind !== "directory") throw target.fail("ENOTDIR");
   target.assertPermits(fs.constants.R_OK);
   const names = failingAs(target.fail, () => overlay.list(file));
-  return Array.from(names, ([name, kind]) => [name, KIND_TYPES[kind] ?? typeOf(overlay.truth.stats(childPath(file, name)))]);
+  return Array.from(names, ([name, kind]) => [
+    name,
+    KIND_TYPES[kind] ?? typeOf(overlay.truth.stats(childPath(file, name))),
+  ]);
 }
 
 function leadsToFolder(stage: Stage, link: string): boolean {
@@ -39,7 +62,11 @@ function walk(stage: Stage, top: string, syscall: string, options: Options): (st
   const folders = [{ folder: top, prefix: "" }];
   for (const { folder, prefix } of folders) {
     for (const [name, type] of list(new Target(stage, folder, syscall))) {
-      found.push(options.withFileTypes ? new NodeDirent(encodeName(name, options), type, folder) : encodeName(prefix + name, options));
+      found.push(
+        options.withFileTypes
+          ? new NodeDirent(encodeName(name, options), type, folder)
+          : encodeName(prefix + name, options),
+      );
       if (!options.recursive || type === DIRENT_TYPES.isFile) continue;
       const inner = path.join(folder, name);
       // Node follows links to folders when it lists names alone.
@@ -114,11 +141,17 @@ class OverlayDir {
 function later<T>(work: () => T, callback: AnyFunction | undefined): Promise<T> | void {
   const result = new Promise<T>((resolve) => resolve(work()));
   if (!callback) return result;
-  result.then((value) => process.nextTick(callback, null, value), (error: unknown) => process.nextTick(callback, error));
+  result.then(
+    (value) => process.nextTick(callback, null, value),
+    (error: unknown) => process.nextTick(callback, error),
+  );
 }
 
 export function opendir(stage: Stage, folder: unknown, options?: unknown): OverlayDir {
   const given = pathArgument(folder);
   Object.setPrototypeOf(OverlayDir.prototype, fs.Dir.prototype);
-  return new OverlayDir(given, walk(stage, given, "opendir", { ...optionsArgument(options), withFileTypes: true }) as Dirent[]);
+  return new OverlayDir(
+    given,
+    walk(stage, given, "opendir", { ...optionsArgument(options), withFileTypes: true }) as Dirent[],
+  );
 }

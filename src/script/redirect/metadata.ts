@@ -20,12 +20,20 @@ export function changeOwner(stage: Stage, file: string, givenUid: unknown, given
   assertWritable(stage.project, file);
   // An atomic write gives its temporary file the owner of the file that it will replace, and a landing keeps that owner anyway.
   const isNew = overlay.truth.entry(file).kind === "absent";
-  if (isNew && owns(path.dirname(file))) return stage.note("chown on a new file is not staged: a file that it replaces keeps its owner");
-  throw cannotStage(`chown gives ${stage.shown(file)} another owner`, "Leave the call out, and run chown after the change has landed.");
+  if (isNew && owns(path.dirname(file)))
+    return stage.note("chown on a new file is not staged: a file that it replaces keeps its owner");
+  throw cannotStage(
+    `chown gives ${stage.shown(file)} another owner`,
+    "Leave the call out, and run chown after the change has landed.",
+  );
 }
 
 export function changeTimes(stage: Stage, file: string): void {
   assertWritable(stage.project, file);
-  if (stage.overlay.staged.has(file)) return stage.note("file times are not staged: written files get the time of the landing");
-  throw cannotStage(`utimes changes only the times of ${stage.shown(file)}`, "Leave the call out, and run touch after the change has landed.");
+  if (stage.overlay.staged.has(file))
+    return stage.note("file times are not staged: written files get the time of the landing");
+  throw cannotStage(
+    `utimes changes only the times of ${stage.shown(file)}`,
+    "Leave the call out, and run touch after the change has landed.",
+  );
 }

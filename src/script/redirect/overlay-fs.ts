@@ -44,7 +44,11 @@ const DEFAULT_READ_BYTES = 16_384;
 function assertNoRealFile(name: string, fd: number): void {
   const stats = disk.fstatSync(fd);
   if (!stats.isFile() && !stats.isDirectory()) return;
-  throw new TxError("OUTSIDE_ROOT", `fs.${name} would change a file that is open outside the project`, "Write only inside the project.");
+  throw new TxError(
+    "OUTSIDE_ROOT",
+    `fs.${name} would change a file that is open outside the project`,
+    "Write only inside the project.",
+  );
 }
 
 /** read(fd) and read(fd, options) as read(fd, buffer, options). */
@@ -57,7 +61,8 @@ export function withReadBuffer([fd, ...rest]: unknown[]): unknown[] {
 /** Gives `replacement` the name, the length and the hidden marks of `original`, which util.promisify and libraries go by. */
 export function disguise<T extends AnyFunction>(replacement: T, original: AnyFunction): T {
   for (const key of ["name", "length", ...Object.getOwnPropertySymbols(original)]) {
-    if (key !== promisify.custom) Object.defineProperty(replacement, key, Object.getOwnPropertyDescriptor(original, key)!);
+    if (key !== promisify.custom)
+      Object.defineProperty(replacement, key, Object.getOwnPropertyDescriptor(original, key)!);
   }
   return replacement;
 }
@@ -71,7 +76,8 @@ class Dispatcher {
 
   sync(name: string, original: AnyFunction): AnyFunction {
     const call = (...args: unknown[]): unknown => {
-      if (LOADER_CALLS.has(name) && !isRealDisk() && isCalledByLoader(call)) return withRealDisk(() => original(...args));
+      if (LOADER_CALLS.has(name) && !isRealDisk() && isCalledByLoader(call))
+        return withRealDisk(() => original(...args));
       const result = this.#run(name, args);
       return result instanceof PassThrough ? withRealDisk(() => original(result.first, ...args.slice(1))) : result;
     };
@@ -104,15 +110,21 @@ class Dispatcher {
   }
 
   #runForCallback(name: string, args: unknown[]): unknown {
-    const result = name === "cp" && !isRealDisk() ? cpAwaitingFilter(this.#stage(), args[0], args[1], args[2]) : this.#run(name, args);
-    return result instanceof PassThrough && MANY_STEP_CALLS.has(name) ? (disk as unknown as Functions)[`${name}Sync`]!(result.first, ...args.slice(1)) : result;
+    const result =
+      name === "cp" && !isRealDisk()
+        ? cpAwaitingFilter(this.#stage(), args[0], args[1], args[2])
+        : this.#run(name, args);
+    return result instanceof PassThrough && MANY_STEP_CALLS.has(name)
+      ? (disk as unknown as Functions)[`${name}Sync`]!(result.first, ...args.slice(1))
+      : result;
   }
 
   #run(name: string, args: unknown[]): unknown {
     const [first, ...rest] = args;
     const [onDescriptor, onPath] = [DESCRIPTOR_CALLS[name], PATH_CALLS[name]];
     const descriptor = descriptorNumbered(first);
-    if (descriptor && onDescriptor) return name === "close" ? closeDescriptor(first) : onDescriptor(descriptor, ...rest);
+    if (descriptor && onDescriptor)
+      return name === "close" ? closeDescriptor(first) : onDescriptor(descriptor, ...rest);
     if (isRealDisk()) return new PassThrough(first);
     if (onPath && !(onDescriptor && typeof first === "number")) return onPath(this.#stage(), ...args);
     if (METADATA_CALLS.has(name)) assertNoRealFile(name, first as number);
@@ -144,9 +156,15 @@ export function createOverlayFs(real: typeof NodeFs, stage: () => Stage): Functi
     if (sync) functions[`${name}Sync`] = dispatcher.sync(name, sync);
     if (callback) functions[name] = dispatcher.callback(name, callback);
   }
-  Object.assign(functions.realpathSync!, { native: dispatcher.sync("realpathNative", real.realpathSync.native as AnyFunction) });
-  Object.assign(functions.realpath!, { native: dispatcher.callback("realpathNative", real.realpath.native as AnyFunction) });
-  Object.assign(functions.exists!, { [promisify.custom]: (file: unknown) => new Promise((resolve) => functions.exists!(file, resolve)) });
+  Object.assign(functions.realpathSync!, {
+    native: dispatcher.sync("realpathNative", real.realpathSync.native as AnyFunction),
+  });
+  Object.assign(functions.realpath!, {
+    native: dispatcher.callback("realpathNative", real.realpath.native as AnyFunction),
+  });
+  Object.assign(functions.exists!, {
+    [promisify.custom]: (file: unknown) => new Promise((resolve) => functions.exists!(file, resolve)),
+  });
 
   const realOpen = originals.open!;
   const openerNow = (): AnyFunction => {
@@ -154,7 +172,9 @@ export function createOverlayFs(real: typeof NodeFs, stage: () => Stage): Functi
     const current = stage();
     return new Dispatcher(() => current).callback("open", realOpen);
   };
-  for (const name of ["createReadStream", "createWriteStream"]) functions[name] = streamFactory(originals[name]!, functions, openerNow);
-  functions.openAsBlob = async (file, options) => new Blob([functions.readFileSync!(file) as Buffer], optionsArgument(options) as { type?: string });
+  for (const name of ["createReadStream", "createWriteStream"])
+    functions[name] = streamFactory(originals[name]!, functions, openerNow);
+  functions.openAsBlob = async (file, options) =>
+    new Blob([functions.readFileSync!(file) as Buffer], optionsArgument(options) as { type?: string });
   return functions;
 }

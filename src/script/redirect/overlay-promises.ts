@@ -12,14 +12,17 @@ function isHandle(file: unknown): file is FileHandle {
 /** The replacements for those functions of `real`, which is fs.promises, that reach files. */
 export function createOverlayPromises(real: object, fs: Functions): Functions {
   const originals = { ...real } as Functions;
-  const open = async (file: unknown, flags?: unknown, mode?: unknown): Promise<FileHandle> => new FileHandle(fs, await promised(fs.open, file, flags ?? "r", mode));
-  const writer = (name: string, defaultFlag: string): AnyFunction => async (file, data, options) => {
-    if (isHandle(file)) return file.writeFile(data, options);
-    if (!isChunked(data)) return promised(fs[name], file, data, options);
-    const { flag, mode } = optionsArgument(options);
-    const handle = await open(file, flag || defaultFlag, mode);
-    return handle.writeFile(data, options).finally(() => handle.close());
-  };
+  const open = async (file: unknown, flags?: unknown, mode?: unknown): Promise<FileHandle> =>
+    new FileHandle(fs, await promised(fs.open, file, flags ?? "r", mode));
+  const writer =
+    (name: string, defaultFlag: string): AnyFunction =>
+    async (file, data, options) => {
+      if (isHandle(file)) return file.writeFile(data, options);
+      if (!isChunked(data)) return promised(fs[name], file, data, options);
+      const { flag, mode } = optionsArgument(options);
+      const handle = await open(file, flag || defaultFlag, mode);
+      return handle.writeFile(data, options).finally(() => handle.close());
+    };
   const readFile: AnyFunction = (file, options) => {
     if (!isRealDisk() && isCalledByLoader(readFile)) return withRealDisk(() => originals.readFile!(file, options));
     return isHandle(file) ? file.readFile(options) : promised(fs.readFile, file, options);

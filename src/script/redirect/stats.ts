@@ -29,30 +29,50 @@ function timeOf(entry: Entry): number {
 
 function modeAndSize(entry: Entry, folderSize: number): [number, number] {
   switch (entry.kind) {
-    case "file": return [constants.S_IFREG | entry.mode, entry.content.size];
-    case "directory": return [constants.S_IFDIR | entry.mode, folderSize];
-    case "symlink": return [constants.S_IFLNK | LINK_MODE, Buffer.byteLength(entry.target)];
-    default: return [constants.S_IFCHR, 0];
+    case "file":
+      return [constants.S_IFREG | entry.mode, entry.content.size];
+    case "directory":
+      return [constants.S_IFDIR | entry.mode, folderSize];
+    case "symlink":
+      return [constants.S_IFLNK | LINK_MODE, Buffer.byteLength(entry.target)];
+    default:
+      return [constants.S_IFCHR, 0];
   }
 }
 
 /** A fresh Stats object for the entry at `file`, which is undefined once an open file has lost its name. */
-export function statsOf({ truth, project }: Overlay, file: string | undefined, entry: Entry, bigint = false): Stats | BigIntStats {
+export function statsOf(
+  { truth, project }: Overlay,
+  file: string | undefined,
+  entry: Entry,
+  bigint = false,
+): Stats | BigIntStats {
   const before = file === undefined ? undefined : truth.entry(file);
   const onDisk = before?.kind === entry.kind ? truth.stats(file!) : undefined;
   const exact = bigint && before === entry && disk.lstatSync(file!, { bigint, throwIfNoEntry: false });
   if (exact) return exact;
   const model = onDisk ?? truth.stats(project.root)!;
-  const keepsTimes = before === entry || (before?.kind === "file" && entry.kind === "file" && before.content === entry.content);
+  const keepsTimes =
+    before === entry || (before?.kind === "file" && entry.kind === "file" && before.content === entry.content);
   const [mode, size] = modeAndSize(entry, model.size);
   const numbers = {
-    dev: model.dev, mode, nlink: onDisk?.nlink ?? (file === undefined ? 0 : 1),
-    uid: onDisk?.uid ?? process.geteuid?.() ?? 0, gid: onDisk?.gid ?? process.getegid?.() ?? 0,
-    rdev: 0, blksize: model.blksize, ino: onDisk?.ino ?? inodeOf(file), size, blocks: before === entry ? model.blocks : Math.ceil(size / BLOCK_BYTES),
+    dev: model.dev,
+    mode,
+    nlink: onDisk?.nlink ?? (file === undefined ? 0 : 1),
+    uid: onDisk?.uid ?? process.geteuid?.() ?? 0,
+    gid: onDisk?.gid ?? process.getegid?.() ?? 0,
+    rdev: 0,
+    blksize: model.blksize,
+    ino: onDisk?.ino ?? inodeOf(file),
+    size,
+    blocks: before === entry ? model.blocks : Math.ceil(size / BLOCK_BYTES),
   };
-  const prototype = bigint ? (bigIntPrototype ??= Object.getPrototypeOf(disk.lstatSync(project.root, { bigint }))) : Object.getPrototypeOf(model);
-  const fields: Record<string, number | bigint | Date> =
-    bigint ? Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, BigInt(value)])) : numbers;
+  const prototype = bigint
+    ? (bigIntPrototype ??= Object.getPrototypeOf(disk.lstatSync(project.root, { bigint })))
+    : Object.getPrototypeOf(model);
+  const fields: Record<string, number | bigint | Date> = bigint
+    ? Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, BigInt(value)]))
+    : numbers;
   for (const name of TIMES) {
     const ms = onDisk && (keepsTimes || name === "birthtime") ? onDisk[`${name}Ms`] : timeOf(entry);
     fields[`${name}Ms`] = bigint ? BigInt(Math.floor(ms)) : ms;

@@ -51,13 +51,21 @@ export class Target {
     this.entry = entry;
     this.#obstacle = given === "" ? "ENOENT" : obstacle;
     const isForeign = given !== "" && (entry.kind === "unknown" || !isInside(stage.project.root, file));
-    this.realPath = !isForeign || (viaStaged && obstacle) ? undefined : viaStaged ? file + (this.endsInSlash ? path.sep : "") : absolute;
+    this.realPath =
+      !isForeign || (viaStaged && obstacle)
+        ? undefined
+        : viaStaged
+          ? file + (this.endsInSlash ? path.sep : "")
+          : absolute;
   }
 
   /** Why nothing can be found here, as an errno name. */
   get problem(): string | undefined {
     const { kind } = this.entry;
-    return this.#obstacle ?? (kind === "absent" ? "ENOENT" : this.endsInSlash && kind !== "directory" ? "ENOTDIR" : undefined);
+    return (
+      this.#obstacle ??
+      (kind === "absent" ? "ENOENT" : this.endsInSlash && kind !== "directory" ? "ENOTDIR" : undefined)
+    );
   }
 
   /** Insists on the folders above the last name. */
@@ -97,7 +105,10 @@ export class Target {
 function permits({ overlay }: Stage, file: string, access: number): boolean {
   const entry = overlay.entry(file);
   if (!("mode" in entry) || access === constants.F_OK) return true;
-  if (!process.geteuid?.()) return !process.geteuid || !(access & constants.X_OK) || entry.kind === "directory" || (entry.mode & ANY_EXECUTE) !== 0;
+  if (!process.geteuid?.())
+    return (
+      !process.geteuid || !(access & constants.X_OK) || entry.kind === "directory" || (entry.mode & ANY_EXECUTE) !== 0
+    );
   if (overlay.staged.has(file)) return ((entry.mode >> OWNER_SHIFT) & access) === access;
   try {
     disk.accessSync(file, access);

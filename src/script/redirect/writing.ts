@@ -6,7 +6,15 @@ import { Content } from "../../change/content.ts";
 import { ABSENT } from "../../change/entry.ts";
 import type { Stage } from "../../overlay/stage.ts";
 import { isInside } from "../../tree/root.ts";
-import { bytesOf, encodeName, integerArgument, lengthArgument, modeArgument, optionsArgument, pathArgument } from "./arguments.ts";
+import {
+  bytesOf,
+  encodeName,
+  integerArgument,
+  lengthArgument,
+  modeArgument,
+  optionsArgument,
+  pathArgument,
+} from "./arguments.ts";
 import { type Descriptor, numberDescriptor, openDescriptor } from "./descriptor.ts";
 import { cannotStage, failingAs, failure, refusal } from "./errors.ts";
 import { changeOwner, changeTimes } from "./metadata.ts";
@@ -53,13 +61,25 @@ export function copyFile(stage: Stage, from: unknown, to: unknown, mode?: unknow
   const source = new Target(stage, from, fail);
   const { entry, realPath } = source;
   if (!realPath) source.existing().assertPermits(constants.R_OK);
-  const sourceMode = realPath ? modeArgument(failingAs(fail, () => disk.statSync(realPath)).mode) : "mode" in entry ? entry.mode : 0;
+  const sourceMode = realPath
+    ? modeArgument(failingAs(fail, () => disk.statSync(realPath)).mode)
+    : "mode" in entry
+      ? entry.mode
+      : 0;
   stage.overlay.atomically(() => {
-    const copy = openDescriptor(stage, to, constants.O_WRONLY | constants.O_CREAT | (isExclusive ? constants.O_EXCL : 0), undefined, fail) as Descriptor;
+    const copy = openDescriptor(
+      stage,
+      to,
+      constants.O_WRONLY | constants.O_CREAT | (isExclusive ? constants.O_EXCL : 0),
+      undefined,
+      fail,
+    ) as Descriptor;
     const { file } = copy.held;
     if (entry.kind === "directory") throw fail("EISDIR");
     if (file !== undefined && !realPath) return stage.overlay.put(file, entry);
-    const bytes = failingAs(fail, () => (!realPath && entry.kind === "file" ? entry.content.bytes : disk.readFileSync(realPath!)));
+    const bytes = failingAs(fail, () =>
+      !realPath && entry.kind === "file" ? entry.content.bytes : disk.readFileSync(realPath!),
+    );
     if (file === undefined) copy.write(bytes);
     else stage.overlay.put(file, { kind: "file", mode: sourceMode, content: Content.ofBytes(bytes) });
   });
@@ -92,7 +112,8 @@ function makeFolders(stage: Stage, folder: string, mode: number, fail: Target["f
 
 export function mkdir(stage: Stage, folder: unknown, options?: unknown): string | undefined {
   const given = pathArgument(folder);
-  const { recursive, mode } = typeof options === "object" ? optionsArgument(options) : { recursive: false, mode: options };
+  const { recursive, mode } =
+    typeof options === "object" ? optionsArgument(options) : { recursive: false, mode: options };
   const bits = modeArgument(mode, NEW_FOLDER_MODE);
   if (recursive) return stage.overlay.atomically(() => makeFolders(stage, given, bits, failure("mkdir", given)));
   makeFolder(new Target(stage, given, "mkdir", "name"), bits);
@@ -101,14 +122,20 @@ export function mkdir(stage: Stage, folder: unknown, options?: unknown): string 
 
 export function mkdtemp(stage: Stage, prefix: unknown, options?: unknown): string | Buffer {
   const start = pathArgument(prefix);
-  const folder = start + Array.from(TEMPORARY_SUFFIX, () => SUFFIX_LETTERS[Math.floor(Math.random() * SUFFIX_LETTERS.length)]).join("");
+  const folder =
+    start +
+    Array.from(TEMPORARY_SUFFIX, () => SUFFIX_LETTERS[Math.floor(Math.random() * SUFFIX_LETTERS.length)]).join("");
   const target = new Target(stage, folder, failure("mkdtemp", start + TEMPORARY_SUFFIX), "name");
   if (target.reachable().entry.kind !== "absent") return mkdtemp(stage, prefix, options);
   makeFolder(target, PRIVATE_FOLDER_MODE);
   return encodeName(folder, optionsArgument(options));
 }
 
-export function mkdtempDisposable(stage: Stage, prefix: unknown, options?: unknown): { path: string | Buffer; remove(): void } & Disposable {
+export function mkdtempDisposable(
+  stage: Stage,
+  prefix: unknown,
+  options?: unknown,
+): { path: string | Buffer; remove(): void } & Disposable {
   const folder = mkdtemp(stage, prefix);
   const { file } = new Target(stage, folder, "mkdtemp");
   const remove = (): void => rm(stage, file, { recursive: true, force: true });
@@ -139,7 +166,12 @@ export function rm(stage: Stage, file: unknown, options?: unknown): void {
   const target = new Target(stage, file, "lstat", "name");
   if (force && (target.problem === "ENOENT" || target.problem === "ENOTDIR")) return;
   if (target.existing().entry.kind === "directory" && !recursive) {
-    throw refusal("ERR_FS_EISDIR", "Path is a directory", { syscall: "rm", code: "EISDIR", message: "is a directory", path: target.given });
+    throw refusal("ERR_FS_EISDIR", "Path is a directory", {
+      syscall: "rm",
+      code: "EISDIR",
+      message: "is a directory",
+      path: target.given,
+    });
   }
   if (endsInDots(target)) throw failure("rmdir", target.given)("EINVAL");
   target.removeTree();
@@ -161,7 +193,8 @@ export function rename(stage: Stage, oldPath: unknown, newPath: unknown): void {
     const respelled = path.join(path.dirname(to.file), path.basename(to.given));
     return respelled === from.file ? undefined : overlay.rename(from.file, respelled);
   }
-  if (to.entry.kind !== "absent" && movesFolder !== (to.entry.kind === "directory")) throw fail(movesFolder ? "ENOTDIR" : "EISDIR");
+  if (to.entry.kind !== "absent" && movesFolder !== (to.entry.kind === "directory"))
+    throw fail(movesFolder ? "ENOTDIR" : "EISDIR");
   from.assertNameCanChange();
   to.assertNameCanChange();
   if (to.entry.kind === "directory" && overlay.list(to.file).size > 0) throw fail("ENOTEMPTY");
@@ -185,7 +218,11 @@ export function link(_stage: Stage, _existing: unknown, file: unknown): never {
 export function chmod(stage: Stage, file: unknown, value: unknown, lastLink: LastLink = "follow"): void {
   const mode = modeArgument(value);
   const { entry, file: located } = new Target(stage, file, "chmod", lastLink).existing();
-  if (!("mode" in entry)) throw cannotStage(`chmod changes ${pathArgument(file)}, a symlink or a special file`, "Leave the call out, or name a file or a folder.");
+  if (!("mode" in entry))
+    throw cannotStage(
+      `chmod changes ${pathArgument(file)}, a symlink or a special file`,
+      "Leave the call out, or name a file or a folder.",
+    );
   if (entry.mode !== mode) stage.overlay.put(located, { ...entry, mode });
 }
 

@@ -24,7 +24,8 @@ export interface Breakage {
 }
 
 /** Finds more than the parser would, comments included: it only chooses the files worth parsing. */
-const SPECIFIER = /\b(?:from|import|require)\s*(?:\(\s*)?(?:\/\*.{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}["'`]([^"'`\r\n]+)["'`]/g;
+const SPECIFIER =
+  /\b(?:from|import|require)\s*(?:\(\s*)?(?:\/\*.{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}["'`]([^"'`\r\n]+)["'`]/g;
 const MAY_RE_EXPORT = /\bexport\s*(?:type\s*)?(?:[*{=]|default\s+[\w$]+\s*(?:;|$)|import\b)|\bexports\b/m;
 const PLAIN_NAME = /^[\w$]+$/;
 const UNREADABLE: Entry = { kind: "unknown", reason: "unreadable" };
@@ -44,10 +45,15 @@ export class BreakageSearch {
     const overlay = new Overlay(new DiskTruth(project));
     this.#changes = new Map(changes.map((change) => [change.path, change]));
     const untouched = walkFiles(overlay, project.root).filter((file) => !this.#changes.has(file));
-    const graph = (side: "before" | "after"): ModuleGraph => new ModuleGraph(
-      new Set([...untouched, ...changes.filter((change) => isLeaf(change[side])).map((change) => change.path)]),
-      (file): Entry => (this.unchecked.has(file) ? UNREADABLE : (this.#changes.get(file)?.[side] ?? overlay.entry(childPath(project.root, file.replaceAll("/", path.sep))))),
-    );
+    const graph = (side: "before" | "after"): ModuleGraph =>
+      new ModuleGraph(
+        new Set([...untouched, ...changes.filter((change) => isLeaf(change[side])).map((change) => change.path)]),
+        (file): Entry =>
+          this.unchecked.has(file)
+            ? UNREADABLE
+            : (this.#changes.get(file)?.[side] ??
+              overlay.entry(childPath(project.root, file.replaceAll("/", path.sep)))),
+      );
     [this.#before, this.#after] = [graph("before"), graph("after")];
   }
 
@@ -61,20 +67,33 @@ export class BreakageSearch {
     const words = new Set([...lostNames.values()].flatMap((names) => [...names]));
     // A default import need not spell the name out, and the scan for words sees only plain ones.
     const isUnspelled = [...words].some((word) => word === "default" || !PLAIN_NAME.test(word));
-    const spellsOne = new RegExp([...words].filter((word) => PLAIN_NAME.test(word)).join("|").replaceAll("$", "\\$"));
+    const spellsOne = new RegExp(
+      [...words]
+        .filter((word) => PLAIN_NAME.test(word))
+        .join("|")
+        .replaceAll("$", "\\$"),
+    );
     for (const file of lostNames.keys()) {
       for (const importer of importers.get(file) ?? []) {
-        if (isUnspelled || !this.#after.files.has(file) || spellsOne.test(this.#after.text(importer) ?? "")) suspects.add(importer);
+        if (isUnspelled || !this.#after.files.has(file) || spellsOne.test(this.#after.text(importer) ?? ""))
+          suspects.add(importer);
       }
     }
-    return [...suspects].flatMap((importer) => this.#brokenIn(importer))
-      .sort((a, b) => comparePaths(a.path, b.path) || comparePaths(a.symbol, b.symbol) || comparePaths(a.importer, b.importer));
+    return [...suspects]
+      .flatMap((importer) => this.#brokenIn(importer))
+      .sort(
+        (a, b) =>
+          comparePaths(a.path, b.path) || comparePaths(a.symbol, b.symbol) || comparePaths(a.importer, b.importer),
+      );
   }
 
   /** What a specifier meant before the change, in a file that may have moved since. */
   #formerTarget(importer: string, specifier: string): string | undefined {
     const { resolver } = this.#before;
-    return resolver.resolve(this.#changes.get(importer)?.from ?? importer, specifier) ?? resolver.resolve(importer, specifier);
+    return (
+      resolver.resolve(this.#changes.get(importer)?.from ?? importer, specifier) ??
+      resolver.resolve(importer, specifier)
+    );
   }
 
   #importersByFile(): Map<string, Set<string>> {
@@ -104,10 +123,12 @@ export class BreakageSearch {
 
   /** The losers and the barrels that pass them on, each with the names that are first lost there. */
   #spread(losers: readonly string[], importers: Map<string, Set<string>>): Map<string, Set<string>> {
-    const lostNames = new Map(losers.map((file) => {
-      const kept = this.#after.record(file)?.exports;
-      return [file, new Set([...this.#before.allExports(file)].filter((name) => !kept?.has(name) || kept.get(name)))];
-    }));
+    const lostNames = new Map(
+      losers.map((file) => {
+        const kept = this.#after.record(file)?.exports;
+        return [file, new Set([...this.#before.allExports(file)].filter((name) => !kept?.has(name) || kept.get(name)))];
+      }),
+    );
     for (const file of lostNames.keys()) {
       for (const importer of importers.get(file) ?? []) {
         const record = MAY_RE_EXPORT.test(this.#after.text(importer) ?? "") ? this.#after.record(importer) : undefined;
@@ -115,7 +136,8 @@ export class BreakageSearch {
         const passed = [...(record?.exports ?? [])].filter(([, source]) => source && leadsHere(source.specifier));
         if (passed.length === 0 && !record?.stars.some(leadsHere)) continue;
         const names = lostNames.get(importer) ?? new Set<string>();
-        for (const [name, source] of passed) if (name !== source!.names[0] || !this.#after.files.has(file)) names.add(name);
+        for (const [name, source] of passed)
+          if (name !== source!.names[0] || !this.#after.files.has(file)) names.add(name);
         lostNames.set(importer, names);
       }
     }
@@ -135,7 +157,13 @@ export class BreakageSearch {
       const loss = this.#lossOf(importer, use);
       if (!loss || loss.path === importer || found.has(`${loss.path}\0${loss.symbol}`)) continue;
       const { line } = (lines ??= new LineIndex(this.#after.text(importer)!)).position(use.offset);
-      found.set(`${loss.path}\0${loss.symbol}`, { path: loss.path, symbol: loss.symbol, importer, line, chain: [...loss.chain, importer] });
+      found.set(`${loss.path}\0${loss.symbol}`, {
+        path: loss.path,
+        symbol: loss.symbol,
+        importer,
+        line,
+        chain: [...loss.chain, importer],
+      });
     }
     const named = new Set([...found.values()].filter(({ symbol }) => symbol !== "*").map((breakage) => breakage.path));
     return [...found.values()].filter((breakage) => breakage.symbol !== "*" || !named.has(breakage.path));
@@ -149,21 +177,43 @@ export class BreakageSearch {
   }
 
   #lossOf(importer: string, { specifier, names }: Use): Omit<Breakage, "importer" | "line"> | undefined {
-    const [former, present] = [this.#formerTarget(importer, specifier), this.#after.resolver.resolve(importer, specifier)];
+    const [former, present] = [
+      this.#formerTarget(importer, specifier),
+      this.#after.resolver.resolve(importer, specifier),
+    ];
     if (former === undefined || (former === present && !this.#affected.has(former))) return undefined;
     const key = [former, present, ...names].join("\0");
     if (!this.#lost.has(key)) this.#lost.set(key, this.#traceLoss(former, present, names));
     return this.#lost.get(key);
   }
 
-  #traceLoss(former: string, present: string | undefined, names: readonly string[]): Omit<Breakage, "importer" | "line"> | undefined {
+  #traceLoss(
+    former: string,
+    present: string | undefined,
+    names: readonly string[],
+  ): Omit<Breakage, "importer" | "line"> | undefined {
     const isThere = (hop: Hop): boolean => this.#after.trace(hop, this.#isNewlyOpaque) !== undefined;
     if (present !== undefined && isThere({ path: present, names })) return undefined;
-    const hops = this.#before.trace({ path: former, names }, () => false) ?? (present === undefined ? [{ path: former, names }] : undefined);
+    const hops =
+      this.#before.trace({ path: former, names }, () => false) ??
+      (present === undefined ? [{ path: former, names }] : undefined);
     if (!hops) return undefined;
     // The loss is at the hop nearest the definition that no longer answers, or at the first when it cannot be reached.
-    const at = present === undefined ? 0 : Math.max(0, hops.findLastIndex((hop) => !isThere(hop)));
-    return { path: hops[at]!.path, symbol: hops[at]!.names[0] ?? "*", chain: hops.slice(0, at + 1).map((hop) => hop.path).reverse() };
+    const at =
+      present === undefined
+        ? 0
+        : Math.max(
+            0,
+            hops.findLastIndex((hop) => !isThere(hop)),
+          );
+    return {
+      path: hops[at]!.path,
+      symbol: hops[at]!.names[0] ?? "*",
+      chain: hops
+        .slice(0, at + 1)
+        .map((hop) => hop.path)
+        .reverse(),
+    };
   }
 
   /** A name that had a known home cannot have come from what was already opaque. It may have gone to what is newly so. */

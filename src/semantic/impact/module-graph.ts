@@ -54,7 +54,10 @@ export class ModuleGraph implements Sources {
 
   /** The hops from a file to the definition of what is asked of it, or undefined when it has no such thing. */
   trace(hop: Hop, trusts: Trust, seen = new Set<string>()): Hop[] | undefined {
-    const { path, names: [name, ...rest] } = hop;
+    const {
+      path,
+      names: [name, ...rest],
+    } = hop;
     if (!this.files.has(path)) return undefined;
     if (name === undefined || !isModuleFile(path)) return [hop];
     // A cycle can lengthen the names as it goes round, so only the first is part of the key.
@@ -62,7 +65,8 @@ export class ModuleGraph implements Sources {
     if (seen.has(key)) return undefined;
     seen.add(key);
     const text = this.text(path);
-    if (text !== undefined && /^\w+$/.test(name) && !text.includes(name) && !MAY_PASS_ON.test(text) && !trusts(path)) return undefined;
+    if (text !== undefined && /^\w+$/.test(name) && !text.includes(name) && !MAY_PASS_ON.test(text) && !trusts(path))
+      return undefined;
     const record = this.record(path);
     const onward = (specifier: string, names: readonly string[]): Hop[] | undefined => {
       const target = this.resolver.resolve(path, specifier);

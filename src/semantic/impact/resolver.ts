@@ -20,7 +20,12 @@ type Json = Record<string, unknown>;
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
 /** TypeScript imports name the file that the compiler will write. */
-const SOURCES_OF: Record<string, readonly string[]> = { ".js": [".ts", ".tsx", ".d.ts"], ".jsx": [".tsx"], ".mjs": [".mts", ".d.mts"], ".cjs": [".cts", ".d.cts"] };
+const SOURCES_OF: Record<string, readonly string[]> = {
+  ".js": [".ts", ".tsx", ".d.ts"],
+  ".jsx": [".tsx"],
+  ".mjs": [".mts", ".d.mts"],
+  ".cjs": [".cts", ".d.cts"],
+};
 const COMPILER_SETTINGS = ["tsconfig.json", "jsconfig.json"];
 const ENTRY_FIELDS = ["source", "module", "main", "types"];
 
@@ -32,7 +37,8 @@ function stringsIn(value: unknown): string[] {
 }
 
 function aliasesOf(map: Json, folder: string): Aliases {
-  const fixedLength = (pattern: string): number => (pattern.includes("*") ? pattern.indexOf("*") : Number.MAX_SAFE_INTEGER);
+  const fixedLength = (pattern: string): number =>
+    pattern.includes("*") ? pattern.indexOf("*") : Number.MAX_SAFE_INTEGER;
   return Object.entries(map)
     .map(([pattern, targets]) => [pattern, stringsIn(targets).map((target) => posix.join(folder, target))] as const)
     .sort(([a], [b]) => fixedLength(b) - fixedLength(a));
@@ -43,7 +49,9 @@ function expand(aliases: Aliases, specifier: string): string[] {
     const [prefix = "", suffix] = pattern.split("*");
     if (suffix === undefined) return pattern === specifier ? targets : [];
     if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) return [];
-    return targets.map((target) => target.replaceAll("*", () => specifier.slice(prefix.length, specifier.length - suffix.length)));
+    return targets.map((target) =>
+      target.replaceAll("*", () => specifier.slice(prefix.length, specifier.length - suffix.length)),
+    );
   });
 }
 
@@ -72,7 +80,8 @@ export class Resolver {
     const folder = posix.dirname(importer);
     return remembered(this.#resolved, `${folder}\0${specifier}`, () => {
       const bare = specifier.replace(/\?.*/, "");
-      if (/^\.\.?(?:\/|$)/.test(bare)) return this.#first([posix.join(folder, /(?:^|\/)\.\.?$/.test(bare) ? `${bare}/` : bare)]);
+      if (/^\.\.?(?:\/|$)/.test(bare))
+        return this.#first([posix.join(folder, /(?:^|\/)\.\.?$/.test(bare) ? `${bare}/` : bare)]);
       return this.#first(expand(this.#aliasesIn(folder), bare)) ?? this.#first(this.#inPackage(bare));
     });
   }
@@ -104,7 +113,9 @@ export class Resolver {
 
   #read(file: string): Json {
     if (!this.#sources.files.has(file)) return {};
-    return remembered(this.#json, file, () => asJson(parse(this.#sources.text(file) ?? "", [], { allowTrailingComma: true })));
+    return remembered(this.#json, file, () =>
+      asJson(parse(this.#sources.text(file) ?? "", [], { allowTrailingComma: true })),
+    );
   }
 
   /** The aliases of this folder's settings, then those of the folders above. */
@@ -112,11 +123,18 @@ export class Resolver {
     return remembered(this.#aliases, folder, () => {
       const own = COMPILER_SETTINGS.map((name) => posix.join(folder, name));
       // A solution-style tsconfig.json keeps its options in the files beside it that it refers to.
-      const referenced = own.flatMap((file) => stringsIn(this.#read(file).references)).map((file) => posix.join(folder, file));
-      const compiler = [...own, ...referenced.filter((file) => posix.dirname(file) === folder)].flatMap((file): Aliases => {
-        const { baseUrl, paths } = this.#compilerPaths(file, new Set());
-        return [...(paths ? aliasesOf(paths.map, baseUrl ?? paths.folder) : []), ...(baseUrl === undefined ? [] : aliasesOf({ "*": "*" }, baseUrl))];
-      });
+      const referenced = own
+        .flatMap((file) => stringsIn(this.#read(file).references))
+        .map((file) => posix.join(folder, file));
+      const compiler = [...own, ...referenced.filter((file) => posix.dirname(file) === folder)].flatMap(
+        (file): Aliases => {
+          const { baseUrl, paths } = this.#compilerPaths(file, new Set());
+          return [
+            ...(paths ? aliasesOf(paths.map, baseUrl ?? paths.folder) : []),
+            ...(baseUrl === undefined ? [] : aliasesOf({ "*": "*" }, baseUrl)),
+          ];
+        },
+      );
       const imports = aliasesOf(asJson(this.#read(posix.join(folder, "package.json")).imports), folder);
       return [...compiler, ...imports, ...(folder === "." ? [] : this.#aliasesIn(posix.dirname(folder)))];
     });
@@ -129,7 +147,9 @@ export class Resolver {
     const found: CompilerPaths = {};
     for (const base of stringsIn(settings.extends)) {
       const targets = base.startsWith(".") ? [posix.join(folder, base)] : this.#inPackage(base);
-      const parent = targets.flatMap((target) => [target, `${target}.json`, posix.join(target, "tsconfig.json")]).find((name) => this.#sources.files.has(name));
+      const parent = targets
+        .flatMap((target) => [target, `${target}.json`, posix.join(target, "tsconfig.json")])
+        .find((name) => this.#sources.files.has(name));
       if (parent !== undefined) Object.assign(found, this.#compilerPaths(parent, seen));
     }
     const { baseUrl, paths } = asJson(settings.compilerOptions);
@@ -140,9 +160,11 @@ export class Resolver {
 
   /** Where a specifier may lead when it names one of the project's own packages. */
   #inPackage(specifier: string): string[] {
-    this.#packages ??= new Map([...this.#sources.files]
-      .filter((file) => file === "package.json" || file.endsWith("/package.json"))
-      .map((file) => [this.#read(file).name, posix.dirname(file)]));
+    this.#packages ??= new Map(
+      [...this.#sources.files]
+        .filter((file) => file === "package.json" || file.endsWith("/package.json"))
+        .map((file) => [this.#read(file).name, posix.dirname(file)]),
+    );
     const name = /^(?:@[^/]+\/)?[^/]*/.exec(specifier)![0];
     const folder = this.#packages.get(name);
     if (folder === undefined) return [];
@@ -150,6 +172,10 @@ export class Resolver {
     const { exports } = this.#read(posix.join(folder, "package.json"));
     const map = Object.keys(asJson(exports))[0]?.startsWith(".") ? asJson(exports) : { ".": exports };
     // A package's entry is often built and ignored. By custom its source stands under src.
-    return [...expand(aliasesOf(map, folder), inner), posix.join(folder, inner, inner === "." ? "/" : ""), posix.join(folder, "src", inner)];
+    return [
+      ...expand(aliasesOf(map, folder), inner),
+      posix.join(folder, inner, inner === "." ? "/" : ""),
+      posix.join(folder, "src", inner),
+    ];
   }
 }

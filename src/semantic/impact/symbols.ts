@@ -18,7 +18,8 @@ export interface SymbolChange {
 export const MAX_MODULE_BYTES = 4 * 1024 * 1024;
 
 /** A line after which no import or export is still being named. */
-const FINISHED_LINE = /^(?:export (?:default )?(?:async |abstract )?(?:function\*?|class|interface|enum) [\w$]+\b.*|(?:import|export|const|\} from)\b[^/]*(?:["'][^"']*["']\)?;?|;))\s*$/;
+const FINISHED_LINE =
+  /^(?:export (?:default )?(?:async |abstract )?(?:function\*?|class|interface|enum) [\w$]+\b.*|(?:import|export|const|\} from)\b[^/]*(?:["'][^"']*["']\)?;?|;))\s*$/;
 const STATEMENT_START = /^(?:import|export|const|let|var|module|exports)\b/;
 const OPENS_OR_CLOSES_TEXT = /\/\*|\*\/|`/;
 
@@ -57,7 +58,10 @@ function importNames({ imports }: ModuleRecord): Set<string> {
 }
 
 function difference(before: Set<string>, after: Set<string>): Difference {
-  return { added: [...after].filter((name) => !before.has(name)).sort(), removed: [...before].filter((name) => !after.has(name)).sort() };
+  return {
+    added: [...after].filter((name) => !before.has(name)).sort(),
+    removed: [...before].filter((name) => !after.has(name)).sort(),
+  };
 }
 
 /** The exported and imported symbols that differ, for each JavaScript or TypeScript file that parses on both sides. */
@@ -65,10 +69,16 @@ export function symbolChanges(changes: Changeset): SymbolChange[] {
   return changes.flatMap(({ path, before, after }) => {
     if (!isModuleFile(path)) return [];
     const [oldText, newText] = [moduleText(before), moduleText(after)];
-    if (oldText === undefined || newText === undefined || oldText === newText || leavesSymbolsAlone(oldText, newText)) return [];
+    if (oldText === undefined || newText === undefined || oldText === newText || leavesSymbolsAlone(oldText, newText))
+      return [];
     const [old, fresh] = [readModule(path, oldText), readModule(path, newText)];
     if (!old.isParsed || !fresh.isParsed) return [];
-    const [exports, imports] = [difference(exportNames(old), exportNames(fresh)), difference(importNames(old), importNames(fresh))];
-    return [exports, imports].some(({ added, removed }) => added.length + removed.length > 0) ? [{ path, exports, imports }] : [];
+    const [exports, imports] = [
+      difference(exportNames(old), exportNames(fresh)),
+      difference(importNames(old), importNames(fresh)),
+    ];
+    return [exports, imports].some(({ added, removed }) => added.length + removed.length > 0)
+      ? [{ path, exports, imports }]
+      : [];
   });
 }

@@ -19,7 +19,8 @@ function nodesOf(program: Oxc.Program): Node[] {
 }
 
 function stringOf(node: Node | undefined): string | undefined {
-  if (node?.type === "TemplateLiteral") return node.expressions.length === 0 ? (node.quasis[0]!.value.cooked ?? undefined) : undefined;
+  if (node?.type === "TemplateLiteral")
+    return node.expressions.length === 0 ? (node.quasis[0]!.value.cooked ?? undefined) : undefined;
   return node?.type === "Literal" && typeof node.value === "string" ? node.value : undefined;
 }
 
@@ -41,9 +42,12 @@ function dottedName(node: Node): string {
   return access?.owner.type === "Identifier" ? `${access.owner.name}.${access.name}` : "";
 }
 
-const isExportsObject = (node: Node | undefined): boolean => node !== undefined && ["exports", "module.exports"].includes(dottedName(node));
+const isExportsObject = (node: Node | undefined): boolean =>
+  node !== undefined && ["exports", "module.exports"].includes(dottedName(node));
 const isFunction = (node: Node | undefined): node is Oxc.Function | Oxc.ArrowFunctionExpression =>
-  node?.type === "ArrowFunctionExpression" || node?.type === "FunctionExpression" || node?.type === "FunctionDeclaration";
+  node?.type === "ArrowFunctionExpression" ||
+  node?.type === "FunctionExpression" ||
+  node?.type === "FunctionDeclaration";
 const member = (use: Use, name: string, offset: number): Use => ({ ...use, names: [...use.names, name], offset });
 
 class TreeReader {
@@ -65,9 +69,11 @@ class TreeReader {
     for (const node of innerFirst) this.#readLoad(node);
     const shadows = nodes.flatMap((node) => this.#shadowsIn(node));
     for (const node of innerFirst) {
-      const use = node.type === "Identifier" || node.type === "JSXIdentifier" ? this.#bindings.get(node.name) : undefined;
+      const use =
+        node.type === "Identifier" || node.type === "JSXIdentifier" ? this.#bindings.get(node.name) : undefined;
       if (!use) this.#follow(node, this.members);
-      else if (!shadows.some(({ hides, start, end }) => hides === use && start <= node.start && node.end <= end)) this.#uses.set(node, use);
+      else if (!shadows.some(({ hides, start, end }) => hides === use && start <= node.start && node.end <= end))
+        this.#uses.set(node, use);
     }
     for (const node of nodes) this.#readExport(node);
   }
@@ -75,7 +81,10 @@ class TreeReader {
   /** The spans in which a parameter or a local variable hides an imported name. */
   #shadowsIn(node: Node): { hides: Use; start: number; end: number }[] {
     let declared: readonly Node[] = isFunction(node) ? node.params : [];
-    if (node.type === "BlockStatement") declared = node.body.flatMap((inner) => (inner.type === "VariableDeclaration" ? inner.declarations.map(({ id }) => id) : []));
+    if (node.type === "BlockStatement")
+      declared = node.body.flatMap((inner) =>
+        inner.type === "VariableDeclaration" ? inner.declarations.map(({ id }) => id) : [],
+      );
     return declared.flatMap((id) => {
       const hides = id.type === "Identifier" ? this.#bindings.get(id.name) : undefined;
       return hides && !this.#declarations.has(id) ? [{ hides, start: node.start, end: node.end }] : [];
@@ -100,7 +109,8 @@ class TreeReader {
       let first: Node | null = node.qualifier;
       while (first?.type === "TSQualifiedName") first = first.left;
       if (use && first?.type === "Identifier") this.#record.imports.push(member(use, first.name, first.start));
-    } else if (node.type === "CallExpression" && dottedName(node.callee) === "require") this.#load(node, node.arguments[0]);
+    } else if (node.type === "CallExpression" && dottedName(node.callee) === "require")
+      this.#load(node, node.arguments[0]);
     else this.#follow(node, this.#record.imports);
   }
 
@@ -113,15 +123,26 @@ class TreeReader {
       if (!owner || access.name === undefined || access.owner.type === "ImportExpression") return;
       this.#uses.set(node, member(owner, access.name, node.start));
       found.push(this.#uses.get(node)!);
-    } else if (node.type === "AwaitExpression" || node.type === "TSAsExpression" || node.type === "TSNonNullExpression") {
+    } else if (
+      node.type === "AwaitExpression" ||
+      node.type === "TSAsExpression" ||
+      node.type === "TSNonNullExpression"
+    ) {
       const inner = this.#uses.get(node.type === "AwaitExpression" ? node.argument : node.expression);
       if (inner) this.#uses.set(node, inner);
     } else if (node.type === "VariableDeclarator" && node.init) {
       if (node.init.type !== "ImportExpression") this.#bind(node, node.id, this.#uses.get(node.init), found);
-    } else if (node.type === "TSImportEqualsDeclaration") this.#bind(node, node.id, this.#uses.get(node.moduleReference), found);
+    } else if (node.type === "TSImportEqualsDeclaration")
+      this.#bind(node, node.id, this.#uses.get(node.moduleReference), found);
     else if (node.type === "CallExpression") {
       const [callee, callback] = [accessOf(node.callee), node.arguments[0]];
-      if (callee?.name !== "then" || callee.owner.type !== "ImportExpression" || !isFunction(callback) || !callback.params[0]) return;
+      if (
+        callee?.name !== "then" ||
+        callee.owner.type !== "ImportExpression" ||
+        !isFunction(callback) ||
+        !callback.params[0]
+      )
+        return;
       this.#bind(node, callback.params[0], this.#uses.get(callee.owner), found);
     }
   }
@@ -153,7 +174,8 @@ class TreeReader {
     } else if (node.type === "CallExpression") {
       const [callee, [first, ...rest]] = [dottedName(node.callee), node.arguments];
       if (callee === "Object.defineProperty" && isExportsObject(first)) this.#exportOne(stringOf(rest[0]));
-      else if (callee === "Object.assign" && isExportsObject(first)) for (const source of rest) this.#exportMembers(source);
+      else if (callee === "Object.assign" && isExportsObject(first))
+        for (const source of rest) this.#exportMembers(source);
       else if (callee.endsWith("__exportStar") && first) this.#exportMembers(first);
     }
   }

@@ -38,22 +38,35 @@ export class Connection {
     const [program = "", ...args] = command;
     this.name = program.split(/[\\/]/).at(-1)!;
     this.#seconds = seconds;
-    const { createMessageConnection, StreamMessageReader, StreamMessageWriter } = loadPackage<typeof Protocol>("vscode-languageserver-protocol/node");
+    const { createMessageConnection, StreamMessageReader, StreamMessageWriter } = loadPackage<typeof Protocol>(
+      "vscode-languageserver-protocol/node",
+    );
     const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
     const { Writable } = loadPackage<typeof Stream>("node:stream");
     // In a process group of its own, so that the helpers it starts end with it.
-    const child = (this.#child = withRealDisk(() => spawn(program, args, { cwd, detached: process.platform !== "win32", windowsHide: true })));
+    const child = (this.#child = withRealDisk(() =>
+      spawn(program, args, { cwd, detached: process.platform !== "win32", windowsHide: true }),
+    ));
     const advice = installHint(program);
     child.on("error", (error) => {
       const isMissing = errorCode(error) === "ENOENT";
-      this.#failure ??= new TxError(isMissing ? "NOT_FOUND" : "IO", `the language server ${program} ${isMissing ? "is not installed" : `does not start: ${error.message}`}`,
-        `${advice ?? "Install it"}, or give its full path. txedit never downloads a server.`);
+      this.#failure ??= new TxError(
+        isMissing ? "NOT_FOUND" : "IO",
+        `the language server ${program} ${isMissing ? "is not installed" : `does not start: ${error.message}`}`,
+        `${advice ?? "Install it"}, or give its full path. txedit never downloads a server.`,
+      );
     });
-    child.on("exit", (code, signal) => setTimeout(() => {
-      const said = this.#stderr.trim() && `: ${printable(clip(this.#stderr.trim().split(/\n\s*\n/)[0]!, STDERR_SHOWN))}`;
-      this.#failure ??= new TxError("IO", `the language server ${this.name} ended (${signal ?? `exit code ${code}`})${said}`,
-        `${advice ? `${advice} if it is incomplete, and check` : "Check"} that the command serves on standard input and output; many need --stdio.`);
-    }, LAST_WORDS_MS).unref());
+    child.on("exit", (code, signal) =>
+      setTimeout(() => {
+        const said =
+          this.#stderr.trim() && `: ${printable(clip(this.#stderr.trim().split(/\n\s*\n/)[0]!, STDERR_SHOWN))}`;
+        this.#failure ??= new TxError(
+          "IO",
+          `the language server ${this.name} ended (${signal ?? `exit code ${code}`})${said}`,
+          `${advice ? `${advice} if it is incomplete, and check` : "Check"} that the command serves on standard input and output; many need --stdio.`,
+        );
+      }, LAST_WORDS_MS).unref(),
+    );
     child.stderr.on("data", (data: Buffer) => (this.#stderr = (this.#stderr + data.toString()).slice(-STDERR_KEPT)));
     // A write to a dead server fails, and the exit above reports that better.
     child.stdin.on("error", () => {});
@@ -67,8 +80,11 @@ export class Connection {
     reader.partialMessageTimeout = 0;
     this.rpc = createMessageConnection(reader, new StreamMessageWriter(input));
     this.rpc.onError(([error]) => {
-      this.#failure ??= new TxError("IO", `${this.name} does not speak the language server protocol: ${printable(clip(error.message, STDERR_SHOWN))}`,
-        "Give the command that serves on standard input and output; many need --stdio.");
+      this.#failure ??= new TxError(
+        "IO",
+        `${this.name} does not speak the language server protocol: ${printable(clip(error.message, STDERR_SHOWN))}`,
+        "Give the command that serves on standard input and output; many need --stdio.",
+      );
     });
     this.#followProgress();
     this.rpc.listen();
@@ -89,13 +105,22 @@ export class Connection {
   }
 
   /** Waits for a condition. `what` completes "did not …". */
-  async until(what: string, isDone: () => boolean, deadline = this.#deadline(), wake?: Promise<unknown>): Promise<void> {
+  async until(
+    what: string,
+    isDone: () => boolean,
+    deadline = this.#deadline(),
+    wake?: Promise<unknown>,
+  ): Promise<void> {
     while (!isDone()) {
       if (this.#failure) throw this.#failure;
       if (performance.now() > deadline) {
-        const busy = this.#work.size > 0 ? `; it is still busy with: ${printable([...this.#work.values()].join(", "))}` : "";
-        throw (this.#failure = new TxError("TIMEOUT", `the language server ${this.name} did not ${what} in ${this.#seconds} s${busy}`,
-          "Give it longer: `const server = await tx.lsp(command, { timeout: 240 })`, then call the server's own method."));
+        const busy =
+          this.#work.size > 0 ? `; it is still busy with: ${printable([...this.#work.values()].join(", "))}` : "";
+        throw (this.#failure = new TxError(
+          "TIMEOUT",
+          `the language server ${this.name} did not ${what} in ${this.#seconds} s${busy}`,
+          "Give it longer: `const server = await tx.lsp(command, { timeout: 240 })`, then call the server's own method.",
+        ));
       }
       await (wake ? Promise.race([wake, sleep(POLL_MS)]) : sleep(POLL_MS));
     }
@@ -107,20 +132,31 @@ export class Connection {
   }
 
   untilIdle(deadline = this.#deadline()): Promise<void> {
-    return this.until("finish indexing", () => this.#work.size === 0 && performance.now() - this.#lastActivity >= QUIET_MS, deadline);
+    return this.until(
+      "finish indexing",
+      () => this.#work.size === 0 && performance.now() - this.#lastActivity >= QUIET_MS,
+      deadline,
+    );
   }
 
   async request<Result>(method: string, params: object, deadline = this.#deadline()): Promise<Result> {
     for (;;) {
       let outcome: { result: Result } | { error: unknown } | undefined;
-      const answered = (async () => this.rpc.sendRequest<Result>(method, params))().then((result) => (outcome = { result }), (error: unknown) => (outcome = { error }));
+      const answered = (async () => this.rpc.sendRequest<Result>(method, params))().then(
+        (result) => (outcome = { result }),
+        (error: unknown) => (outcome = { error }),
+      );
       await this.until(`answer ${method}`, () => outcome !== undefined, deadline, answered);
       if ("result" in outcome!) return outcome.result;
       const { error } = outcome!;
       await sleep(LAST_WORDS_MS * 2);
       if (this.#failure) throw this.#failure;
       if (!ASK_AGAIN_CODES.includes((error as { code: number }).code)) {
-        throw new TxError("SCRIPT", `${this.name} refused ${method}: ${printable(clip(errorMessage(error), STDERR_SHOWN))}`, "Mend what it names, or make the change with tx.edit or tx.rewrite.");
+        throw new TxError(
+          "SCRIPT",
+          `${this.name} refused ${method}: ${printable(clip(errorMessage(error), STDERR_SHOWN))}`,
+          "Mend what it names, or make the change with tx.edit or tx.rewrite.",
+        );
       }
       await this.until(`get ready for ${method}`, () => performance.now() <= deadline, deadline);
     }
@@ -142,10 +178,15 @@ export class Connection {
 
   /** There is nothing for a server to save, since its whole tree is thrown away. */
   kill(): void {
-    this.#failure ??= new TxError("SCRIPT", `the language server ${this.name} was closed while a call was waiting for it`, "Await each call before the script or its scope ends.");
+    this.#failure ??= new TxError(
+      "SCRIPT",
+      `the language server ${this.name} was closed while a call was waiting for it`,
+      "Await each call before the script or its scope ends.",
+    );
     this.rpc.dispose();
     try {
-      if (this.#child.pid !== undefined) process.kill(process.platform === "win32" ? this.#child.pid : -this.#child.pid, "SIGKILL");
+      if (this.#child.pid !== undefined)
+        process.kill(process.platform === "win32" ? this.#child.pid : -this.#child.pid, "SIGKILL");
     } catch (error) {
       if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
     }
@@ -165,9 +206,12 @@ export class Connection {
     };
     this.rpc.onRequest("window/workDoneProgress/create", () => (this.touch(), null));
     this.rpc.onUnhandledProgress(({ token, value }: { token: unknown; value?: { kind?: string; title?: string } }) => {
-      if (value?.kind === "begin" || value?.kind === "end") setWork(token, value.kind === "begin" ? value.title || "indexing" : undefined);
+      if (value?.kind === "begin" || value?.kind === "end")
+        setWork(token, value.kind === "begin" ? value.title || "indexing" : undefined);
     });
     // rust-analyzer's own signal, which also spans the gaps between its phases.
-    this.rpc.onNotification("experimental/serverStatus", ({ quiescent }: { quiescent: boolean }) => setWork("status", quiescent ? undefined : "loading the workspace"));
+    this.rpc.onNotification("experimental/serverStatus", ({ quiescent }: { quiescent: boolean }) =>
+      setWork("status", quiescent ? undefined : "loading the workspace"),
+    );
   }
 }

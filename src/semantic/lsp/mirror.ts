@@ -52,7 +52,10 @@ export class Mirror {
     const temporary = disk.realpathSync(os.tmpdir());
     removeAbandoned(temporary);
     const wanted = new Set([project.root]);
-    for (const file of [...walkFiles(overlay, project.root).map((name) => path.join(project.root, name)), ...overlay.staged.keys()]) {
+    for (const file of [
+      ...walkFiles(overlay, project.root).map((name) => path.join(project.root, name)),
+      ...overlay.staged.keys(),
+    ]) {
       for (let folder = path.dirname(file); !wanted.has(folder); folder = path.dirname(folder)) wanted.add(folder);
     }
     this.#scratch = disk.mkdtempSync(path.join(temporary, `${PREFIX}${process.pid}-`));
@@ -76,7 +79,12 @@ export class Mirror {
 
   /** The real path that a server's URI stands for. */
   fileOf(uri: string): string {
-    if (!uri.startsWith("file:")) throw new TxError("OUTSIDE_ROOT", `the language server names ${uri}, which is not a file`, "Choose a symbol or an action within the project's own files.");
+    if (!uri.startsWith("file:"))
+      throw new TxError(
+        "OUTSIDE_ROOT",
+        `the language server names ${uri}, which is not a file`,
+        "Choose a symbol or an action within the project's own files.",
+      );
     const file = fileURLToPath(uri);
     return isInside(this.root, file) ? this.#stage.project.root + file.slice(this.root.length) : file;
   }
@@ -129,7 +137,8 @@ export class Mirror {
   }
 
   #copyFile(file: string, { content, mode }: FileEntry): void {
-    if (content.weight > LARGEST_COPIED_BYTES && !this.#staged.has(file)) return disk.symlinkSync(file, this.pathOf(file));
+    if (content.weight > LARGEST_COPIED_BYTES && !this.#staged.has(file))
+      return disk.symlinkSync(file, this.pathOf(file));
     const put = (data: Buffer | string): void => disk.writeFileSync(this.pathOf(file), data, { mode });
     // Servers disagree on BOMs and legacy encodings, so those files are given as the plain UTF-8 of their text.
     const needsDecoding = content.passes((bytes) => {
@@ -147,6 +156,9 @@ export class Mirror {
     const inJson = (name: string): string => JSON.stringify(name).slice(1, -1);
     if (text === undefined) return;
     const parts = text.split(inJson(root));
-    this.write(path.join(root, COMPILE_COMMANDS), parts.reduce((whole, part) => whole + inJson(/^[\w.-]/.test(part) ? root : this.root) + part));
+    this.write(
+      path.join(root, COMPILE_COMMANDS),
+      parts.reduce((whole, part) => whole + inJson(/^[\w.-]/.test(part) ? root : this.root) + part),
+    );
   }
 }

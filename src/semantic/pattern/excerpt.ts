@@ -5,7 +5,8 @@ import type { Query } from "./query.ts";
 
 const SCRIPT_LANGUAGES = ["javascript", "typescript", "tsx"];
 /** A declaration at the left margin, with its doc comment, after a line that finishes a statement. */
-const BOUNDARY = /[;}](?:\r?\n)+(?=(?:\/\*\*(?:[^*]|\*(?!\/)){0,8000}\*\/\r?\n)?(?:export|function|class|const|interface|async function) )/g;
+const BOUNDARY =
+  /[;}](?:\r?\n)+(?=(?:\/\*\*(?:[^*]|\*(?!\/)){0,8000}\*\/\r?\n)?(?:export|function|class|const|interface|async function) )/g;
 const SENTINEL = "\ndebugger;";
 /** Below this saving, checking the excerpt costs as much as parsing the rest. */
 const WORTHWHILE_SHARE = 0.7;
@@ -21,7 +22,10 @@ function endsInCode(language: Language, before: string): boolean {
 function parseExcerpt(language: Language, text: string, word: string): SyntaxNode | undefined {
   const [first, last] = [text.indexOf(word), text.lastIndexOf(word)];
   let [start, end] = [0, text.length];
-  for (const { index, 0: { length } } of text.matchAll(BOUNDARY)) {
+  for (const {
+    index,
+    0: { length },
+  } of text.matchAll(BOUNDARY)) {
     // In `x = // {y}` the bracket finishes nothing.
     if (text.slice(lineStart(text, index), index).includes("//")) continue;
     if (index + length <= first) start = index + length;
@@ -34,7 +38,10 @@ function parseExcerpt(language: Language, text: string, word: string): SyntaxNod
   if (end - start > text.length * WORTHWHILE_SHARE) return undefined;
   const root = parseCode(language, " ".repeat(start) + text.slice(start, end) + SENTINEL);
   // A cut inside brackets leaves an error, or swallows the sentinel.
-  const isWhole = kindOf(root) === "program" && kindOf(root.children().at(-1)!) === "debugger_statement" && !root.find({ rule: { kind: "ERROR" } });
+  const isWhole =
+    kindOf(root) === "program" &&
+    kindOf(root.children().at(-1)!) === "debugger_statement" &&
+    !root.find({ rule: { kind: "ERROR" } });
   return isWhole ? root : undefined;
 }
 
@@ -44,6 +51,7 @@ function parseExcerpt(language: Language, text: string, word: string): SyntaxNod
  */
 export function parseForQuery(language: Language, text: string, query: Query): SyntaxNode {
   const word = query.wordLists[0]![0];
-  const isLocal = query.isPlain && word !== undefined && !/\{|debugger/.test(query.code!) && SCRIPT_LANGUAGES.includes(language.name);
+  const isLocal =
+    query.isPlain && word !== undefined && !/\{|debugger/.test(query.code!) && SCRIPT_LANGUAGES.includes(language.name);
   return (isLocal ? parseExcerpt(language, text, word) : undefined) ?? parseCode(language, text);
 }

@@ -31,8 +31,21 @@ const KEYED = /^[\w$"']+\s*:(?!=)/;
 const SCRIPT = {
   sigil: "$",
   settings: ["…", "[…]"],
-  lookalikes: [[KEYED, "x = { … }"], [/^[\w$-]+=[{"$]/, "<a … />"], [/^[\w$.]+<.*>$/, "let x: …"]],
-  fragments: ["try {} …", "x = { … }", "class C { … }", "switch (x) { … }", "<a … />", "class C { … m() {} }", "let x: …", "interface I { … }"],
+  lookalikes: [
+    [KEYED, "x = { … }"],
+    [/^[\w$-]+=[{"$]/, "<a … />"],
+    [/^[\w$.]+<.*>$/, "let x: …"],
+  ],
+  fragments: [
+    "try {} …",
+    "x = { … }",
+    "class C { … }",
+    "switch (x) { … }",
+    "<a … />",
+    "class C { … m() {} }",
+    "let x: …",
+    "interface I { … }",
+  ],
   strings: ["string", "template_string", "string_fragment"],
 } as const;
 const C_FAMILY = {
@@ -45,27 +58,59 @@ export const LANGUAGES: readonly Language[] = [
   { name: "javascript", builtIn: "JavaScript", extensions: ["js", "jsx", "mjs", "cjs"], ...SCRIPT },
   { name: "typescript", builtIn: "TypeScript", extensions: ["ts", "mts", "cts"], ...SCRIPT },
   { name: "tsx", builtIn: "Tsx", extensions: ["tsx"], ...SCRIPT },
-  { name: "css", builtIn: "Css", extensions: ["css"], sigil: "_", settings: ["…"], fragments: ["a { …; }", "a { … }", "a { b: …; }"], strings: ["string_value"] },
   {
-    name: "python", extensions: ["py", "pyi"], sigil: "µ", settings: ["…"], strings: ["string", "string_content"],
-    lookalikes: [[KEYED, "{…}"], [/^[\w$]+=[^\s=]/, "f(…)"]],
+    name: "css",
+    builtIn: "Css",
+    extensions: ["css"],
+    sigil: "_",
+    settings: ["…"],
+    fragments: ["a { …; }", "a { … }", "a { b: …; }"],
+    strings: ["string_value"],
+  },
+  {
+    name: "python",
+    extensions: ["py", "pyi"],
+    sigil: "µ",
+    settings: ["…"],
+    strings: ["string", "string_content"],
+    lookalikes: [
+      [KEYED, "{…}"],
+      [/^[\w$]+=[^\s=]/, "f(…)"],
+    ],
     fragments: ["{…}", "…\ndef f(): pass", "try: pass\n…", "if x: pass\n…"],
   },
   {
-    name: "go", extensions: ["go"], sigil: "µ", settings: ["…\n", "func f() { …\n}", "var x = …\n"], strings: ["raw_string_literal"],
+    name: "go",
+    extensions: ["go"],
+    sigil: "µ",
+    settings: ["…\n", "func f() { …\n}", "var x = …\n"],
+    strings: ["raw_string_literal"],
     lookalikes: [[KEYED, "var x = T{…}\n"]],
     fragments: ["var x …\n", "type T struct { …\n}", "func f() { switch x { …\n} }", "type T interface { …\n}"],
   },
   {
-    name: "rust", extensions: ["rs"], sigil: "µ", settings: ["…", "fn f() { … }"], strings: ["string_literal", "raw_string_literal"],
+    name: "rust",
+    extensions: ["rs"],
+    sigil: "µ",
+    settings: ["…", "fn f() { … }"],
+    strings: ["string_literal", "raw_string_literal"],
     fragments: ["fn f() { …; }", "type T = …;", "fn f() { match x { … } }", "struct S { … }", "…;"],
   },
   {
-    name: "java", extensions: ["java"], sigil: "$", settings: ["…", "class C { Object x = …; }", "class C { … }"], strings: ["string_literal"],
+    name: "java",
+    extensions: ["java"],
+    sigil: "$",
+    settings: ["…", "class C { Object x = …; }", "class C { … }"],
+    strings: ["string_literal"],
     fragments: ["…;", "… class C {}", "try {} …", "switch (x) { … }", "… x;"],
   },
   { name: "c", extensions: ["c", "h"], ...C_FAMILY, strings: ["string_literal"] },
-  { name: "cpp", extensions: ["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "cu", "ino"], ...C_FAMILY, strings: ["string_literal", "raw_string_literal"] },
+  {
+    name: "cpp",
+    extensions: ["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "cu", "ino"],
+    ...C_FAMILY,
+    strings: ["string_literal", "raw_string_literal"],
+  },
 ];
 
 const LOOKS_LIKE_CPP = /^\s*(?:(?:class|namespace)\s+\w+[^;\n]*$|template\s*<|using\s+namespace\b)|\bstd::/m;
@@ -76,27 +121,43 @@ let librariesLoaded = false;
 export function languageNamed(name: string): Language {
   const language = LANGUAGES.find((known) => known.name === name || known.extensions.includes(name));
   if (language) return language;
-  throw new TxError("SCRIPT", `code patterns have no language ${JSON.stringify(name)}`, `Use one of: ${LANGUAGES.map((known) => known.name).join(", ")}.`);
+  throw new TxError(
+    "SCRIPT",
+    `code patterns have no language ${JSON.stringify(name)}`,
+    `Use one of: ${LANGUAGES.map((known) => known.name).join(", ")}.`,
+  );
 }
 
 export function languageOf(path: string, text = ""): Language | undefined {
   const extension = /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-  return extension === "h" && LOOKS_LIKE_CPP.test(text) ? languageNamed("cpp") : LANGUAGES.find(({ extensions }) => extensions.includes(extension));
+  return extension === "h" && LOOKS_LIKE_CPP.test(text)
+    ? languageNamed("cpp")
+    : LANGUAGES.find(({ extensions }) => extensions.includes(extension));
 }
 
 /** ast-grep heeds only the first registration in a process, so all libraries load together. */
 function loadLibraries(astGrep: typeof AstGrep): void {
   const platform = `${process.platform}-${process.arch}`;
   try {
-    astGrep.registerDynamicLanguage(Object.fromEntries(LANGUAGES.filter(({ builtIn }) => !builtIn).map(({ name, extensions, sigil }) => [name, {
-      libraryPath: packageFile("dist", "pattern-languages", platform, `${name}.so`),
-      languageSymbol: `tree_sitter_${name}`,
-      extensions: [...extensions],
-      expandoChar: sigil,
-    }])));
+    astGrep.registerDynamicLanguage(
+      Object.fromEntries(
+        LANGUAGES.filter(({ builtIn }) => !builtIn).map(({ name, extensions, sigil }) => [
+          name,
+          {
+            libraryPath: packageFile("dist", "pattern-languages", platform, `${name}.so`),
+            languageSymbol: `tree_sitter_${name}`,
+            extensions: [...extensions],
+            expandoChar: sigil,
+          },
+        ]),
+      ),
+    );
   } catch (error) {
-    throw new TxError("IO", `the parsers for code patterns do not load on ${platform}: ${errorMessage(error)}`,
-      "Use tx.query with tx.splice, or tx.replaceAll, for these files. JavaScript and TypeScript patterns still work.");
+    throw new TxError(
+      "IO",
+      `the parsers for code patterns do not load on ${platform}: ${errorMessage(error)}`,
+      "Use tx.query with tx.splice, or tx.replaceAll, for these files. JavaScript and TypeScript patterns still work.",
+    );
   }
   librariesLoaded = true;
 }
@@ -106,7 +167,10 @@ export function parseCode(language: Language, text: string): SyntaxNode {
   const astGrep = loadPackage<typeof AstGrep>("@ast-grep/napi");
   if (!language.builtIn && !librariesLoaded) loadLibraries(astGrep);
   let source = lineBreakOf(text) === "\r" ? text.replaceAll("\r", "\n") : text;
-  if (!source.isWellFormed()) source = source.replace(/[\udc80-\udcff]/gu, (byte) => String.fromCharCode(byte.charCodeAt(0) - RAW_BYTE_TO_LETTER));
+  if (!source.isWellFormed())
+    source = source.replace(/[\udc80-\udcff]/gu, (byte) =>
+      String.fromCharCode(byte.charCodeAt(0) - RAW_BYTE_TO_LETTER),
+    );
   return astGrep.parse(language.builtIn ?? language.name, source).root();
 }
 

@@ -16,11 +16,20 @@ export function withoutLastList({ isPlain, code }: Query): Query | undefined {
 }
 
 /** Where only the shorter pattern matches. */
-export function shortMatches(shorter: Query, language: Language, root: SyntaxNode, full: readonly SyntaxNode[], kinds: readonly string[]): number[] {
+export function shortMatches(
+  shorter: Query,
+  language: Language,
+  root: SyntaxNode,
+  full: readonly SyntaxNode[],
+  kinds: readonly string[],
+): number[] {
   const matcher = shorter.matcherFor(language);
   if (matcher instanceof TxError) return [];
   const matched = new Set(full.map((node) => node.id()));
-  return root.findAll(matcher.config).filter((node) => !matched.has(node.id()) && kinds.includes(kindOf(node))).map((node) => spanOf(node).start);
+  return root
+    .findAll(matcher.config)
+    .filter((node) => !matched.has(node.id()) && kinds.includes(kindOf(node)))
+    .map((node) => spanOf(node).start);
 }
 
 /** Where a macro's unparsed text holds the pattern's words and no match. */
@@ -32,7 +41,9 @@ export function macroMentions(query: Query, language: Language, root: SyntaxNode
   return root.findAll({ rule: { kind, regex, not: { inside: { kind } } } }).flatMap((node) => {
     const words = new Set((hasStrings ? node.text() : node.text().replace(STRING, " ")).split(/\W+/));
     const { start, end } = spanOf(node);
-    const isMissed = query.wordLists.some((list) => list.every((word) => words.has(word))) && !matches.some((match) => match.start >= start && match.end <= end);
+    const isMissed =
+      query.wordLists.some((list) => list.every((word) => words.has(word))) &&
+      !matches.some((match) => match.start >= start && match.end <= end);
     return isMissed ? [start] : [];
   });
 }

@@ -15,13 +15,18 @@ export class Passage {
   readonly #fixed = new Set<number>();
 
   /** `span` of `source`, in which `strings` are the string literals. */
-  static of(source: string, strings: readonly Span[] = [], { start, end }: Span = { start: 0, end: source.length }): Passage {
+  static of(
+    source: string,
+    strings: readonly Span[] = [],
+    { start, end }: Span = { start: 0, end: source.length },
+  ): Passage {
     const passage = new Passage();
     passage.text = source.slice(start, end);
     for (const string of strings) {
       const from = Math.max(string.start, start);
       if (from >= end || string.end <= start) continue;
-      for (const { index, 0: ending } of source.slice(from, Math.min(string.end, end)).matchAll(/\r\n?|\n/g)) passage.#fixed.add(from - start + index + ending.length);
+      for (const { index, 0: ending } of source.slice(from, Math.min(string.end, end)).matchAll(/\r\n?|\n/g))
+        passage.#fixed.add(from - start + index + ending.length);
     }
     return passage;
   }
@@ -34,7 +39,9 @@ export class Passage {
   append(other: Passage | string): this {
     if (typeof other !== "string") for (const offset of other.#fixed) this.#fixed.add(this.text.length + offset);
     const shift = this.text.length;
-    if (typeof other !== "string") for (const { start, end, where } of other.units) this.units.push({ start: start + shift, end: end + shift, where });
+    if (typeof other !== "string")
+      for (const { start, end, where } of other.units)
+        this.units.push({ start: start + shift, end: end + shift, where });
     this.text += typeof other === "string" ? other : other.text;
     return this;
   }

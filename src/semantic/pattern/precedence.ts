@@ -29,7 +29,10 @@ export function mayComeApart(code: string, node: SyntaxNode): boolean {
 
 function isSetOff(text: string, { start, end }: Span): boolean {
   const after = text.slice(end, end + NEIGHBOURHOOD);
-  return (CLOSES_OPERAND.test(after) || /^[\r\n]\s*\w/.test(after)) && OPENS_OPERAND.test(text.slice(Math.max(0, start - NEIGHBOURHOOD), start));
+  return (
+    (CLOSES_OPERAND.test(after) || /^[\r\n]\s*\w/.test(after)) &&
+    OPENS_OPERAND.test(text.slice(Math.max(0, start - NEIGHBOURHOOD), start))
+  );
 }
 
 /** The units that the passage, a whole file, does not read as one node. */
@@ -47,7 +50,8 @@ export function tornUnits(language: Language, { text, units }: Passage): Unit[] 
       if (first < 0) continue;
       if (first === last) {
         const child = children[first]!;
-        if (spans[first]!.start < unit.start || spans[first]!.end > unit.end) (pending.get(child) ?? pending.set(child, []).get(child)!).push(unit);
+        if (spans[first]!.start < unit.start || spans[first]!.end > unit.end)
+          (pending.get(child) ?? pending.set(child, []).get(child)!).push(unit);
         continue;
       }
       const isCut = spans[first]!.start < unit.start || spans[last]!.end > unit.end;

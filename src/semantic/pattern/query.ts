@@ -18,18 +18,26 @@ const RELATIONS = ["inside", "has", "precedes", "follows"] as const;
 const VARIABLE = /(\$+)([A-Z][A-Z_\d]*)(?![a-z])/g;
 const RULE_HINT = 'A rule looks like { pattern: "log($A)", inside: { kind: "catch_clause", stopBy: "end" } }.';
 
-const isObject = (value: unknown): value is Record<string, unknown> => Object.prototype.toString.call(value) === "[object Object]";
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  Object.prototype.toString.call(value) === "[object Object]";
 
 function configOf(pattern: CodePattern): CodeRuleConfig {
   if (typeof pattern === "string" && pattern.trim() !== "") return { rule: { pattern } };
   if (!isObject(pattern as unknown)) {
-    throw new TxError("SCRIPT", "a code pattern must be a piece of code or a rule object", 'For example "log($A)". For a RegExp, use tx.grep or tx.replaceAll.');
+    throw new TxError(
+      "SCRIPT",
+      "a code pattern must be a piece of code or a rule object",
+      'For example "log($A)". For a RegExp, use tx.grep or tx.replaceAll.',
+    );
   }
   const config = "rule" in (pattern as object) ? (pattern as CodeRuleConfig) : { rule: pattern as CodeRule };
   const unknown = Object.keys(config).find((key) => !["rule", "constraints", "utils", "transform"].includes(key));
   if (unknown === undefined && isObject(config.rule as unknown)) return config;
-  throw new TxError("SCRIPT", unknown === undefined ? "`rule` must be an object" : `a rule has no use for ${quoted(unknown)} here`,
-    "Give { rule, constraints, utils, transform }. A fix goes in as tx.rewrite's third argument, and { language } after that.");
+  throw new TxError(
+    "SCRIPT",
+    unknown === undefined ? "`rule` must be an object" : `a rule has no use for ${quoted(unknown)} here`,
+    "Give { rule, constraints, utils, transform }. A fix goes in as tx.rewrite's third argument, and { language } after that.",
+  );
 }
 
 /** The code of every pattern in a rule that can bind a variable. */
@@ -71,10 +79,13 @@ export class Query {
     this.code = typeof rule.pattern === "string" ? rule.pattern.trim() : undefined;
     this.isPlain = typeof pattern === "string";
     this.shown = quoted(typeof pattern === "string" ? pattern : JSON.stringify(pattern));
-    for (const [, dollars, name] of patternsIn(this.#config).join(" ").matchAll(VARIABLE)) this.variables.set(name!, dollars === "$$$" ? "many" : "one");
+    for (const [, dollars, name] of patternsIn(this.#config).join(" ").matchAll(VARIABLE))
+      this.variables.set(name!, dollars === "$$$" ? "many" : "one");
     for (const name of Object.keys(transform ?? {})) this.variables.set(name, "made");
     const choices = Array.isArray(rule.any) && rule.any.length > 0 ? rule.any : [undefined];
-    this.wordLists = choices.map((choice) => [...new Set([...requiredWords(rule), ...requiredWords(choice)])].sort((a, b) => b.length - a.length));
+    this.wordLists = choices.map((choice) =>
+      [...new Set([...requiredWords(rule), ...requiredWords(choice)])].sort((a, b) => b.length - a.length),
+    );
     this.#byteLists = this.wordLists.map((words) => words.map((word) => Buffer.from(word)));
   }
 
@@ -102,13 +113,29 @@ export class Query {
     try {
       const { rule, constraints, utils, transform } = this.#config;
       const each = (rules: object | undefined): unknown =>
-        rules && Object.fromEntries(Object.entries(rules).map(([name, inner]) => [name, withReadings(language, inner)]));
-      const config = { rule: withReadings(language, rule), constraints: each(constraints), utils: each(utils), transform } as NapiConfig;
+        rules &&
+        Object.fromEntries(Object.entries(rules).map(([name, inner]) => [name, withReadings(language, inner)]));
+      const config = {
+        rule: withReadings(language, rule),
+        constraints: each(constraints),
+        utils: each(utils),
+        transform,
+      } as NapiConfig;
       empty.find(config);
-      return { config, readings: this.code === undefined ? [] : readingsOf(language, sourceVariable(language, this.code)?.spellings[0] ?? this.code) };
+      return {
+        config,
+        readings:
+          this.code === undefined
+            ? []
+            : readingsOf(language, sourceVariable(language, this.code)?.spellings[0] ?? this.code),
+      };
     } catch (error) {
       if (error instanceof TxError) return error;
-      return new TxError("SCRIPT", `the rule ${this.shown} is not valid for ${language.name}: ${errorMessage(error).replace(/\.?\n \|->/g, ": ")}`, RULE_HINT);
+      return new TxError(
+        "SCRIPT",
+        `the rule ${this.shown} is not valid for ${language.name}: ${errorMessage(error).replace(/\.?\n \|->/g, ": ")}`,
+        RULE_HINT,
+      );
     }
   }
 }
@@ -116,7 +143,9 @@ export class Query {
 /** In `import $A from $B` only a string parses where $B stands. The pattern is then spelled with each kind of quote. */
 function sourceVariable(language: Language, code: string): { variable: string; spellings: string[] } | undefined {
   const [, head, variable, tail] = /^((?:import|export)\b[^]*\bfrom\s+)(\$[A-Z_][A-Z_\d]*)(;?)$/.exec(code) ?? [];
-  return variable && language.builtIn ? { variable, spellings: [`${head}"$_"${tail}`, `${head}'$_'${tail}`] } : undefined;
+  return variable && language.builtIn
+    ? { variable, spellings: [`${head}"$_"${tail}`, `${head}'$_'${tail}`] }
+    : undefined;
 }
 
 /** The rule with each plain pattern replaced by its readings. What is malformed is left for ast-grep to name. */
@@ -125,9 +154,12 @@ function withReadings(language: Language, rule: unknown): unknown {
   if (!isObject(rule)) return rule;
   const { pattern, ...others } = rule;
   const result = Object.fromEntries(Object.entries(others).map(([key, inner]) => [key, withReadings(language, inner)]));
-  if (typeof pattern !== "string" || /^\s*\$+[A-Z_\d]*\s*$/.test(pattern)) return pattern === undefined ? result : { ...result, pattern };
+  if (typeof pattern !== "string" || /^\s*\$+[A-Z_\d]*\s*$/.test(pattern))
+    return pattern === undefined ? result : { ...result, pattern };
   const source = sourceVariable(language, pattern.trim());
-  const readings = (source?.spellings ?? [pattern.trim()]).flatMap((code) => readingsOf(language, code)).map((reading) => ({ pattern: reading.pattern }));
+  const readings = (source?.spellings ?? [pattern.trim()])
+    .flatMap((code) => readingsOf(language, code))
+    .map((reading) => ({ pattern: reading.pattern }));
   if (readings.length === 1) return { ...result, ...readings[0] };
   const capture = source ? [{ has: { field: "source", pattern: source.variable } }] : [];
   return { ...result, all: [{ any: readings }, ...capture, ...[result.all ?? []].flat()] };

@@ -38,12 +38,24 @@ function shapeOf(node: SyntaxNode, code: string, limit: number): Shape {
   const { start, end } = spanOf(node);
   const text = code.slice(start, end).trim();
   const variable = /^\$\$\$[A-Z_\d]*$/.test(text) ? "many" : /^\$\$?[A-Z_][A-Z_\d]*$/.test(text) ? "one" : undefined;
-  const children = variable ? [] : node.children().filter((child) => child.text().trim() !== "" && spanOf(child).start < limit && !isComment(child));
-  return { kind: kindOf(node), isNamed: node.isNamed(), variable, children: children.map((child) => shapeOf(child, code, limit)) };
+  const children = variable
+    ? []
+    : node.children().filter((child) => child.text().trim() !== "" && spanOf(child).start < limit && !isComment(child));
+  return {
+    kind: kindOf(node),
+    isNamed: node.isNamed(),
+    variable,
+    children: children.map((child) => shapeOf(child, code, limit)),
+  };
 }
 
 /** `isFragment` lets the node take in a semicolon that the setting supplies. */
-function readIn(language: Language, setting: string, pattern: string, isFragment: boolean): Reading | "several" | undefined {
+function readIn(
+  language: Language,
+  setting: string,
+  pattern: string,
+  isFragment: boolean,
+): Reading | "several" | undefined {
   const [before = "", after = ""] = setting.split("…");
   const context = before + pattern + after;
   const root = parseCode(language, withSigil(language, context));
@@ -54,7 +66,9 @@ function readIn(language: Language, setting: string, pattern: string, isFragment
   if (!flaws.every(isHarmless)) return undefined;
   const limit = before.length + pattern.length;
   const tail = isFragment ? /^;?\s*$/ : /^\s*$/;
-  const covering = nodes.filter(({ start, end }) => start === before.length && end >= limit && tail.test(context.slice(limit, end)));
+  const covering = nodes.filter(
+    ({ start, end }) => start === before.length && end >= limit && tail.test(context.slice(limit, end)),
+  );
   const node = covering.findLast((candidate) => candidate.node.isNamed() && kindOf(candidate.node) !== "ERROR")?.node;
   if (!node) return undefined;
   if (node.id() === root.id() || kindOf(node) === "statement_list") return flaws.length === 0 ? "several" : undefined;
@@ -66,31 +80,48 @@ function readIn(language: Language, setting: string, pattern: string, isFragment
 
 /** Every way in which `pattern` is one node of the language. */
 export function readingsOf(language: Language, pattern: string): Reading[] {
-  const lookalikes = (language.lookalikes ?? []).filter(([spelling]) => spelling.test(pattern)).map(([, setting]) => setting);
+  const lookalikes = (language.lookalikes ?? [])
+    .filter(([spelling]) => spelling.test(pattern))
+    .map(([, setting]) => setting);
   const attempts = [...language.settings, ...lookalikes].map((setting) => readIn(language, setting, pattern, false));
   let readings = attempts.filter((reading) => typeof reading === "object");
   if (readings.length === 0 && attempts.includes("several")) {
-    throw new TxError("SCRIPT", `the pattern ${quoted(pattern)} is several ${language.name} statements, and a pattern must be one node`,
-      'Match one statement and name its neighbour, as in { pattern: "b()", follows: { pattern: "a()" } }, or match the block around them.');
+    throw new TxError(
+      "SCRIPT",
+      `the pattern ${quoted(pattern)} is several ${language.name} statements, and a pattern must be one node`,
+      'Match one statement and name its neighbour, as in { pattern: "b()", follows: { pattern: "a()" } }, or match the block around them.',
+    );
   }
   if (!readings.some(({ isExact }) => isExact)) {
-    const fragments = language.fragments.map((setting) => readIn(language, setting, pattern, true)).filter((reading) => typeof reading === "object");
+    const fragments = language.fragments
+      .map((setting) => readIn(language, setting, pattern, true))
+      .filter((reading) => typeof reading === "object");
     const exact = fragments.find(({ isExact }) => isExact);
     readings = exact ? [exact, ...readings] : [...readings, ...fragments.slice(0, 1)];
   }
-  if (readings.length > 0) return readings.filter(({ shape }, index) => readings.findIndex((other) => other.shape.kind === shape.kind) === index);
-  throw new TxError("SCRIPT", `the pattern ${quoted(pattern)} does not parse as ${language.name}`,
+  if (readings.length > 0)
+    return readings.filter(
+      ({ shape }, index) => readings.findIndex((other) => other.shape.kind === shape.kind) === index,
+    );
+  throw new TxError(
+    "SCRIPT",
+    `the pattern ${quoted(pattern)} does not parse as ${language.name}`,
     "Write a whole expression, statement or definition with its brackets closed; $NAME stands for one node and $$$NAME for any number. " +
-    "For a smaller part, use { pattern: { context, selector } }.");
+      "For a smaller part, use { pattern: { context, selector } }.",
+  );
 }
 
 /** The child of `node` that the last child of `shape` matched. */
 function lastMatched(shape: Shape, children: readonly SyntaxNode[]): SyntaxNode | undefined {
   const last = shape.children.at(-1)!;
-  if (shape.children.some(({ variable }) => variable === "many")) return last.variable ? undefined : children.findLast((child) => kindOf(child) === last.kind);
+  if (shape.children.some(({ variable }) => variable === "many"))
+    return last.variable ? undefined : children.findLast((child) => kindOf(child) === last.kind);
   let at = -1;
   for (const wanted of shape.children) {
-    at = children.findIndex((child, index) => index > at && (wanted.variable ? child.isNamed() && !isComment(child) : kindOf(child) === wanted.kind));
+    at = children.findIndex(
+      (child, index) =>
+        index > at && (wanted.variable ? child.isNamed() && !isComment(child) : kindOf(child) === wanted.kind),
+    );
     if (at < 0) return undefined;
   }
   return children[at];
@@ -108,6 +139,9 @@ function matchedEnd(shape: Shape, node: SyntaxNode): number {
  */
 export function matchedSpan(shape: Shape, node: SyntaxNode): Span {
   const first = shape.children[0];
-  const opening = first && !first.isNamed ? node.children().find((child) => child.isNamed() || kindOf(child) === first.kind) : undefined;
+  const opening =
+    first && !first.isNamed
+      ? node.children().find((child) => child.isNamed() || kindOf(child) === first.kind)
+      : undefined;
   return { start: spanOf(opening && !opening.isNamed() ? opening : node).start, end: matchedEnd(shape, node) };
 }

@@ -31,7 +31,8 @@ interface Job {
   readonly regrouped: Set<string>;
 }
 
-const HOLDS_STATEMENTS = /^(?:program|module|source_file|translation_unit|compound_statement|statement_list|switch_case|switch_default|.*block|class_body)$/;
+const HOLDS_STATEMENTS =
+  /^(?:program|module|source_file|translation_unit|compound_statement|statement_list|switch_case|switch_default|.*block|class_body)$/;
 const contains = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** Rewrites one file's matches, inner ones first, so that each outer one carries their results in its variables. */
@@ -79,14 +80,19 @@ class FileRewrite {
     const taken: Span[] = [];
     const site = this.#siteOf(found, inner, carried, taken);
     const { replacement, templateOf } = this.#job;
-    const passage = typeof replacement === "string" ? templateOf(replacement).fill(site) : this.#call(replacement, site);
+    const passage =
+      typeof replacement === "string" ? templateOf(replacement).fill(site) : this.#call(replacement, site);
     if (!passage) return undefined;
     if (typeof replacement === "string" && passage.text !== "") this.#noteLosses(site, taken);
     if (mayComeApart(passage.text, found.node)) passage.markUnit(0, site.where);
     const count = [...carried].reduce((sum, result) => sum + result.count, 1);
     if (passage.text === "") return { ...this.#removal(found), found, passage, count };
     // The pattern left the statement's semicolon out, and the replacement brings its own.
-    const isDoubled = passage.text.endsWith(";") && this.#text[found.end] === ";" && this.#text[found.end - 1] !== ";" && statementOf(found) !== undefined;
+    const isDoubled =
+      passage.text.endsWith(";") &&
+      this.#text[found.end] === ";" &&
+      this.#text[found.end - 1] !== ";" &&
+      statementOf(found) !== undefined;
     return { start: found.start, end: found.end + (isDoubled ? 1 : 0), found, passage, count };
   }
 
@@ -99,10 +105,18 @@ class FileRewrite {
       const piece = text.slice(start, Math.max(start, end));
       if (!/[\r\n]/.test(piece)) return piece;
       const span = { start, end };
-      return Passage.of(text, contains(found, span) ? (strings ??= stringSpans(language, found.node)) : stringSpans(language, found.node.getRoot().root()), span);
+      return Passage.of(
+        text,
+        contains(found, span)
+          ? (strings ??= stringSpans(language, found.node))
+          : stringSpans(language, found.node.getRoot().root()),
+        span,
+      );
     };
     return {
-      found, language, text,
+      found,
+      language,
+      text,
       usesTabs: this.#usesTabs,
       ending: endingNear(text, this.#lines.start(this.#lines.position(found.start).line + 1) - 1, this.#lineBreak),
       where: () => `${printable(file.path)}:${this.#lines.position(found.start).line}`,
@@ -117,10 +131,12 @@ class FileRewrite {
           carried.add(result);
           passage.append(original(done, result.start)).append(result.passage);
           // A removed first line leaves the next one at the start of the span, where it has no indentation of its own.
-          done = result.end + (passage.text === "" && result.start < span.start ? indentAt(text, result.end).length : 0);
+          done =
+            result.end + (passage.text === "" && result.start < span.start ? indentAt(text, result.end).length : 0);
         }
         passage.append(original(done, span.end));
-        if (done > span.end && inner.at(countAtMost(starts, span.end) - 1)?.passage.text === "") passage.text = passage.text.trimEnd();
+        if (done > span.end && inner.at(countAtMost(starts, span.end) - 1)?.passage.text === "")
+          passage.text = passage.text.trimEnd();
         return passage;
       },
     };
@@ -128,13 +144,21 @@ class FileRewrite {
 
   #call(replace: Exclude<CodeReplacement, string>, site: Site): Passage | undefined {
     const { stage, templateOf } = this.#job;
-    const match = describeMatch(stage.scriptPath(this.#source.file.file), this.#lines, site.found, (span) => site.take(span).text);
+    const match = describeMatch(
+      stage.scriptPath(this.#source.file.file),
+      this.#lines,
+      site.found,
+      (span) => site.take(span).text,
+    );
     let filled: Passage | undefined;
     const result: unknown = replace({ ...match, fill: (template) => (filled = templateOf(template).fill(site)).text });
     if (result === null || result === undefined) return undefined;
     if (typeof result !== "string") {
-      throw new TxError("SCRIPT", `the replacement function returned ${result instanceof Promise ? "a promise" : `a ${typeof result}`} at ${site.where()}`,
-        "Return a string, or null to leave the match alone. The function cannot be async.");
+      throw new TxError(
+        "SCRIPT",
+        `the replacement function returned ${result instanceof Promise ? "a promise" : `a ${typeof result}`} at ${site.where()}`,
+        "Return a string, or null to leave the match alone. The function cannot be async.",
+      );
     }
     if (result === filled?.text && filled.units.length > 0) return filled;
     if (!/[\r\n]/.test(result)) return Passage.of(result);
@@ -164,7 +188,8 @@ class FileRewrite {
       whole.append(this.#text.slice(done, start)).append(passage);
       done = end;
     }
-    for (const { where } of tornUnits(this.#source.language, whole.append(this.#text.slice(done)))) this.#job.regrouped.add(where());
+    for (const { where } of tornUnits(this.#source.language, whole.append(this.#text.slice(done))))
+      this.#job.regrouped.add(where());
   }
 
   /** ast-grep passes over comments and small words such as `static`, and a template cannot put them back. */
@@ -174,7 +199,9 @@ class FileRewrite {
     const { found } = site;
     const pieces: string[] = [];
     let done = found.start;
-    for (const { start, end } of [...found.captures.values(), ...taken].filter((span) => contains(found, span)).sort((a, b) => a.start - b.start)) {
+    for (const { start, end } of [...found.captures.values(), ...taken]
+      .filter((span) => contains(found, span))
+      .sort((a, b) => a.start - b.start)) {
       pieces.push(this.#text.slice(done, Math.max(done, start)));
       done = Math.max(done, end);
     }
@@ -195,17 +222,30 @@ function statementOf({ node, start, end }: Found): SyntaxNode | undefined {
   const span = spanOf(statement);
   const above = statement.parent();
   const isStatement = statement !== node || (above !== null && HOLDS_STATEMENTS.test(kindOf(above)));
-  return isStatement && span.start === start && span.end <= end + 1 && !kindOf(above ?? node).startsWith("for") ? statement : undefined;
+  return isStatement && span.start === start && span.end <= end + 1 && !kindOf(above ?? node).startsWith("for")
+    ? statement
+    : undefined;
 }
 
 /** Stages the replacement of every match, or nothing, and returns how many were replaced. */
-export function rewrite(stage: Stage, files: Files, pattern: CodePattern, replacement: CodeReplacement, options?: CodeOptions): number {
+export function rewrite(
+  stage: Stage,
+  files: Files,
+  pattern: CodePattern,
+  replacement: CodeReplacement,
+  options?: CodeOptions,
+): number {
   if (typeof replacement !== "string" && typeof replacement !== "function") {
-    throw new TxError("SCRIPT", "the replacement must be a string or a function", 'For example tx.rewrite("src/**/*.ts", "old($A)", "fresh($A)").');
+    throw new TxError(
+      "SCRIPT",
+      "the replacement must be a string or a function",
+      'For example tx.rewrite("src/**/*.ts", "old($A)", "fresh($A)").',
+    );
   }
   const search = new Search(stage, files, pattern, options);
   const templates = new Map<string, Template>();
-  const templateOf = (source: string): Template => templates.get(source) ?? templates.set(source, new Template(source, search.query)).get(source)!;
+  const templateOf = (source: string): Template =>
+    templates.get(source) ?? templates.set(source, new Template(source, search.query)).get(source)!;
   if (typeof replacement === "string") templateOf(replacement);
   const job: Job = { stage, query: search.query, replacement, templateOf, losses: [], regrouped: new Set() };
   const edits: { file: TextFile; splices: Splice[]; count: number }[] = [];
@@ -214,12 +254,20 @@ export function rewrite(stage: Stage, files: Files, pattern: CodePattern, replac
   stage.overlay.atomically(() => {
     for (const { file, splices } of edits) {
       if (stage.overlay.entry(file.file) === file.entry) stage.splice(file, splices);
-      else throw new TxError("COLLISION", `${printable(file.path)} was changed while tx.rewrite was working on it`, "Edit that file after tx.rewrite returns, not in its function.");
+      else
+        throw new TxError(
+          "COLLISION",
+          `${printable(file.path)} was changed while tx.rewrite was working on it`,
+          "Edit that file after tx.rewrite returns, not in its function.",
+        );
     }
   });
-  if (job.losses.length > 0) stage.note(`tx.rewrite dropped text that ${search.query.shown} does not mention: ${shortList(job.losses)}`);
+  if (job.losses.length > 0)
+    stage.note(`tx.rewrite dropped text that ${search.query.shown} does not mention: ${shortList(job.losses)}`);
   if (job.regrouped.size > 0) {
-    stage.note(`tx.rewrite changed how operators group at ${shortList([...job.regrouped])}: put parentheses around the variable or the whole replacement`);
+    stage.note(
+      `tx.rewrite changed how operators group at ${shortList([...job.regrouped])}: put parentheses around the variable or the whole replacement`,
+    );
   }
   return edits.reduce((sum, { count }) => sum + count, 0);
 }

@@ -5,7 +5,16 @@ import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import type { Files } from "../../tree/glob.ts";
 import { parseForQuery } from "./excerpt.ts";
-import { isComment, kindOf, type Language, languageNamed, languageOf, LANGUAGES, spanOf, type SyntaxNode } from "./languages.ts";
+import {
+  isComment,
+  kindOf,
+  type Language,
+  languageNamed,
+  languageOf,
+  LANGUAGES,
+  spanOf,
+  type SyntaxNode,
+} from "./languages.ts";
 import { macroMentions, shortMatches, withoutLastList } from "./near-misses.ts";
 import { type Matcher, Query } from "./query.ts";
 import { matchedSpan } from "./readings.ts";
@@ -73,8 +82,16 @@ export class Search {
   #caveats: string[] = [];
 
   constructor(stage: Stage, files: Files, pattern: CodePattern, options: CodeOptions = {}) {
-    const unknown = typeof options === "object" && options !== null ? Object.keys(options).find((key) => key !== "language") : String(options);
-    if (unknown !== undefined) throw new TxError("SCRIPT", `code patterns have no option ${printable(unknown)}`, 'The one option is { language: "cpp" }.');
+    const unknown =
+      typeof options === "object" && options !== null
+        ? Object.keys(options).find((key) => key !== "language")
+        : String(options);
+    if (unknown !== undefined)
+      throw new TxError(
+        "SCRIPT",
+        `code patterns have no option ${printable(unknown)}`,
+        'The one option is { language: "cpp" }.',
+      );
     this.query = new Query(pattern);
     this.#stage = stage;
     this.#files = files;
@@ -85,7 +102,8 @@ export class Search {
   *run(): Generator<FileMatches> {
     const { query } = this;
     const skipped = new Map<string, string[]>();
-    const skip = (reason: string, file: TextFile): void => void (skipped.get(reason) ?? skipped.set(reason, []).get(reason)!).push(file.path);
+    const skip = (reason: string, file: TextFile): void =>
+      void (skipped.get(reason) ?? skipped.set(reason, []).get(reason)!).push(file.path);
     const shorter = withoutLastList(query);
     const [tooShort, inMacros] = [new Set<string>(), new Set<string>()];
     let isUsable = false;
@@ -102,18 +120,39 @@ export class Search {
       const root = parseForQuery(language, file.text, query);
       const matches = root.findAll(matcher.config).map((node) => this.#found(matcher, node, file.text));
       addPlaces(inMacros, file, macroMentions(query, language, root, matches));
-      if (shorter) addPlaces(tooShort, file, shortMatches(shorter, language, root, matches.map(({ node }) => node), matcher.readings.map(({ shape }) => shape.kind)));
+      if (shorter)
+        addPlaces(
+          tooShort,
+          file,
+          shortMatches(
+            shorter,
+            language,
+            root,
+            matches.map(({ node }) => node),
+            matcher.readings.map(({ shape }) => shape.kind),
+          ),
+        );
       if (matches.length > 0) yield { file, language, matches };
       else if (query.hasWords) {
         this.#nearest ??= file;
-        if (root.findAll({ rule: { kind: "ERROR" } }).some((node) => query.mayMatchText(node.text()))) skip("the code around its words does not parse", file);
+        if (root.findAll({ rule: { kind: "ERROR" } }).some((node) => query.mayMatchText(node.text())))
+          skip("the code around its words does not parse", file);
       }
     }
     if (!isUsable) this.#assertUsable();
-    for (const [reason, paths] of skipped) this.#stage.note(`${query.shown} may be missed in ${shortList(paths)}: ${reason}`);
+    for (const [reason, paths] of skipped)
+      this.#stage.note(`${query.shown} may be missed in ${shortList(paths)}: ${reason}`);
     this.#caveats = [
-      ...(tooShort.size > 0 ? [`${query.shown} needs its comma, so it does not match at ${shortList([...tooShort])}: use ${shorter!.shown} for those`] : []),
-      ...(inMacros.size > 0 ? [`${query.shown} may be missed at ${shortList([...inMacros])}: code inside a macro is not parsed, so use tx.edit there`] : []),
+      ...(tooShort.size > 0
+        ? [
+            `${query.shown} needs its comma, so it does not match at ${shortList([...tooShort])}: use ${shorter!.shown} for those`,
+          ]
+        : []),
+      ...(inMacros.size > 0
+        ? [
+            `${query.shown} may be missed at ${shortList([...inMacros])}: code inside a macro is not parsed, so use tx.edit there`,
+          ]
+        : []),
     ];
     for (const caveat of this.#caveats) this.#stage.note(caveat);
   }
@@ -121,7 +160,11 @@ export class Search {
   noMatch(): TxError {
     const searched = this.#stage.glob(this.#files);
     if (searched.length === 0) {
-      return new TxError("NO_MATCH", `no file matches ${shortList([this.#files].flat())}`, "Check the glob: * stays in one folder, ** crosses folders, and ignored files are left out.");
+      return new TxError(
+        "NO_MATCH",
+        `no file matches ${shortList([this.#files].flat())}`,
+        "Check the glob: * stays in one folder, ** crosses folders, and ignored files are left out.",
+      );
     }
     const { shown, code, hasWords, wordLists } = this.query;
     let detail = hasWords ? `: no file holds ${wordLists.map((words) => shortList(words)).join(" or ")}` : "";
@@ -130,7 +173,9 @@ export class Search {
       const lines = new LineIndex(text);
       const word = wordLists.map((words) => words[0]!).find((first) => text.includes(first))!;
       // `name(` is more telling than the import of `name`.
-      const asInPattern = code?.includes(word) ? text.indexOf(code.slice(code.indexOf(word)).slice(0, word.length + 1)) : -1;
+      const asInPattern = code?.includes(word)
+        ? text.indexOf(code.slice(code.indexOf(word)).slice(0, word.length + 1))
+        : -1;
       const { line } = lines.position(asInPattern >= 0 ? asInPattern : text.indexOf(word));
       detail = `; its words are at ${printable(path)}:${line}: ${printable(clip(lines.text(line).trim(), SHOWN_LINE_CHARACTERS))}`;
     }
@@ -145,17 +190,26 @@ export class Search {
   #found({ readings }: Matcher, node: SyntaxNode, text: string): Found {
     const kind = kindOf(node);
     const shape = readings.find((reading) => reading.shape.kind === kind)?.shape;
-    return { ...withoutLineEnd(text, shape ? matchedSpan(shape, node) : spanOf(node), node), node, captures: capturesOf(this.query, node, text) };
+    return {
+      ...withoutLineEnd(text, shape ? matchedSpan(shape, node) : spanOf(node), node),
+      node,
+      captures: capturesOf(this.query, node, text),
+    };
   }
 
   /** With nothing searched, an empty result must still not hide a bad pattern or files of the wrong kind. */
   #assertUsable(): void {
     const paths = this.#stage.glob(this.#files);
     if (paths.length === 0) return;
-    const languages = [...new Set(paths.map((path) => this.#forced ?? languageOf(path)))].filter((language) => language !== undefined);
+    const languages = [...new Set(paths.map((path) => this.#forced ?? languageOf(path)))].filter(
+      (language) => language !== undefined,
+    );
     if (languages.length === 0) {
-      throw new TxError("SCRIPT", `code patterns have no parser for ${shortList(paths)}`,
-        `Use tx.query or tx.replaceAll there, or pass { language } with one of: ${LANGUAGES.map(({ name }) => name).join(", ")}.`);
+      throw new TxError(
+        "SCRIPT",
+        `code patterns have no parser for ${shortList(paths)}`,
+        `Use tx.query or tx.replaceAll there, or pass { language } with one of: ${LANGUAGES.map(({ name }) => name).join(", ")}.`,
+      );
     }
     const matchers = languages.map((language) => this.query.matcherFor(language));
     if (matchers.every((matcher) => matcher instanceof TxError)) throw matchers[0];
@@ -165,10 +219,22 @@ export class Search {
 /** A match as scripts see it. `read` gives the text of a stretch of the file. */
 export function describeMatch(path: string, lines: LineIndex, found: Found, read: (span: Span) => string): CodeMatch {
   const { start, end, node } = found;
-  const match: CodeMatch = { path, ...lines.position(start), start, end, text: read(found), kind: kindOf(node), captures: {}, lists: {} };
+  const match: CodeMatch = {
+    path,
+    ...lines.position(start),
+    start,
+    end,
+    text: read(found),
+    kind: kindOf(node),
+    captures: {},
+    lists: {},
+  };
   for (const [name, capture] of found.captures) {
     match.captures[name] = capture.made ?? read(capture);
-    if (capture.isList) match.lists[name] = capture.nodes.filter((item) => item.isNamed() && !isComment(item)).map((item) => read(spanOf(item)));
+    if (capture.isList)
+      match.lists[name] = capture.nodes
+        .filter((item) => item.isNamed() && !isComment(item))
+        .map((item) => read(spanOf(item)));
   }
   return match;
 }
@@ -177,7 +243,8 @@ export function findCode(stage: Stage, files: Files, pattern: CodePattern, optio
   const found: CodeMatch[] = [];
   for (const { file, matches } of new Search(stage, files, pattern, options).run()) {
     const [path, lines] = [stage.scriptPath(file.file), new LineIndex(file.text)];
-    for (const match of matches) found.push(describeMatch(path, lines, match, ({ start, end }) => file.text.slice(start, end)));
+    for (const match of matches)
+      found.push(describeMatch(path, lines, match, ({ start, end }) => file.text.slice(start, end)));
   }
   return found;
 }

@@ -41,10 +41,14 @@ function slotsOf(source: string, query: Query): Slot[] {
     if (whole === "\\") return [{ start, end }];
     if (query.variables.has(word)) return [{ start, end, name: word }];
     // In $NAMEAsync and $NAME_old the variable ends one character sooner. With no such variable it is a name, like $Element.
-    if (/[a-z]/.test(source[end] ?? "")) return query.variables.has(word.slice(0, -1)) ? [{ start, end: end - 1, name: word.slice(0, -1) }] : [];
+    if (/[a-z]/.test(source[end] ?? ""))
+      return query.variables.has(word.slice(0, -1)) ? [{ start, end: end - 1, name: word.slice(0, -1) }] : [];
     const bound = [...query.variables].map(([name, kind]) => (kind === "many" ? "$$$" : "$") + name);
-    throw new TxError("SCRIPT", `the replacement uses ${whole}, which the pattern ${query.shown} does not capture`,
-      `${bound.length > 0 ? `Use ${bound.join(", ")}, or capture` : "Capture"} it in the pattern under a name that starts with a letter. For literal text, put a backslash before the $.`);
+    throw new TxError(
+      "SCRIPT",
+      `the replacement uses ${whole}, which the pattern ${query.shown} does not capture`,
+      `${bound.length > 0 ? `Use ${bound.join(", ")}, or capture` : "Capture"} it in the pattern under a name that starts with a letter. For literal text, put a backslash before the $.`,
+    );
   });
 }
 
@@ -63,7 +67,11 @@ export class Template {
     const squeezed = (code: string): string => code.replace(/\s+/g, "");
     this.#groups = [...source.matchAll(GROUP)]
       .filter(([group]) => squeezed(query.code ?? "").includes(squeezed(group)))
-      .map(({ index: start, 0: { length } }) => ({ start, end: start + length, slots: this.#slots.filter((slot) => slot.start > start && slot.end < start + length) }));
+      .map(({ index: start, 0: { length } }) => ({
+        start,
+        end: start + length,
+        slots: this.#slots.filter((slot) => slot.start > start && slot.end < start + length),
+      }));
     this.#step = source.match(/(?<=\n) +(?=\S)/g)?.sort()[0];
   }
 
@@ -81,7 +89,11 @@ export class Template {
     };
     const place = (span: Span, node?: SyntaxNode): void => {
       const [taken, start] = [site.take(span), result.text.length];
-      result.append(/[\r\n]/.test(taken.text) && !result.endsOnFixedLine ? taken.shifted(site.indentAt(span.start), currentIndent()) : taken);
+      result.append(
+        /[\r\n]/.test(taken.text) && !result.endsOnFixedLine
+          ? taken.shifted(site.indentAt(span.start), currentIndent())
+          : taken,
+      );
       if (node && mayComeApart(taken.text, node)) result.markUnit(start, site.where);
     };
     for (const slot of this.#slots) {
@@ -89,14 +101,19 @@ export class Template {
       const group = this.#groups.find(({ slots }) => slots[0] === slot);
       const laidOut = group && this.#asLaidOut(site, group);
       const capture = slot.name === undefined ? undefined : this.#captureOf(site, slot.name);
-      const replaced = laidOut ? group : capture?.isList && capture.nodes.length === 0 ? this.#aroundEmpty(slot, done) : slot;
+      const replaced = laidOut
+        ? group
+        : capture?.isList && capture.nodes.length === 0
+          ? this.#aroundEmpty(slot, done)
+          : slot;
       copyUpTo(replaced.start);
       done = replaced.end;
       if (laidOut) place(laidOut);
       else if (capture?.made !== undefined) result.append(capture.made);
       else if (capture) {
         const following = /^.*/.exec(this.#source.slice(slot.end))![0].trim();
-        const comma = capture.isList && following.startsWith(",") ? capture.nodes.findLast((node) => !isComment(node)) : undefined;
+        const comma =
+          capture.isList && following.startsWith(",") ? capture.nodes.findLast((node) => !isComment(node)) : undefined;
         const indent = currentIndent();
         // A list that brings its own last comma needs none from the template.
         if (comma && kindOf(comma) === ",") done = this.#source.indexOf(",", slot.end) + 1;
@@ -111,8 +128,11 @@ export class Template {
   #captureOf(site: Site, name: string): Capture {
     const capture = site.found.captures.get(name);
     if (capture) return capture;
-    throw new TxError("SCRIPT", `the replacement ${quoted(this.#source)} uses $${name}, which the match at ${site.where()} does not capture`,
-      "Capture it in every branch of the rule, or use a function as the replacement.");
+    throw new TxError(
+      "SCRIPT",
+      `the replacement ${quoted(this.#source)} uses $${name}, which the match at ${site.where()} does not capture`,
+      "Capture it in every branch of the rule, or use a function as the replacement.",
+    );
   }
 
   /** The template's own text, indented for its new place. */
@@ -120,10 +140,15 @@ export class Template {
     const text = this.#source.slice(span.start, span.end);
     if (!text.includes("\n")) return text;
     const { language } = site;
-    if (!this.#strings.has(language)) this.#strings.set(language, stringSpans(language, parseCode(language, withSigil(language, this.#source))));
+    if (!this.#strings.has(language))
+      this.#strings.set(language, stringSpans(language, parseCode(language, withSigil(language, this.#source))));
     const step = site.usesTabs ? this.#step : undefined;
-    const inFileStyle = (line: string): string => (step ? line.replace(/^ +/, (spaces) => spaces.replaceAll(step, "\t")) : line);
-    return Passage.of(this.#source, this.#strings.get(language), span).mapLines((line) => base + inFileStyle(line), site.ending);
+    const inFileStyle = (line: string): string =>
+      step ? line.replace(/^ +/, (spaces) => spaces.replaceAll(step, "\t")) : line;
+    return Passage.of(this.#source, this.#strings.get(language), span).mapLines(
+      (line) => base + inFileStyle(line),
+      site.ending,
+    );
   }
 
   /** An empty list takes its comma with it, or the line that it stood alone on. */
@@ -137,7 +162,9 @@ export class Template {
 
   /** Where the file has the group spread over lines or commented, so that it can be carried over as it is. */
   #asLaidOut({ text, found }: Site, group: Group): Span | undefined {
-    const captures = group.slots.map(({ name }) => found.captures.get(name!)).filter((capture) => capture !== undefined && capture.made === undefined);
+    const captures = group.slots
+      .map(({ name }) => found.captures.get(name!))
+      .filter((capture) => capture !== undefined && capture.made === undefined);
     const [first, last] = [captures[0], captures.at(-1)];
     if (!first || !last) return undefined;
     let opening = first.nodes[0]!.prev();
@@ -146,7 +173,13 @@ export class Template {
     UP_TO_CLOSING_BRACKET.lastIndex = last.end;
     const tail = UP_TO_CLOSING_BRACKET.exec(text)![0];
     const end = last.end + tail.length + 1;
-    if (start < found.start || end > found.end || text[start] !== this.#source[group.start] || text[end - 1] !== this.#source[group.end - 1]) return undefined;
+    if (
+      start < found.start ||
+      end > found.end ||
+      text[start] !== this.#source[group.start] ||
+      text[end - 1] !== this.#source[group.end - 1]
+    )
+      return undefined;
     // A last comma is harmless in a call, but `(a,)` alone is a tuple or an error.
     const isBare = text[start] === "(" && !/[\w$>)\]!]/.test(this.#source[group.start - 1] ?? "");
     if (tail.includes(",") && !last.isList && (isBare || text[start] === "[")) return undefined;

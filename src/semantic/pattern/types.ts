@@ -1,11 +1,23 @@
 // The public types of tx.findCode and tx.rewrite. They name no other package, so that scripts type-check with txedit alone.
 
-export type CodeLanguage = "javascript" | "typescript" | "tsx" | "css" | "python" | "go" | "rust" | "java" | "c" | "cpp";
+export type CodeLanguage =
+  | "javascript"
+  | "typescript"
+  | "tsx"
+  | "css"
+  | "python"
+  | "go"
+  | "rust"
+  | "java"
+  | "c"
+  | "cpp";
 
 /** An ast-grep rule. A node matches when it meets every field that is given. */
 export interface CodeRule {
   /** Code with variables. The object form parses `context` and takes its first node of the kind `selector`. */
-  pattern?: string | { context: string; selector?: string; strictness?: "cst" | "smart" | "ast" | "relaxed" | "signature" };
+  pattern?:
+    | string
+    | { context: string; selector?: string; strictness?: "cst" | "smart" | "ast" | "relaxed" | "signature" };
   /** A tree-sitter node type, such as "call_expression". */
   kind?: string;
   /** A regular expression, in Rust's syntax, that is found in the node's text. */

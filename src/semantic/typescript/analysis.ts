@@ -86,8 +86,10 @@ export function nativeAnalysis(program: Native.Program, root: string): Analysis 
       return trees.get(file);
     },
     declarations: (symbol) => ((symbol?.declarations ?? []) as Native.NodeHandle[]).flatMap(resolve),
-    related: (name) => languageService.getReferencedSymbolsForNode(name as unknown as NativeAst.Node, name.getStart())
-      .flatMap(({ references }) => references.flatMap(resolve)),
+    related: (name) =>
+      languageService
+        .getReferencedSymbolsForNode(name as unknown as NativeAst.Node, name.getStart())
+        .flatMap(({ references }) => references.flatMap(resolve)),
     errors: (file) => program.getSemanticDiagnostics(file).map(({ code, pos, text }) => ({ code, start: pos, text })),
   };
 }
@@ -96,6 +98,7 @@ export function nativeAnalysis(program: Native.Program, root: string): Analysis 
 export function nodeAt(tree: Node, offset: number): Node {
   const holds = (node: Node): Node | undefined => (node.pos <= offset && offset < node.end ? node : undefined);
   let node = tree;
-  for (let inner: Node | undefined = tree; inner; inner = node.jsDoc?.find(holds) ?? node.forEachChild(holds)) node = inner;
+  for (let inner: Node | undefined = tree; inner; inner = node.jsDoc?.find(holds) ?? node.forEachChild(holds))
+    node = inner;
   return node;
 }

@@ -16,7 +16,9 @@ export function stringsIn(value: unknown): string[] {
 
 function sourceFolder(layout: Layout, config: Config, sources: readonly string[]): string {
   const own = posix.dirname(config.file);
-  const common = [...foldersAbove(layout.root, sources[0] ?? own)].find((folder) => sources.every((file) => isBelow(folder, file)));
+  const common = [...foldersAbove(layout.root, sources[0] ?? own)].find((folder) =>
+    sources.every((file) => isBelow(folder, file)),
+  );
   return config.options.rootDir ?? (config.options.composite ? own : (common ?? own));
 }
 
@@ -28,7 +30,11 @@ export function sourcesByOutput(layout: Layout): Map<string, string> {
     const { exports, types, typings, main, module } = jsonAt(layout.overlay, `${folder}/package.json`);
     for (const entry of stringsIn([exports, types, typings, main, module])) {
       const stem = BUNDLED_ENTRY.exec(entry)?.[1];
-      const source = stem && [".ts", ".tsx", ".mts", "/index.ts"].map((ending) => `${folder}/src/${stem}${ending}`).find((file) => known.has(file));
+      const source =
+        stem &&
+        [".ts", ".tsx", ".mts", "/index.ts"]
+          .map((ending) => `${folder}/src/${stem}${ending}`)
+          .find((file) => known.has(file));
       if (source) sources.set(declarationFor(posix.join(folder, entry)), source);
     }
   }
@@ -36,7 +42,8 @@ export function sourcesByOutput(layout: Layout): Map<string, string> {
     const inputs = [...config.fileNames].filter((file) => isSource(file) && !isDeclaration(file));
     const from = sourceFolder(layout, config, inputs);
     for (const output of outputFolders(config)) {
-      for (const file of inputs) if (isBelow(from, file)) sources.set(declarationFor(output + file.slice(from.length)), file);
+      for (const file of inputs)
+        if (isBelow(from, file)) sources.set(declarationFor(output + file.slice(from.length)), file);
     }
   }
   return sources;

@@ -14,7 +14,11 @@ export function classicOptions(options: CompilerOptions): Morph.CompilerOptions 
 }
 
 /** A program in ts-morph's compiler, which still understands JavaScript's constructor functions and prototypes. */
-export function classicAnalysis(overlay: Overlay, { rootFiles, options }: ProgramRequest, virtual: VirtualFiles): Analysis {
+export function classicAnalysis(
+  overlay: Overlay,
+  { rootFiles, options }: ProgramRequest,
+  virtual: VirtualFiles,
+): Analysis {
   const { Project, ts } = morphPackage();
   const root = compilerPath(overlay.project.root);
   const fileSystem = new OverlayHost(overlay, { read: (file) => textAt(overlay, file) }, virtual);
@@ -32,13 +36,24 @@ export function classicAnalysis(overlay: Overlay, { rootFiles, options }: Progra
     flags: ts.SymbolFlags,
     is: (node, ...names) => node !== undefined && names.some((name) => kinds[name] === node.kind),
     tree,
-    declarations: (symbol) => ((symbol?.declarations ?? []) as Node[]).map((node) => {
-      const { fileName } = node.getSourceFile();
-      return isInstalled(root, fileName) ? fileName : node;
-    }),
-    related: (name) => (service.findReferences(name.getSourceFile().fileName, name.getStart()) ?? []).flatMap(({ references }) => references)
-      .map(({ fileName, textSpan }) => (isInstalled(root, fileName) ? fileName : nodeAt(tree(fileName)!, textSpan.start))),
-    errors: (file) => service.getSemanticDiagnostics(file)
-      .map(({ code, start = 0, messageText }) => ({ code, start, text: ts.flattenDiagnosticMessageText(messageText, " ") })),
+    declarations: (symbol) =>
+      ((symbol?.declarations ?? []) as Node[]).map((node) => {
+        const { fileName } = node.getSourceFile();
+        return isInstalled(root, fileName) ? fileName : node;
+      }),
+    related: (name) =>
+      (service.findReferences(name.getSourceFile().fileName, name.getStart()) ?? [])
+        .flatMap(({ references }) => references)
+        .map(({ fileName, textSpan }) =>
+          isInstalled(root, fileName) ? fileName : nodeAt(tree(fileName)!, textSpan.start),
+        ),
+    errors: (file) =>
+      service
+        .getSemanticDiagnostics(file)
+        .map(({ code, start = 0, messageText }) => ({
+          code,
+          start,
+          text: ts.flattenDiagnosticMessageText(messageText, " "),
+        })),
   };
 }

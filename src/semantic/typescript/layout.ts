@@ -2,7 +2,16 @@ import { posix } from "node:path";
 import { walkFiles } from "../../overlay/find-files.ts";
 import type { Overlay } from "../../overlay/overlay.ts";
 import type { CompilerOptions, NativeCompiler } from "./native.ts";
-import { compilerPath, foldersAbove, isBelow, isDeclaration, isInstalled, isJavaScript, isSource, jsonAt } from "./sources.ts";
+import {
+  compilerPath,
+  foldersAbove,
+  isBelow,
+  isDeclaration,
+  isInstalled,
+  isJavaScript,
+  isSource,
+  jsonAt,
+} from "./sources.ts";
 
 const CONFIG_NAME = /^[tj]sconfig([.-].+)?\.json$/;
 const MAIN_CONFIG_NAMES = ["tsconfig.json", "jsconfig.json"];
@@ -40,10 +49,16 @@ export class Layout {
     this.overlay = overlay;
     this.root = compilerPath(overlay.project.root);
     const found = walkFiles(overlay, overlay.project.root).map((file) => `${this.root}/${file}`);
-    this.configs = this.#readConfigs(compiler, found.filter((file) => CONFIG_NAME.test(posix.basename(file))));
+    this.configs = this.#readConfigs(
+      compiler,
+      found.filter((file) => CONFIG_NAME.test(posix.basename(file))),
+    );
     const outputs = [...new Set(this.configs.flatMap(outputFolders))];
-    const isBuilt = (file: string): boolean => (isJavaScript(file) || isDeclaration(file)) && outputs.some((folder) => isBelow(folder, file));
-    const included = this.configs.flatMap(({ fileNames }) => [...fileNames]).filter((file) => !isInstalled(this.root, file));
+    const isBuilt = (file: string): boolean =>
+      (isJavaScript(file) || isDeclaration(file)) && outputs.some((folder) => isBelow(folder, file));
+    const included = this.configs
+      .flatMap(({ fileNames }) => [...fileNames])
+      .filter((file) => !isInstalled(this.root, file));
     this.files = [...new Set([...new Set([...found, ...included])].filter((file) => !isBuilt(file)).concat(named))];
 
     const groups = new Map<Config | undefined, Group>();
@@ -66,10 +81,18 @@ export class Layout {
   /** The nearest main config that includes the file, else any config that does, else the nearest that has files at all. */
   configFor(file: string): Config | undefined {
     const above = [...foldersAbove(this.root, file)].flatMap((folder) => this.#configsByFolder.get(folder) ?? []);
-    const main = above.filter(isMain).flatMap((config) => [config, ...this.configs.filter((other) => config.references.includes(other.file))]);
+    const main = above
+      .filter(isMain)
+      .flatMap((config) => [config, ...this.configs.filter((other) => config.references.includes(other.file))]);
     const includes = (config: Config): boolean => config.fileNames.has(file);
     const nearby = [...main, ...above].filter((config) => above.includes(config));
-    return main.find(includes) ?? above.find(includes) ?? this.configs.find(includes) ?? nearby.find(({ fileNames }) => fileNames.size > 0) ?? nearby[0];
+    return (
+      main.find(includes) ??
+      above.find(includes) ??
+      this.configs.find(includes) ??
+      nearby.find(({ fileNames }) => fileNames.size > 0) ??
+      nearby[0]
+    );
   }
 
   #readConfigs(compiler: NativeCompiler, files: readonly string[]): Config[] {
@@ -83,7 +106,10 @@ export class Layout {
       for (const reference of references) pending.add(reference);
       const config = { file, options, fileNames: new Set<string>(fileNames), references, errors };
       configs.push(config);
-      this.#configsByFolder.set(posix.dirname(file), [...(this.#configsByFolder.get(posix.dirname(file)) ?? []), config]);
+      this.#configsByFolder.set(posix.dirname(file), [
+        ...(this.#configsByFolder.get(posix.dirname(file)) ?? []),
+        config,
+      ]);
     }
     return configs;
   }
@@ -92,7 +118,8 @@ export class Layout {
     const { name } = jsonAt(this.overlay, manifest);
     const known = typeof name === "string" ? this.packages.get(name) : undefined;
     // Of two packages with one name, the deeper is a fixture or a copy.
-    if (typeof name === "string" && (known === undefined || known.length > posix.dirname(manifest).length)) this.packages.set(name, posix.dirname(manifest));
+    if (typeof name === "string" && (known === undefined || known.length > posix.dirname(manifest).length))
+      this.packages.set(name, posix.dirname(manifest));
   }
 }
 
@@ -103,5 +130,7 @@ function isMain(config: Config): boolean {
 /** Where a config's build goes, unless its own sources are there too. */
 export function outputFolders({ options, fileNames }: Config): string[] {
   const folders: (string | undefined)[] = [options.declarationDir, options.outDir];
-  return folders.filter((folder) => folder !== undefined).filter((folder) => ![...fileNames].some((file) => isBelow(folder, file) && !isDeclaration(file)));
+  return folders
+    .filter((folder) => folder !== undefined)
+    .filter((folder) => ![...fileNames].some((file) => isBelow(folder, file) && !isDeclaration(file)));
 }

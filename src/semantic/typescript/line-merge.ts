@@ -28,17 +28,25 @@ function hunksBetween(before: string[], after: string[]): Hunk[] {
 }
 
 /** The change from `base` to `mine`, as splices on `current`; or the line of `current` that both have changed. */
-export function carryChange(base: string, mine: string, current: string): { splices: Splice[] } | { collidesAt: number } {
+export function carryChange(
+  base: string,
+  mine: string,
+  current: string,
+): { splices: Splice[] } | { collidesAt: number } {
   const baseLines = linesOf(base);
   const theirs = hunksBetween(baseLines, linesOf(current));
   const index = new LineIndex(current);
   // ts-morph sees text that has only lone CRs as one line.
-  const offsetOf = (line: number): number => (line > 0 && !current.includes("\n") ? current.length : index.start(line + 1));
+  const offsetOf = (line: number): number =>
+    line > 0 && !current.includes("\n") ? current.length : index.start(line + 1);
   const splices: Splice[] = [];
   for (const hunk of hunksBetween(baseLines, linesOf(mine))) {
-    const shift = theirs.filter(({ end }) => end <= hunk.start).reduce((sum, { start, end, lines }) => sum + lines.length - (end - start), 0);
+    const shift = theirs
+      .filter(({ end }) => end <= hunk.start)
+      .reduce((sum, { start, end, lines }) => sum + lines.length - (end - start), 0);
     const met = theirs.find(({ start, end }) => start === hunk.start || (start < hunk.end && hunk.start < end));
-    if (!met) splices.push({ start: offsetOf(hunk.start + shift), end: offsetOf(hunk.end + shift), text: hunk.lines.join("") });
+    if (!met)
+      splices.push({ start: offsetOf(hunk.start + shift), end: offsetOf(hunk.end + shift), text: hunk.lines.join("") });
     else if (JSON.stringify(met) !== JSON.stringify(hunk)) return { collidesAt: hunk.start + shift + 1 };
   }
   return { splices };

@@ -39,7 +39,8 @@ export class OverlayHost implements FileSystemHost {
     this.#actions = actions;
     this.#virtual = virtual;
     for (const file of [...virtual.files.keys(), ...virtual.links.keys()]) {
-      for (let folder = posix.dirname(file); !this.#virtualFolders.has(folder); folder = posix.dirname(folder)) this.#virtualFolders.add(folder);
+      for (let folder = posix.dirname(file); !this.#virtualFolders.has(folder); folder = posix.dirname(folder))
+        this.#virtualFolders.add(folder);
     }
   }
 
@@ -76,13 +77,20 @@ export class OverlayHost implements FileSystemHost {
   readDirSync(folder: string): RuntimeDirEntry[] {
     if (!this.directoryExistsSync(folder)) throw missing(folder);
     const { files, directories, symlinks } = listFolder(this.#overlay, folder);
-    const entry = (name: string, isFile: boolean): RuntimeDirEntry => ({ name: posix.join(folder, name), isFile, isDirectory: !isFile, isSymlink: symlinks.includes(name) });
+    const entry = (name: string, isFile: boolean): RuntimeDirEntry => ({
+      name: posix.join(folder, name),
+      isFile,
+      isDirectory: !isFile,
+      isSymlink: symlinks.includes(name),
+    });
     return [...files.map((name) => entry(name, true)), ...directories.map((name) => entry(name, false))];
   }
 
   globSync(patterns: readonly string[]): string[] {
     const cwd = this.getCurrentDirectory();
-    const relative = patterns.map((pattern) => (pattern.startsWith("!/") ? `!${posix.relative(cwd, pattern.slice(1))}` : pattern));
+    const relative = patterns.map((pattern) =>
+      pattern.startsWith("!/") ? `!${posix.relative(cwd, pattern.slice(1))}` : pattern,
+    );
     return findFiles(this.#overlay, cwd, relative).map((file) => posix.join(cwd, file));
   }
 

@@ -31,13 +31,19 @@ export class NameGraph {
    * `files` gives the text of each file that holds the name, and the program that compiles it.
    * A tie joins two symbols that share a name by convention, as in `exports.a = a`; `mayTie` can veto one.
    */
-  constructor(name: string, files: ReadonlyMap<string, { text: string; analysis: Analysis }>, mayTie: (a: Site, b: Site) => boolean = () => true) {
+  constructor(
+    name: string,
+    files: ReadonlyMap<string, { text: string; analysis: Analysis }>,
+    mayTie: (a: Site, b: Site) => boolean = () => true,
+  ) {
     this.#name = name;
     this.#mayTie = mayTie;
     this.#analyses = [...new Set([...files.values()].map(({ analysis }) => analysis))];
     const written = [...files].flatMap(([file, { text, analysis }]) => {
       const tree = analysis.tree(file);
-      return tree ? wordOffsets(text, name).flatMap((offset) => this.#siteOf(analysis, nodeAt(tree, offset), "right") ?? []) : [];
+      return tree
+        ? wordOffsets(text, name).flatMap((offset) => this.#siteOf(analysis, nodeAt(tree, offset), "right") ?? [])
+        : [];
     });
     for (const site of new Set(written)) this.#resolve(site);
   }
@@ -58,17 +64,34 @@ export class NameGraph {
 
   /** The places that reach these sites' symbol under another name, as after `import { a as b }`. */
   aliases(sites: readonly Site[]): { file: string; start: number; end: number }[] {
-    const declared = sites.filter(({ analysis, node }) => node.parent.name === node && roles.isLexical(analysis, node, "right") && !roles.shorthandSeparator(analysis, node));
-    return this.#analyses.flatMap((analysis) => declared.flatMap(({ file, start }) => {
-      const tree = analysis.tree(file);
-      const found = tree ? analysis.related(nodeAt(tree, start)) : [];
-      return found.filter((node) => typeof node !== "string").filter((node) => analysis.is(node, "Identifier") && ![this.#name, "default"].includes(node.text!))
-        .map((node) => ({ file: node.getSourceFile().fileName, start: roles.nameStart(analysis, node), end: node.end }));
-    }));
+    const declared = sites.filter(
+      ({ analysis, node }) =>
+        node.parent.name === node &&
+        roles.isLexical(analysis, node, "right") &&
+        !roles.shorthandSeparator(analysis, node),
+    );
+    return this.#analyses.flatMap((analysis) =>
+      declared.flatMap(({ file, start }) => {
+        const tree = analysis.tree(file);
+        const found = tree ? analysis.related(nodeAt(tree, start)) : [];
+        return found
+          .filter((node) => typeof node !== "string")
+          .filter((node) => analysis.is(node, "Identifier") && ![this.#name, "default"].includes(node.text!))
+          .map((node) => ({
+            file: node.getSourceFile().fileName,
+            start: roles.nameStart(analysis, node),
+            end: node.end,
+          }));
+      }),
+    );
   }
 
   #siteOf(analysis: Analysis, node: Node | undefined, side: roles.Side): Site | undefined {
-    if (node?.text !== this.#name || !(analysis.is(node, "Identifier", "PrivateIdentifier") || roles.isString(analysis, node))) return undefined;
+    if (
+      node?.text !== this.#name ||
+      !(analysis.is(node, "Identifier", "PrivateIdentifier") || roles.isString(analysis, node))
+    )
+      return undefined;
     if (node.parent.moduleSpecifier === node || roles.isRequireCall(analysis, node.parent)) return undefined;
     const [file, start] = [node.getSourceFile().fileName, roles.nameStart(analysis, node)];
     const key = `${side}:${start}:${file}`;
@@ -107,24 +130,43 @@ export class NameGraph {
   #resolve(site: Site): void {
     const { analysis, node } = site;
     const { checker } = analysis;
-    if (roles.shorthandSeparator(analysis, node)) return this.#resolveShorthand(this.#siteOf(analysis, node, "left")!, site);
+    if (roles.shorthandSeparator(analysis, node))
+      return this.#resolveShorthand(this.#siteOf(analysis, node, "left")!, site);
     const { parent } = node;
     const picked = roles.pickedFrom(analysis, node);
-    const owner = picked ?? (analysis.is(parent, "BindingElement") && parent.propertyName === node ? parent.parent : undefined);
-    const symbol = (owner && this.#propertyOf(site, checker.getTypeAtLocation(owner))) ?? checker.getSymbolAtLocation(node);
+    const owner =
+      picked ?? (analysis.is(parent, "BindingElement") && parent.propertyName === node ? parent.parent : undefined);
+    const symbol =
+      (owner && this.#propertyOf(site, checker.getTypeAtLocation(owner))) ?? checker.getSymbolAtLocation(node);
     // The compiler gives a plain string the symbol of its type, or of a module, and neither is a name.
-    const isData = roles.isString(analysis, node) && !picked && parent.name !== node && parent.propertyName !== node
-      && !analysis.is(parent, "ElementAccessExpression", "LiteralType", "ComputedPropertyName", "CallExpression", "BinaryExpression");
+    const isData =
+      roles.isString(analysis, node) &&
+      !picked &&
+      parent.name !== node &&
+      parent.propertyName !== node &&
+      !analysis.is(
+        parent,
+        "ElementAccessExpression",
+        "LiteralType",
+        "ComputedPropertyName",
+        "CallExpression",
+        "BinaryExpression",
+      );
     this.#linkTo(site, isData ? undefined : symbol);
     this.#tie(site, this.#siteOf(analysis, roles.passedOnAs(analysis, node), "right"));
-    const importsWhole = analysis.is(parent, "ImportClause", "ImportEqualsDeclaration") || roles.isRequireCall(analysis, parent.initializer);
+    const importsWhole =
+      analysis.is(parent, "ImportClause", "ImportEqualsDeclaration") ||
+      roles.isRequireCall(analysis, parent.initializer);
     if (importsWhole && parent.name === node) {
-      for (const declared of this.#declarationSites(site, analysis.declarations(this.#aliased(site, symbol)))) this.#tie(site, declared);
+      for (const declared of this.#declarationSites(site, analysis.declarations(this.#aliased(site, symbol))))
+        this.#tie(site, declared);
     }
   }
 
   #aliased({ analysis }: Site, symbol: CompilerSymbol | undefined): CompilerSymbol | undefined {
-    return symbol && symbol.flags & analysis.flags.Alias ? analysis.checker.getImmediateAliasedSymbol(symbol) : undefined;
+    return symbol && symbol.flags & analysis.flags.Alias
+      ? analysis.checker.getImmediateAliasedSymbol(symbol)
+      : undefined;
   }
 
   #resolveShorthand(left: Site, right: Site): void {
@@ -149,16 +191,26 @@ export class NameGraph {
       passesNameOn = true;
     }
     // A name from another package, or from nowhere, keeps its left side: `import { a as b }`.
-    const comesFromProject = analysis.is(parent, "ShorthandPropertyAssignment") || (left.links.size > 0 && left.declaredOutside === undefined);
+    const comesFromProject =
+      analysis.is(parent, "ShorthandPropertyAssignment") || (left.links.size > 0 && left.declaredOutside === undefined);
     if (passesNameOn && comesFromProject) this.#tie(left, right);
   }
 
   #linkRelated(site: Site): void {
     this.#searched.add(site);
     // The search from a base member finds all that inherit it, so a thousand implementers cost one search and not a thousand.
-    const inherited = roles.baseTypesOf(site.analysis, site.node.parent).flatMap((base) => this.#propertyOf(site, site.analysis.checker.getTypeAtLocation(base)) ?? []);
+    const inherited = roles
+      .baseTypesOf(site.analysis, site.node.parent)
+      .flatMap((base) => this.#propertyOf(site, site.analysis.checker.getTypeAtLocation(base)) ?? []);
     for (const member of inherited) this.#linkTo(site, member);
-    if (inherited.some((member) => this.#declarationSites(site, site.analysis.declarations(member)).some(({ analysis, node }) => roles.declaresMember(analysis, node)))) return;
+    if (
+      inherited.some((member) =>
+        this.#declarationSites(site, site.analysis.declarations(member)).some(({ analysis, node }) =>
+          roles.declaresMember(analysis, node),
+        ),
+      )
+    )
+      return;
     for (const analysis of this.#analyses) {
       const tree = analysis.tree(site.file);
       for (const found of tree ? analysis.related(nodeAt(tree, site.start)) : []) {
@@ -169,10 +221,19 @@ export class NameGraph {
         const other = this.#siteOf(analysis, found, "right");
         if (!other) continue;
         // `{ a }` in a constructor is a use of the parameter `private a`, and not of the property.
-        const key = roles.shorthandSeparator(analysis, found) ? (other.links.has(site) ? undefined : this.#siteOf(analysis, found, "left")) : other;
+        const key = roles.shorthandSeparator(analysis, found)
+          ? other.links.has(site)
+            ? undefined
+            : this.#siteOf(analysis, found, "left")
+          : other;
         this.#link(site, key);
         // A literal's key leads back to this same declaration, so searching from each would only repeat the work.
-        if (key && analysis.is(found.parent, "PropertyAssignment", "JsxAttribute") && !site.analysis.is(site.node.parent, "PropertyAssignment", "JsxAttribute")) this.#searched.add(key);
+        if (
+          key &&
+          analysis.is(found.parent, "PropertyAssignment", "JsxAttribute") &&
+          !site.analysis.is(site.node.parent, "PropertyAssignment", "JsxAttribute")
+        )
+          this.#searched.add(key);
       }
     }
   }

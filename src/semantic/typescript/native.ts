@@ -8,7 +8,10 @@ import type { Overlay } from "../../overlay/overlay.ts";
 import { compilerPath, isCompilerInput, listFolder, textAt } from "./sources.ts";
 
 /** The parser still reports the two options that the published type leaves out. */
-export type CompilerOptions = Native.CompilerOptions & { baseUrl?: string | undefined; pathsBasePath?: string | undefined };
+export type CompilerOptions = Native.CompilerOptions & {
+  baseUrl?: string | undefined;
+  pathsBasePath?: string | undefined;
+};
 
 export interface ProgramRequest {
   rootFiles: readonly string[];
@@ -56,15 +59,24 @@ export class NativeCompiler {
 
   parseConfig(file: string): Native.ParsedCommandLine {
     // Configs are parsed outside any snapshot, so only callbacks can show them staged files. Callbacks would slow programs down.
-    this.#configReader ??= changesConfigs(this.#overlay) ? this.#start(callbacksOn(this.#overlay)) : (this.#plain ??= this.#start());
+    this.#configReader ??= changesConfigs(this.#overlay)
+      ? this.#start(callbacksOn(this.#overlay))
+      : (this.#plain ??= this.#start());
     return this.#configReader.parseConfigFile(file);
   }
 
   programs(requests: readonly ProgramRequest[], virtual: VirtualFiles): Native.Program[] {
     const api = (this.#plain ??= this.#start());
-    const entries = virtual.imports.map(({ specifier, folder, file }) => ({ moduleName: specifier, containingDirectory: folder, result: { resolvedFileName: file } }));
+    const entries = virtual.imports.map(({ specifier, folder, file }) => ({
+      moduleName: specifier,
+      containingDirectory: folder,
+      result: { resolvedFileName: file },
+    }));
     const createPrograms = requests.map(({ rootFiles, options: compilerOptions }) => {
-      const moduleResolver = entries.length > 0 ? api.createModuleResolver(compilerOptions, { moduleResolutions: { fallback: "resolve", entries } }) : undefined;
+      const moduleResolver =
+        entries.length > 0
+          ? api.createModuleResolver(compilerOptions, { moduleResolutions: { fallback: "resolve", entries } })
+          : undefined;
       return { rootFiles, compilerOptions, options: { moduleResolver } };
     });
     const snapshot = api.createSnapshot({ createPrograms, fileSystem: layerOf(this.#overlay, virtual) });
@@ -73,17 +85,28 @@ export class NativeCompiler {
 
   #start(fs?: NativeFs.FileSystemCallbacks): Native.API {
     try {
-      const api = new (nativePackage().API)({ cwd: this.#overlay.project.root, useCaseSensitiveFileNames: !this.#overlay.truth.ignoresCase, fs });
+      const api = new (nativePackage().API)({
+        cwd: this.#overlay.project.root,
+        useCaseSensitiveFileNames: !this.#overlay.truth.ignoresCase,
+        fs,
+      });
       this.#processes.push(api);
       return api;
     } catch (error) {
-      throw new TxError("IO", `the TypeScript compiler does not start: ${errorMessage(error)}`, "Install txedit again, without --omit=optional.");
+      throw new TxError(
+        "IO",
+        `the TypeScript compiler does not start: ${errorMessage(error)}`,
+        "Install txedit again, without --omit=optional.",
+      );
     }
   }
 }
 
 function changesConfigs(overlay: Overlay): boolean {
-  return [...overlay.staged].some(([file, entry]) => file.endsWith(".json") || entry.kind === "symlink" || entry.kind !== overlay.truth.entry(file).kind);
+  return [...overlay.staged].some(
+    ([file, entry]) =>
+      file.endsWith(".json") || entry.kind === "symlink" || entry.kind !== overlay.truth.entry(file).kind,
+  );
 }
 
 function callbacksOn(overlay: Overlay): NativeFs.FileSystemCallbacks {
@@ -106,8 +129,10 @@ function layerOf(overlay: Overlay, virtual: VirtualFiles): ReturnType<typeof Nat
   const removedPaths: string[] = [];
   for (const [file, entry] of overlay.staged) {
     if (entry.kind === "absent") removedPaths.push(compilerPath(file));
-    else if (entry.kind === "symlink") symlinks[compilerPath(file)] = { target: compilerPath(path.resolve(path.dirname(file), entry.target)) };
-    else if (entry.kind === "file") files[compilerPath(file)] = isCompilerInput(file) ? (textAt(overlay, file) ?? "") : "";
+    else if (entry.kind === "symlink")
+      symlinks[compilerPath(file)] = { target: compilerPath(path.resolve(path.dirname(file), entry.target)) };
+    else if (entry.kind === "file")
+      files[compilerPath(file)] = isCompilerInput(file) ? (textAt(overlay, file) ?? "") : "";
   }
   for (const [file, text] of virtual.files) files[file] = text.toWellFormed();
   for (const [link, target] of virtual.links) symlinks[link] = { target };

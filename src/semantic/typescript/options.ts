@@ -7,7 +7,17 @@ import { jsonAt } from "./sources.ts";
 const STRICT_BY_DEFAULT_SINCE = 6;
 
 /** Options about output. The programs here emit nothing, and take in other projects' sources. */
-const ABOUT_OUTPUT = ["composite", "incremental", "tsBuildInfoFile", "outDir", "outFile", "rootDir", "declarationDir", "emitDeclarationOnly", "noCheck"];
+const ABOUT_OUTPUT = [
+  "composite",
+  "incremental",
+  "tsBuildInfoFile",
+  "outDir",
+  "outFile",
+  "rootDir",
+  "declarationDir",
+  "emitDeclarationOnly",
+  "noCheck",
+];
 
 /** A config's `paths` with absolute targets, and its `baseUrl` as the last of them, since TypeScript 7 has dropped that option. */
 export function absolutePaths(config: Config | undefined): Record<string, string[]> {
@@ -15,7 +25,9 @@ export function absolutePaths(config: Config | undefined): Record<string, string
   const { paths = {}, baseUrl, pathsBasePath } = config.options;
   const base = baseUrl ?? pathsBasePath ?? posix.dirname(config.file);
   const absolute = (target: string): string => (posix.isAbsolute(target) ? target : posix.join(base, target));
-  const table = Object.fromEntries(Object.entries(paths).map(([alias, targets]) => [alias, (targets ?? []).map(absolute)]));
+  const table = Object.fromEntries(
+    Object.entries(paths).map(([alias, targets]) => [alias, (targets ?? []).map(absolute)]),
+  );
   return baseUrl === undefined ? table : { ...table, "*": [...(table["*"] ?? []), `${baseUrl}/*`] };
 }
 
@@ -28,8 +40,14 @@ function installedMajor(layout: Layout, folder: string): number | undefined {
 function lenientDefaults(): CompilerOptions {
   const { ModuleKind, ModuleResolutionKind, ScriptTarget, JsxEmit } = nativePackage();
   return {
-    module: ModuleKind.Preserve, moduleResolution: ModuleResolutionKind.Bundler, target: ScriptTarget.ESNext, jsx: JsxEmit.Preserve,
-    allowJs: true, allowImportingTsExtensions: true, resolveJsonModule: true, skipLibCheck: true,
+    module: ModuleKind.Preserve,
+    moduleResolution: ModuleResolutionKind.Bundler,
+    target: ScriptTarget.ESNext,
+    jsx: JsxEmit.Preserve,
+    allowJs: true,
+    allowImportingTsExtensions: true,
+    resolveJsonModule: true,
+    skipLibCheck: true,
   };
 }
 
@@ -37,10 +55,15 @@ function lenientDefaults(): CompilerOptions {
 export function checkingOptions(layout: Layout, config: Config | undefined): CompilerOptions {
   if (!config) return { ...lenientDefaults(), noEmit: true, noImplicitAny: false, types: ["*"] };
   const { ModuleResolutionKind } = nativePackage();
-  const options = Object.fromEntries(Object.entries(config.options).filter(([name]) => !ABOUT_OUTPUT.includes(name))) as CompilerOptions;
+  const options = Object.fromEntries(
+    Object.entries(config.options).filter(([name]) => !ABOUT_OUTPUT.includes(name)),
+  ) as CompilerOptions;
   const major = installedMajor(layout, posix.dirname(config.file));
-  const resolvesTheOldWay = options.moduleResolution === ModuleResolutionKind.Node10 || options.moduleResolution === ModuleResolutionKind.Classic;
-  const isOld = major === undefined ? resolvesTheOldWay || options.baseUrl !== undefined : major < STRICT_BY_DEFAULT_SINCE;
+  const resolvesTheOldWay =
+    options.moduleResolution === ModuleResolutionKind.Node10 ||
+    options.moduleResolution === ModuleResolutionKind.Classic;
+  const isOld =
+    major === undefined ? resolvesTheOldWay || options.baseUrl !== undefined : major < STRICT_BY_DEFAULT_SINCE;
   return {
     ...(isOld && { strict: false, types: ["*"], noUncheckedSideEffectImports: false }),
     ...options,

@@ -17,8 +17,11 @@ import { compilerPath, isInstalled, isSource } from "./sources.ts";
 const FILES_SAMPLED = 20;
 
 function collision(path: string, cause: string): TxError {
-  return new TxError("COLLISION", `${path}: ${cause}`,
-    "Call `await project.save()` before other edits to this file, and `await tx.project()` again after them, so that each sees the other's work.");
+  return new TxError(
+    "COLLISION",
+    `${path}: ${cause}`,
+    "Call `await project.save()` before other edits to this file, and `await tx.project()` again after them, so that each sees the other's work.",
+  );
 }
 
 /** A ts-morph project whose saves go to the stage, merged with whatever else the script has staged meanwhile. */
@@ -41,16 +44,23 @@ export class StagedProject {
       const nearest = found.configFor(here);
       return { layout: found, options: checkingOptions(found, nearest?.fileNames.size ? nearest : largest?.config) };
     });
-    const fileSystem = new OverlayHost(stage.overlay, {
-      cwd: stage.run.cwd,
-      read: (file) => this.#read(file),
-      write: (file, text) => this.#write(file, text),
-      remove: (file) => this.#remove(file),
-      makeFolder: (folder) => this.#makeFolder(folder),
-      move: (from, to) => this.#move(from, to),
-      copy: (from, to) => this.#copy(from, to),
-    }, sourceRedirects(layout));
-    this.project = new (morphPackage().Project)({ fileSystem, compilerOptions: { ...classicOptions(options), allowJs: true, noEmit: false } });
+    const fileSystem = new OverlayHost(
+      stage.overlay,
+      {
+        cwd: stage.run.cwd,
+        read: (file) => this.#read(file),
+        write: (file, text) => this.#write(file, text),
+        remove: (file) => this.#remove(file),
+        makeFolder: (folder) => this.#makeFolder(folder),
+        move: (from, to) => this.#move(from, to),
+        copy: (from, to) => this.#copy(from, to),
+      },
+      sourceRedirects(layout),
+    );
+    this.project = new (morphPackage().Project)({
+      fileSystem,
+      compilerOptions: { ...classicOptions(options), allowJs: true, noEmit: false },
+    });
     this.#add(layout.files);
     this.#adoptStyle();
   }
@@ -69,14 +79,19 @@ export class StagedProject {
       sourceFile.refreshFromFileSystemSync();
     }
     const { staged } = this.#stage.overlay;
-    this.#add([...staged].filter(([file, entry]) => entry !== this.#stagedAtStart.get(file)).map(([file]) => compilerPath(file)));
+    this.#add(
+      [...staged]
+        .filter(([file, entry]) => entry !== this.#stagedAtStart.get(file))
+        .map(([file]) => compilerPath(file)),
+    );
     this.#stagedAtStart = new Map(staged);
   }
 
   #add(files: readonly string[]): void {
     const root = compilerPath(this.#stage.project.root);
     for (const file of files.filter((name) => isSource(name) && !isInstalled(root, name))) {
-      const sourceFile = this.#stage.overlay.locate(file, false).entry.kind === "file" && this.project.addSourceFileAtPathIfExists(file);
+      const sourceFile =
+        this.#stage.overlay.locate(file, false).entry.kind === "file" && this.project.addSourceFileAtPathIfExists(file);
       if (sourceFile) this.#homes.set(file, sourceFile);
     }
   }
@@ -84,12 +99,27 @@ export class StagedProject {
   /** ts-morph writes four spaces and double quotes unless it is told otherwise. */
   #adoptStyle(): void {
     const { IndentationText, QuoteKind } = morphPackage();
-    const sample = [...this.#homes.values()].slice(0, FILES_SAMPLED).map((sourceFile) => sourceFile.getFullText()).join("\n");
+    const sample = [...this.#homes.values()]
+      .slice(0, FILES_SAMPLED)
+      .map((sourceFile) => sourceFile.getFullText())
+      .join("\n");
     const times = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0;
-    const [tabs, twos, fours] = [times(/^\S.*\{\r?\n\t/gm), times(/^\S.*\{\r?\n {2}\S/gm), times(/^\S.*\{\r?\n {4}\S/gm)];
+    const [tabs, twos, fours] = [
+      times(/^\S.*\{\r?\n\t/gm),
+      times(/^\S.*\{\r?\n {2}\S/gm),
+      times(/^\S.*\{\r?\n {4}\S/gm),
+    ];
     this.project.manipulationSettings.set({
-      indentationText: tabs > Math.max(twos, fours) ? IndentationText.Tab : fours > twos ? IndentationText.FourSpaces : IndentationText.TwoSpaces,
-      quoteKind: times(/(from |import |require\()'/g) > times(/(from |import |require\()"/g) ? QuoteKind.Single : QuoteKind.Double,
+      indentationText:
+        tabs > Math.max(twos, fours)
+          ? IndentationText.Tab
+          : fours > twos
+            ? IndentationText.FourSpaces
+            : IndentationText.TwoSpaces,
+      quoteKind:
+        times(/(from |import |require\()'/g) > times(/(from |import |require\()"/g)
+          ? QuoteKind.Single
+          : QuoteKind.Double,
     });
   }
 
@@ -101,7 +131,8 @@ export class StagedProject {
   #read(file: string): string | undefined {
     const text = this.#current(file);
     // A later read, by the compiler or the script, does not mean that the project's own copy has caught up.
-    if (this.#bases.get(file) === undefined && this.project?.getSourceFile(file) === undefined) this.#bases.set(file, text);
+    if (this.#bases.get(file) === undefined && this.project?.getSourceFile(file) === undefined)
+      this.#bases.set(file, text);
     return text;
   }
 
@@ -118,12 +149,15 @@ export class StagedProject {
     const [current, shown] = [this.#current(file), stage.shown(file)];
     const base = this.#changedBehindIt(file) ? this.#bases.get(file) : current;
     if (base === text || current === text) return void this.#bases.set(file, text);
-    if (current === undefined && base !== undefined) throw collision(shown, "tx.project() changed this file, and another call moved or removed it");
-    if (current !== undefined && base === undefined) throw collision(shown, "tx.project() and another call both wrote this file");
+    if (current === undefined && base !== undefined)
+      throw collision(shown, "tx.project() changed this file, and another call moved or removed it");
+    if (current !== undefined && base === undefined)
+      throw collision(shown, "tx.project() and another call both wrote this file");
     if (base === undefined || current === undefined) stage.write(file, text);
     else {
       const carried = carryChange(base, text, current);
-      if ("collidesAt" in carried) throw collision(`${shown}:${carried.collidesAt}`, "tx.project() and another edit both changed this line");
+      if ("collidesAt" in carried)
+        throw collision(`${shown}:${carried.collidesAt}`, "tx.project() and another edit both changed this line");
       stage.splice(stage.open(file), carried.splices);
     }
     this.#bases.set(file, text);
@@ -131,7 +165,9 @@ export class StagedProject {
 
   #leaves(top: string): string[] {
     const { overlay } = this.#stage;
-    return [...overlay.subtree(overlay.locate(top, false).file)].filter((file) => isLeaf(overlay.entry(file))).map(compilerPath);
+    return [...overlay.subtree(overlay.locate(top, false).file)]
+      .filter((file) => isLeaf(overlay.entry(file)))
+      .map(compilerPath);
   }
 
   #remove(target: string): void {
@@ -142,7 +178,8 @@ export class StagedProject {
       const sourceFile = this.#homes.get(file);
       const destination = sourceFile && !sourceFile.wasForgotten() ? sourceFile.getFilePath() : file;
       if (destination !== file && !stage.exists(destination)) this.#moveFile(file, destination);
-      else if (this.#changedBehindIt(file)) throw collision(stage.shown(file), "tx.project() removed this file, and another call changed it");
+      else if (this.#changedBehindIt(file))
+        throw collision(stage.shown(file), "tx.project() removed this file, and another call changed it");
       this.#bases.set(file, undefined);
     }
     if (stage.exists(target)) stage.overlay.removeTree(stage.locate(target, false).file);

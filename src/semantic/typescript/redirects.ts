@@ -19,7 +19,8 @@ function packageLinks({ packages, overlay, root }: Layout): Map<string, string> 
   for (const [name, folder] of packages) {
     const { dependencies, devDependencies, peerDependencies } = jsonAt(overlay, `${folder}/package.json`);
     add(root, name);
-    for (const used of Object.keys(Object.assign({}, dependencies, devDependencies, peerDependencies))) add(folder, used);
+    for (const used of Object.keys(Object.assign({}, dependencies, devDependencies, peerDependencies)))
+      add(folder, used);
   }
   return links;
 }
@@ -34,7 +35,11 @@ function aliasedImports(layout: Layout): AliasedImport[] {
     for (const { text } of scanSpecifiers(textAt(layout.overlay, file) ?? "")) {
       const found = isRelative(text) ? undefined : resolver.resolve(text, file);
       if (!found?.alias?.isFromConfig || !isSource(found.file) || isInstalled(layout.root, found.file)) continue;
-      imports.set(`${posix.dirname(file)}\0${text}`, { specifier: text, folder: posix.dirname(file), file: found.file });
+      imports.set(`${posix.dirname(file)}\0${text}`, {
+        specifier: text,
+        folder: posix.dirname(file),
+        file: found.file,
+      });
     }
   }
   return [...imports.values()];
@@ -46,6 +51,8 @@ function aliasedImports(layout: Layout): AliasedImport[] {
  */
 export function sourceRedirects(layout: Layout): VirtualFiles {
   if (layout.groups.length < 2 && layout.packages.size < 2) return { files: new Map(), links: new Map(), imports: [] };
-  const files = new Map([...sourcesByOutput(layout)].map(([output, source]) => [output, forwarder(layout, output, source)]));
+  const files = new Map(
+    [...sourcesByOutput(layout)].map(([output, source]) => [output, forwarder(layout, output, source)]),
+  );
   return { files, links: packageLinks(layout), imports: aliasedImports(layout) };
 }

@@ -5,7 +5,12 @@ import { absolutePaths } from "./options.ts";
 import { foldersAbove, isBelow, isJavaScript, jsonAt } from "./sources.ts";
 
 const OMITTED_ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".d.ts", ".mts", ".mjs", ".cts", ".cjs", ".json", ".vue"];
-const SOURCES_OF: Record<string, string[]> = { ".js": [".ts", ".tsx", ".jsx", ".d.ts"], ".jsx": [".tsx"], ".mjs": [".mts", ".d.mts"], ".cjs": [".cts", ".d.cts"] };
+const SOURCES_OF: Record<string, string[]> = {
+  ".js": [".ts", ".tsx", ".jsx", ".d.ts"],
+  ".jsx": [".tsx"],
+  ".mjs": [".mts", ".d.mts"],
+  ".cjs": [".cts", ".d.cts"],
+};
 
 /** A rule from specifiers to paths. Both sides hold one `*`, or neither does. */
 export interface Alias {
@@ -38,8 +43,11 @@ export function substitute(text: string, from: string, to: string): string | und
 }
 
 function aliasesOf(table: object, folder: string): Alias[] {
-  const aliases = Object.entries(table).flatMap(([pattern, targets]) => stringsIn(targets).map((target) => ({ pattern, target: posix.resolve(folder, target) })));
-  const precision = ({ pattern }: Alias): number => (pattern.includes("*") ? pattern.indexOf("*") : Number.MAX_SAFE_INTEGER);
+  const aliases = Object.entries(table).flatMap(([pattern, targets]) =>
+    stringsIn(targets).map((target) => ({ pattern, target: posix.resolve(folder, target) })),
+  );
+  const precision = ({ pattern }: Alias): number =>
+    pattern.includes("*") ? pattern.indexOf("*") : Number.MAX_SAFE_INTEGER;
   return aliases.sort((a, b) => precision(b) - precision(a));
 }
 
@@ -56,9 +64,14 @@ export class Resolver {
     this.#built = sourcesByOutput(layout);
     this.#packageAliases = [...layout.packages].flatMap(([name, folder]) => {
       const { exports } = jsonAt(layout.overlay, `${folder}/package.json`);
-      const hasSubpaths = typeof exports === "object" && exports !== null && Object.keys(exports).some((key) => key.startsWith("."));
+      const hasSubpaths =
+        typeof exports === "object" && exports !== null && Object.keys(exports).some((key) => key.startsWith("."));
       const table = hasSubpaths ? exports : exports ? { ".": exports } : { ".": ".", "./*": "./*" };
-      return aliasesOf(table, folder).map(({ pattern, target }) => ({ pattern: name + pattern.slice(1), target, crossesPackages: true }));
+      return aliasesOf(table, folder).map(({ pattern, target }) => ({
+        pattern: name + pattern.slice(1),
+        target,
+        crossesPackages: true,
+      }));
     });
   }
 
@@ -67,17 +80,32 @@ export class Resolver {
     const config = this.#configFor(importer);
     const key = `${config?.file}\0${posix.dirname(importer)}`;
     if (!this.#aliases.has(key)) {
-      const folder = [...foldersAbove(this.#layout.root, importer)].find((above) => this.#isFile(`${above}/package.json`));
-      const imports = folder === undefined ? [] : aliasesOf(jsonAt(this.#layout.overlay, `${folder}/package.json`).imports ?? {}, folder);
-      this.#aliases.set(key, [...aliasesOf(absolutePaths(config), "/").map((alias) => ({ ...alias, isFromConfig: true })), ...imports, ...this.#packageAliases]);
+      const folder = [...foldersAbove(this.#layout.root, importer)].find((above) =>
+        this.#isFile(`${above}/package.json`),
+      );
+      const imports =
+        folder === undefined
+          ? []
+          : aliasesOf(jsonAt(this.#layout.overlay, `${folder}/package.json`).imports ?? {}, folder);
+      this.#aliases.set(key, [
+        ...aliasesOf(absolutePaths(config), "/").map((alias) => ({ ...alias, isFromConfig: true })),
+        ...imports,
+        ...this.#packageAliases,
+      ]);
     }
     return this.#aliases.get(key)!;
   }
 
   resolve(specifier: string, importer: string): Resolution | undefined {
     const routes: { written: string | undefined; alias?: Alias }[] = isRelative(specifier)
-      ? this.#withRootDirs(posix.join(posix.dirname(importer), /(^|\/)\.\.?$/.test(specifier) ? `${specifier}/` : specifier), importer).map((written) => ({ written }))
-      : this.aliasesFor(importer).map((alias) => ({ written: substitute(specifier, alias.pattern, alias.target), alias }));
+      ? this.#withRootDirs(
+          posix.join(posix.dirname(importer), /(^|\/)\.\.?$/.test(specifier) ? `${specifier}/` : specifier),
+          importer,
+        ).map((written) => ({ written }))
+      : this.aliasesFor(importer).map((alias) => ({
+          written: substitute(specifier, alias.pattern, alias.target),
+          alias,
+        }));
     for (const { written, alias } of routes) {
       const found = written === undefined ? undefined : this.#probe(written, isJavaScript(importer));
       if (found) return { ...found, written: written!, alias };
@@ -87,7 +115,9 @@ export class Resolver {
 
   /** The paths, without extension, that a source is built to. */
   outputsOf(source: string): string[] {
-    return [...this.#built].filter(([, from]) => from === source).map(([output]) => output.replace(/\.d\.[cm]?ts$/, ""));
+    return [...this.#built]
+      .filter(([, from]) => from === source)
+      .map(([output]) => output.replace(/\.d\.[cm]?ts$/, ""));
   }
 
   #configFor(file: string): Config | undefined {
@@ -113,7 +143,10 @@ export class Resolver {
     const extension = posix.extname(written);
     const sources = (SOURCES_OF[extension] ?? []).map((ending) => written.slice(0, -extension.length) + ending);
     const fileForms: [Form, string[]][] = [
-      ["output", sources.filter((file) => this.#built.has(file) || (!prefersJavaScript && /(?<!\.d)\.[cm]?tsx?$/.test(file)))],
+      [
+        "output",
+        sources.filter((file) => this.#built.has(file) || (!prefersJavaScript && /(?<!\.d)\.[cm]?tsx?$/.test(file))),
+      ],
       ["bare", this.#built.has(`${written}.d.ts`) ? [`${written}.d.ts`] : []],
       ["exact", [written]],
       ["output", sources],
@@ -121,8 +154,16 @@ export class Resolver {
     ];
     const forms: [Form, string[]][] = [...(written.endsWith("/") ? [] : fileForms), ["folder", []]];
     for (const [form, listed] of forms) {
-      const candidates = form === "folder" ? [...this.#entriesOf(written, prefersJavaScript), ...endings.map((ending) => posix.join(written, `index${ending}`))] : listed;
-      const file = candidates.map((candidate) => this.#built.get(candidate) ?? candidate).find((candidate) => this.#isFile(candidate));
+      const candidates =
+        form === "folder"
+          ? [
+              ...this.#entriesOf(written, prefersJavaScript),
+              ...endings.map((ending) => posix.join(written, `index${ending}`)),
+            ]
+          : listed;
+      const file = candidates
+        .map((candidate) => this.#built.get(candidate) ?? candidate)
+        .find((candidate) => this.#isFile(candidate));
       if (file !== undefined) return this.#probes.set(key, { file, form }).get(key);
     }
     return undefined;
@@ -130,6 +171,8 @@ export class Resolver {
 
   #entriesOf(folder: string, prefersJavaScript: boolean): string[] {
     const { types, typings, module, main } = jsonAt(this.#layout.overlay, posix.join(folder, "package.json"));
-    return stringsIn([main, module, types, typings]).flatMap((entry) => this.#probe(posix.join(folder, entry), prefersJavaScript)?.file ?? []);
+    return stringsIn([main, module, types, typings]).flatMap(
+      (entry) => this.#probe(posix.join(folder, entry), prefersJavaScript)?.file ?? [],
+    );
   }
 }

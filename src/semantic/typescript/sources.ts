@@ -10,7 +10,8 @@ export const isSource = (file: string): boolean => SOURCE.test(file);
 export const isJavaScript = (file: string): boolean => JAVASCRIPT.test(file);
 export const isDeclaration = (file: string): boolean => DECLARATION.test(file);
 export const isCompilerInput = (file: string): boolean => isSource(file) || file.endsWith(".json");
-export const isInstalled = (root: string, file: string): boolean => !isBelow(root, file) || file.includes("/node_modules/", root.length);
+export const isInstalled = (root: string, file: string): boolean =>
+  !isBelow(root, file) || file.includes("/node_modules/", root.length);
 
 /** The compilers write forward slashes on every system. Every path in this folder of modules is in that form. */
 export function compilerPath(file: string): string {
@@ -23,7 +24,7 @@ export function isBelow(folder: string, file: string): boolean {
 
 /** The folders above a file, nearest first, as far up as `root`. */
 export function* foldersAbove(root: string, file: string): Generator<string> {
-  for (let folder = file; isBelow(root, folder); ) yield (folder = path.posix.dirname(folder));
+  for (let folder = file; isBelow(root, folder);) yield (folder = path.posix.dirname(folder));
 }
 
 /** A file's staged text for a compiler. Bytes of an unknown encoding become U+FFFD one for one, so offsets hold. */
@@ -38,7 +39,10 @@ export function jsonAt(overlay: Overlay, file: string): Record<string, unknown> 
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
 }
 
-export function listFolder(overlay: Overlay, folder: string): { files: string[]; directories: string[]; symlinks: string[] } {
+export function listFolder(
+  overlay: Overlay,
+  folder: string,
+): { files: string[]; directories: string[]; symlinks: string[] } {
   const listing = { files: [] as string[], directories: [] as string[], symlinks: [] as string[] };
   const { file, entry } = overlay.locate(folder);
   for (const [name, kind] of entry.kind === "directory" ? overlay.list(file) : []) {

@@ -17,7 +17,10 @@ export interface Specifier extends Span {
 const GAP = String.raw`(?:\s|/\*(?:[^*]|\*(?!/))*\*/|//[^\n]*\n)*`;
 const CALLS = String.raw`import|require(?:\.resolve)?|import\.meta\.(?:resolve|glob)|(?:jest|vi)\.(?:\w*[mM]ock\w*|requireActual|importActual)(?:<[^\n]*?>)?`;
 const BEFORE = String.raw`(?<![\w$])(?<!(?<!\.)\.)(?:(?:from|import|declare\s+module)${GAP}|(?:${CALLS}|module\.require)\s*\(${GAP}|(?<plain>new\s+URL\(\s*|<reference\s+path\s*=\s*))`;
-const SPECIFIER = new RegExp(String.raw`${BEFORE}(?<quote>["'\x60])(?<text>(?:(?!\k<quote>)[^\n\\])+)(?=\k<quote>(?<url>\s*,\s*import\.meta\.url)?)`, "g");
+const SPECIFIER = new RegExp(
+  String.raw`${BEFORE}(?<quote>["'\x60])(?<text>(?:(?!\k<quote>)[^\n\\])+)(?=\k<quote>(?<url>\s*,\s*import\.meta\.url)?)`,
+  "g",
+);
 const DOC_IMPORT = /@import\b[^@"']*$/;
 /** How far back an `@import` tag is looked for. */
 const DOC_IMPORT_REACH = 400;
@@ -31,7 +34,10 @@ export function scanSpecifiers(source: string): Specifier[] {
     if (plain?.startsWith("new") && url === undefined) return [];
     const end = match.index + match[0].length;
     const before = source.slice(Math.max(0, match.index - DOC_IMPORT_REACH), match.index);
-    const isDocumentation = plain?.startsWith("<") || (match[0].startsWith("import(") && /@\w+\s*\{[^\n]*$/.test(before)) || DOC_IMPORT.test(before);
+    const isDocumentation =
+      plain?.startsWith("<") ||
+      (match[0].startsWith("import(") && /@\w+\s*\{[^\n]*$/.test(before)) ||
+      DOC_IMPORT.test(before);
     return [{ start: end - text.length, end, text, quote, isPlainPath: plain !== undefined, isDocumentation }];
   });
 }
@@ -40,7 +46,11 @@ export function scanSpecifiers(source: string): Specifier[] {
 export function withoutLookAlikes<T extends Specifier>(file: string, source: string, specifiers: readonly T[]): T[] {
   if (specifiers.length === 0 || !isSource(file)) return [...specifiers];
   const { parseSync } = loadPackage<typeof Oxc>("oxc-parser");
-  const { program, comments, errors } = parseSync(file, source.toWellFormed(), isJavaScript(file) ? { lang: "jsx" } : {});
+  const { program, comments, errors } = parseSync(
+    file,
+    source.toWellFormed(),
+    isJavaScript(file) ? { lang: "jsx" } : {},
+  );
   if (errors.length > 0 && program.body.length === 0) return [...specifiers];
   const strings = new Set<number>();
   const pending: unknown[] = [program];
@@ -52,6 +62,9 @@ export function withoutLookAlikes<T extends Specifier>(file: string, source: str
     for (const inner of Object.values(value)) pending.push(inner);
   }
   const commentStarts = comments.map(({ start }) => start);
-  const isInComment = (offset: number): boolean => offset < (comments[countAtMost(commentStarts, offset) - 1]?.end ?? 0);
-  return specifiers.filter(({ start, isDocumentation }) => strings.has(start) || (isDocumentation && isInComment(start)));
+  const isInComment = (offset: number): boolean =>
+    offset < (comments[countAtMost(commentStarts, offset) - 1]?.end ?? 0);
+  return specifiers.filter(
+    ({ start, isDocumentation }) => strings.has(start) || (isDocumentation && isInComment(start)),
+  );
 }

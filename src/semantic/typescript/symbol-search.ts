@@ -19,8 +19,12 @@ const IS_MODULE = /^\s*(import|export)\b|\brequire\(|\bexports\b/m;
 function declaresOldStyleMember(text: string, name: string): boolean {
   const word = name.replaceAll("$", "\\$");
   const holds = (pattern: string): boolean => new RegExp(pattern).test(text);
-  return holds(`\\.prototype\\.${word}\\s*=[^=]`) || (holds("\\.prototype\\s*=\\s*\\{") && holds(`\\b${word}\\s*[:(]`))
-    || (holds(`\\bthis\\.${word}\\s*=[^=]`) && holds("\\bfunction\\s+[A-Z]|\\b[A-Z]\\w*\\s*=\\s*function\\b|\\.prototype\\b"));
+  return (
+    holds(`\\.prototype\\.${word}\\s*=[^=]`) ||
+    (holds("\\.prototype\\s*=\\s*\\{") && holds(`\\b${word}\\s*[:(]`)) ||
+    (holds(`\\bthis\\.${word}\\s*=[^=]`) &&
+      holds("\\bfunction\\s+[A-Z]|\\b[A-Z]\\w*\\s*=\\s*function\\b|\\.prototype\\b"))
+  );
 }
 
 /** Finds what a name means across all of a tree's TypeScript and JavaScript. */
@@ -38,7 +42,11 @@ export class SymbolSearch {
     this.#request = request;
     this.#file = compilerPath(request.source.file);
     if (isInstalled(compilerPath(stage.project.root), this.#file)) {
-      throw new TxError("OUTSIDE_ROOT", `${request.source.path} is not one of the project's own sources`, "Name a file of the project that uses the symbol.");
+      throw new TxError(
+        "OUTSIDE_ROOT",
+        `${request.source.path} is not one of the project's own sources`,
+        "Name a file of the project that uses the symbol.",
+      );
     }
     this.layout = new Layout(stage.overlay, compiler, [this.#file]);
   }
@@ -57,7 +65,11 @@ export class SymbolSearch {
   }
 
   /** The graph of a name in the text as it is staged now. `alsoLoad` are files to compile although they lack the name. */
-  graph(name: string, mayTie?: (a: Site, b: Site) => boolean, alsoLoad: readonly string[] = []): { graph: NameGraph; analysisOf: (file: string) => Analysis } {
+  graph(
+    name: string,
+    mayTie?: (a: Site, b: Site) => boolean,
+    alsoLoad: readonly string[] = [],
+  ): { graph: NameGraph; analysisOf: (file: string) => Analysis } {
     const { layout } = this;
     const texts = this.filesHolding(name);
     const groups = [...groupBy([...texts.keys(), ...alsoLoad], (file) => layout.groupOf(file)!).keys()];
@@ -66,35 +78,55 @@ export class SymbolSearch {
       const text = textAt(layout.overlay, file) ?? "";
       return asked.has(file) || isDeclaration(file) || REACHES_UNASKED.test(text) || !IS_MODULE.test(text);
     };
-    const requests = groups.map(({ config, files }) => ({ rootFiles: files.filter(isRoot), options: searchingOptions(layout, config) }));
+    const requests = groups.map(({ config, files }) => ({
+      rootFiles: files.filter(isRoot),
+      options: searchingOptions(layout, config),
+    }));
     // The compiler is handed the very text that the splices will address.
     const redirects = sourceRedirects(layout);
     const virtual = { ...redirects, files: new Map([...texts, ...redirects.files]) };
     // Decided once, so that the check after a rename is made by the compiler that found its places.
-    this.#isClassic ??= isJavaScript(this.#file) && [...texts].some(([file, text]) => isJavaScript(file) && declaresOldStyleMember(text, name));
+    this.#isClassic ??=
+      isJavaScript(this.#file) &&
+      [...texts].some(([file, text]) => isJavaScript(file) && declaresOldStyleMember(text, name));
     const analyses = this.#isClassic
       ? requests.map((request) => classicAnalysis(layout.overlay, request, virtual))
       : this.#compiler.programs(requests, virtual).map((program) => nativeAnalysis(program, layout.root));
     const analysisOf = (file: string): Analysis => analyses[groups.indexOf(layout.groupOf(file)!)]!;
-    const files = new Map([...texts].filter(([file]) => !redirects.files.has(file)).map(([file, text]) => [file, { text, analysis: analysisOf(file) }]));
+    const files = new Map(
+      [...texts]
+        .filter(([file]) => !redirects.files.has(file))
+        .map(([file, text]) => [file, { text, analysis: analysisOf(file) }]),
+    );
     return { graph: new NameGraph(name, files, mayTie), analysisOf };
   }
 
   /** The sites of the one symbol that the request names. */
   find(): { sites: Site[]; graph: NameGraph } {
     const { graph } = this.graph(this.#request.name);
-    const candidates = graph.sites.filter(({ file }) => file === this.#file).sort((a, b) => a.start - b.start).flatMap((site) => {
-      const declares = site.side === declaredSide(site.analysis, site.node) ? dottedName(site.analysis, site.node) : undefined;
-      const isKeyOfShorthand = site.side === "left";
-      // A shorthand stands for its value, unless a dotted name asks for its key.
-      const isWanted = isKeyOfShorthand ? declares !== undefined && this.#request.dotted !== this.#request.name : !site.unresolved || declares !== undefined;
-      return isWanted ? [{ site, start: site.start, declares }] : [];
-    });
+    const candidates = graph.sites
+      .filter(({ file }) => file === this.#file)
+      .sort((a, b) => a.start - b.start)
+      .flatMap((site) => {
+        const declares =
+          site.side === declaredSide(site.analysis, site.node) ? dottedName(site.analysis, site.node) : undefined;
+        const isKeyOfShorthand = site.side === "left";
+        // A shorthand stands for its value, unless a dotted name asks for its key.
+        const isWanted = isKeyOfShorthand
+          ? declares !== undefined && this.#request.dotted !== this.#request.name
+          : !site.unresolved || declares !== undefined;
+        return isWanted ? [{ site, start: site.start, declares }] : [];
+      });
     const symbols: { candidate: (typeof candidates)[number]; sites: Set<Site> }[] = [];
     for (const candidate of bestCandidates(this.#request, candidates)) {
-      if (!symbols.some(({ sites }) => sites.has(candidate.site))) symbols.push({ candidate, sites: graph.connected(candidate.site) });
+      if (!symbols.some(({ sites }) => sites.has(candidate.site)))
+        symbols.push({ candidate, sites: graph.connected(candidate.site) });
     }
-    if (symbols.length > 1) throw ambiguousSymbol(this.#request, symbols.map(({ candidate }) => candidate));
+    if (symbols.length > 1)
+      throw ambiguousSymbol(
+        this.#request,
+        symbols.map(({ candidate }) => candidate),
+      );
     return { sites: [...symbols[0]!.sites], graph };
   }
 }

@@ -7,14 +7,41 @@ import type { Analysis, KindName, Node } from "./analysis.ts";
 export type Side = "left" | "right";
 
 const MEMBERS: KindName[] = [
-  "PropertyDeclaration", "PropertySignature", "MethodDeclaration", "MethodSignature", "GetAccessor", "SetAccessor", "PropertyAssignment",
-  "EnumMember", "JsxAttribute", "JSDocPropertyTag",
+  "PropertyDeclaration",
+  "PropertySignature",
+  "MethodDeclaration",
+  "MethodSignature",
+  "GetAccessor",
+  "SetAccessor",
+  "PropertyAssignment",
+  "EnumMember",
+  "JsxAttribute",
+  "JSDocPropertyTag",
 ];
 const CONTAINERS: KindName[] = [
-  "ClassDeclaration", "InterfaceDeclaration", "EnumDeclaration", "ModuleDeclaration", "TypeAliasDeclaration", "FunctionDeclaration",
-  "VariableDeclaration", "MethodDeclaration", "PropertyDeclaration", "PropertySignature", "PropertyAssignment", "GetAccessor", "SetAccessor",
+  "ClassDeclaration",
+  "InterfaceDeclaration",
+  "EnumDeclaration",
+  "ModuleDeclaration",
+  "TypeAliasDeclaration",
+  "FunctionDeclaration",
+  "VariableDeclaration",
+  "MethodDeclaration",
+  "PropertyDeclaration",
+  "PropertySignature",
+  "PropertyAssignment",
+  "GetAccessor",
+  "SetAccessor",
 ];
-const USES_WITH_A_NAME: KindName[] = ["PropertyAccessExpression", "JSDocParameterTag", "JSDocLink", "JSDocLinkCode", "JSDocLinkPlain", "JSDocNameReference", "MetaProperty"];
+const USES_WITH_A_NAME: KindName[] = [
+  "PropertyAccessExpression",
+  "JSDocParameterTag",
+  "JSDocLink",
+  "JSDocLinkCode",
+  "JSDocLinkPlain",
+  "JSDocNameReference",
+  "MetaProperty",
+];
 const EXPORTS_OBJECT = /^(module\.)?exports$/;
 
 export function isString(analysis: Analysis, node: Node): boolean {
@@ -31,7 +58,10 @@ export function shorthandSeparator(analysis: Analysis, node: Node): string | und
   const { parent } = node;
   if (parent.name !== node || parent.propertyName) return undefined;
   if (analysis.is(parent, "ImportSpecifier", "ExportSpecifier")) return " as ";
-  const destructures = analysis.is(parent, "BindingElement") && analysis.is(parent.parent, "ObjectBindingPattern") && !parent.dotDotDotToken;
+  const destructures =
+    analysis.is(parent, "BindingElement") &&
+    analysis.is(parent.parent, "ObjectBindingPattern") &&
+    !parent.dotDotDotToken;
   return destructures || analysis.is(parent, "ShorthandPropertyAssignment") ? ": " : undefined;
 }
 
@@ -53,12 +83,17 @@ export function declaredName(analysis: Analysis, declaration: Node): Node | unde
 }
 
 export function isParameterProperty(analysis: Analysis, declaration: Node): boolean {
-  return analysis.is(declaration, "Parameter") && (declaration.modifiers ?? []).some((modifier) => !analysis.is(modifier, "Decorator"));
+  return (
+    analysis.is(declaration, "Parameter") &&
+    (declaration.modifiers ?? []).some((modifier) => !analysis.is(modifier, "Decorator"))
+  );
 }
 
 /** True for the name in a member's declaration, written out in full. */
 export function declaresMember(analysis: Analysis, name: Node): boolean {
-  return name.parent.name === name && (analysis.is(name.parent, ...MEMBERS) || isParameterProperty(analysis, name.parent));
+  return (
+    name.parent.name === name && (analysis.is(name.parent, ...MEMBERS) || isParameterProperty(analysis, name.parent))
+  );
 }
 
 /** What the class or interface around an instance member extends and implements. */
@@ -72,38 +107,64 @@ export function baseTypesOf(analysis: Analysis, member: Node): Node[] {
 export function isLexical(analysis: Analysis, node: Node, side: Side): boolean {
   const { parent } = node;
   if (!analysis.is(node, "Identifier")) return false;
-  if (analysis.is(parent, "ExportSpecifier")) return !parent.parent.parent.moduleSpecifier && (side === "left" || parent.propertyName === node);
-  if (side === "left" || parent.propertyName === node || (analysis.is(parent, "QualifiedName") && parent.right === node)) return false;
-  return parent.name !== node || !analysis.is(parent, "PropertyAccessExpression", "NamespaceExport", "NamedTupleMember", ...MEMBERS);
+  if (analysis.is(parent, "ExportSpecifier"))
+    return !parent.parent.parent.moduleSpecifier && (side === "left" || parent.propertyName === node);
+  if (
+    side === "left" ||
+    parent.propertyName === node ||
+    (analysis.is(parent, "QualifiedName") && parent.right === node)
+  )
+    return false;
+  return (
+    parent.name !== node ||
+    !analysis.is(parent, "PropertyAccessExpression", "NamespaceExport", "NamedTupleMember", ...MEMBERS)
+  );
 }
 
 /** The dotted name of what `name` declares, such as "Parser.parse"; undefined where it declares nothing. */
 export function dottedName(analysis: Analysis, name: Node): string | undefined {
   const { parent } = name;
   if (parent.name !== name) return undefined;
-  if (analysis.is(parent, "PropertyAccessExpression") && parent.parent.left === parent && /^\s*=[^=]/.test(parent.parent.getText().slice(parent.getText().length))) {
+  if (
+    analysis.is(parent, "PropertyAccessExpression") &&
+    parent.parent.left === parent &&
+    /^\s*=[^=]/.test(parent.parent.getText().slice(parent.getText().length))
+  ) {
     const owner = /^(?:(?:module\.)?exports|([\w$]+)\.prototype)$/.exec(parent.expression!.getText());
     if (owner) return owner[1] ? `${owner[1]}.${name.text}` : name.text;
-    if (analysis.is(parent.parent.right, "FunctionExpression", "ArrowFunction") && analysis.is(parent.expression, "Identifier")) return parent.getText();
+    if (
+      analysis.is(parent.parent.right, "FunctionExpression", "ArrowFunction") &&
+      analysis.is(parent.expression, "Identifier")
+    )
+      return parent.getText();
   }
   if (analysis.is(parent, "JsxAttribute", ...USES_WITH_A_NAME)) return undefined;
   const names = [name.text];
   for (let above = parent.parent; above; above = above.parent) {
     if (analysis.is(above, "Constructor") && !isParameterProperty(analysis, parent)) names.unshift("constructor");
     const isOwnPattern = analysis.is(above, "VariableDeclaration") && !analysis.is(above.name, "Identifier");
-    if (analysis.is(above, ...CONTAINERS) && !isOwnPattern && above.name?.text !== undefined) names.unshift(above.name.text);
+    if (analysis.is(above, ...CONTAINERS) && !isOwnPattern && above.name?.text !== undefined)
+      names.unshift(above.name.text);
   }
   return names.join(".");
 }
 
 export function isRequireCall(analysis: Analysis, node: Node | undefined): boolean {
-  return analysis.is(node, "CallExpression") && analysis.is(node!.expression, "Identifier") && node!.expression!.text === "require";
+  return (
+    analysis.is(node, "CallExpression") &&
+    analysis.is(node!.expression, "Identifier") &&
+    node!.expression!.text === "require"
+  );
 }
 
 /** True for a property of the object in `module.exports = { … }`. */
 export function isExportedProperty(analysis: Analysis, property: Node): boolean {
   const assignment = property.parent.parent;
-  return analysis.is(property.parent, "ObjectLiteralExpression") && analysis.is(assignment, "BinaryExpression") && EXPORTS_OBJECT.test(assignment.left!.getText());
+  return (
+    analysis.is(property.parent, "ObjectLiteralExpression") &&
+    analysis.is(assignment, "BinaryExpression") &&
+    EXPORTS_OBJECT.test(assignment.left!.getText())
+  );
 }
 
 /**
@@ -114,11 +175,15 @@ export function passedOnAs(analysis: Analysis, name: Node): Node | undefined {
   const { parent } = name;
   if (parent.name !== name) return undefined;
   const nameOf = (value: Node | undefined, isExport: boolean): Node | undefined =>
-    (analysis.is(value, "FunctionExpression", "ClassExpression") ? value!.name : isExport ? value : undefined);
-  if (analysis.is(parent, "PropertyAssignment")) return nameOf(parent.initializer, isExportedProperty(analysis, parent));
+    analysis.is(value, "FunctionExpression", "ClassExpression") ? value!.name : isExport ? value : undefined;
+  if (analysis.is(parent, "PropertyAssignment"))
+    return nameOf(parent.initializer, isExportedProperty(analysis, parent));
   if (!analysis.is(parent, "PropertyAccessExpression")) return undefined;
-  if (isRequireCall(analysis, parent.expression)) return analysis.is(parent.parent, "VariableDeclaration") ? parent.parent.name : undefined;
-  return parent.parent.left === parent ? nameOf(parent.parent.right, EXPORTS_OBJECT.test(parent.expression!.getText())) : undefined;
+  if (isRequireCall(analysis, parent.expression))
+    return analysis.is(parent.parent, "VariableDeclaration") ? parent.parent.name : undefined;
+  return parent.parent.left === parent
+    ? nameOf(parent.parent.right, EXPORTS_OBJECT.test(parent.expression!.getText()))
+    : undefined;
 }
 
 /** For a key in `Pick<T, "a" | "b">` or `Omit<…>`, the node of T. */
@@ -126,5 +191,7 @@ export function pickedFrom(analysis: Analysis, key: Node): Node | undefined {
   if (!analysis.is(key.parent, "LiteralType")) return undefined;
   const keys = analysis.is(key.parent.parent, "UnionType") ? key.parent.parent : key.parent;
   const { typeName, expression, typeArguments } = keys.parent;
-  return ["Pick", "Omit"].includes((typeName ?? expression)?.text ?? "") && typeArguments?.[1] === keys ? typeArguments[0] : undefined;
+  return ["Pick", "Omit"].includes((typeName ?? expression)?.text ?? "") && typeArguments?.[1] === keys
+    ? typeArguments[0]
+    : undefined;
 }

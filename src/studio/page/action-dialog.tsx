@@ -15,39 +15,97 @@ export interface Request {
 }
 
 const POLICIES: Record<ConflictPolicy, string> = {
-  refuse: "Write nothing", skip: "Skip those files", markers: "Write conflict markers", overwrite: "Overwrite the later changes",
+  refuse: "Write nothing",
+  skip: "Skip those files",
+  markers: "Write conflict markers",
+  overwrite: "Overwrite the later changes",
 };
 const LISTED = 50;
 
-function Findings({ tone, title, rows }: { tone: "bad" | "warn"; title: string; rows: [place: string, what: string][] }): VNode | null {
+function Findings({
+  tone,
+  title,
+  rows,
+}: {
+  tone: "bad" | "warn";
+  title: string;
+  rows: [place: string, what: string][];
+}): VNode | null {
   if (rows.length === 0) return null;
   return (
     <Callout tone={tone} title={title}>
       <ul>
-        {rows.slice(0, LISTED).map(([place, what], index) => <li key={index}><code>{printable(place)}</code> {printable(what)}</li>)}
+        {rows.slice(0, LISTED).map(([place, what], index) => (
+          <li key={index}>
+            <code>{printable(place)}</code> {printable(what)}
+          </li>
+        ))}
         {rows.length > LISTED && <li>and {rows.length - LISTED} more</li>}
       </ul>
     </Callout>
   );
 }
 
-function Outlook({ forecast: { conflicts, broken, problems, notes, writes } }: { forecast: Answer<"forecast"> }): VNode {
-  const [blocking, merged] = [conflicts.filter(({ mergeable }) => !mergeable), conflicts.filter(({ mergeable }) => mergeable)];
+function Outlook({
+  forecast: { conflicts, broken, problems, notes, writes },
+}: {
+  forecast: Answer<"forecast">;
+}): VNode {
+  const [blocking, merged] = [
+    conflicts.filter(({ mergeable }) => !mergeable),
+    conflicts.filter(({ mergeable }) => mergeable),
+  ];
   return (
     <>
-      <Findings tone="bad" title={`${count(blocking.length, "file")} in conflict with later changes`} rows={blocking.map(({ path, reason }) => [path, reason])} />
-      <Findings tone="warn" title={`Check the merge of ${count(merged.length, "file")} below`} rows={merged.map(({ path, reason }) => [path, reason])} />
-      <Findings tone="warn" title={`${count(broken.length, "import")} would break`}
-        rows={broken.map(({ importer, line, symbol, path }) => [`${importer}:${line}`, symbol === "*" ? `imports ${path}` : `imports ${symbol} from ${path}`])} />
-      <Findings tone="bad" title={count(problems.length, "syntax problem")} rows={problems.map(({ path, line, column, message }) => [`${path}:${line}:${column}`, message])} />
-      {writes > 0 && conflicts.length + broken.length + problems.length === 0 && <Callout tone="good">No conflicts, syntax problems or broken JS/TS imports found.</Callout>}
-      {notes.map((note) => <Callout key={note} tone="plain"><span><Prose text={note} /></span></Callout>)}
+      <Findings
+        tone="bad"
+        title={`${count(blocking.length, "file")} in conflict with later changes`}
+        rows={blocking.map(({ path, reason }) => [path, reason])}
+      />
+      <Findings
+        tone="warn"
+        title={`Check the merge of ${count(merged.length, "file")} below`}
+        rows={merged.map(({ path, reason }) => [path, reason])}
+      />
+      <Findings
+        tone="warn"
+        title={`${count(broken.length, "import")} would break`}
+        rows={broken.map(({ importer, line, symbol, path }) => [
+          `${importer}:${line}`,
+          symbol === "*" ? `imports ${path}` : `imports ${symbol} from ${path}`,
+        ])}
+      />
+      <Findings
+        tone="bad"
+        title={count(problems.length, "syntax problem")}
+        rows={problems.map(({ path, line, column, message }) => [`${path}:${line}:${column}`, message])}
+      />
+      {writes > 0 && conflicts.length + broken.length + problems.length === 0 && (
+        <Callout tone="good">No conflicts, syntax problems or broken JS/TS imports found.</Callout>
+      )}
+      {notes.map((note) => (
+        <Callout key={note} tone="plain">
+          <span>
+            <Prose text={note} />
+          </span>
+        </Callout>
+      ))}
     </>
   );
 }
 
 /** Shows exactly what an action would write, and writes it on confirmation. */
-export function ActionDialog({ request, isSplit, onDone, onClose }: { request: Request; isSplit: boolean; onDone: (done: Performed) => void; onClose: () => void }): VNode {
+export function ActionDialog({
+  request,
+  isSplit,
+  onDone,
+  onClose,
+}: {
+  request: Request;
+  isSplit: boolean;
+  onDone: (done: Performed) => void;
+  onClose: () => void;
+}): VNode {
   const [onConflict, setOnConflict] = useState<ConflictPolicy>("refuse");
   const [force, setForce] = useState(false);
   const [attempt, setAttempt] = useState(0);
@@ -58,7 +116,13 @@ export function ActionDialog({ request, isSplit, onDone, onClose }: { request: R
   const { value: forecast, failure, isCurrent } = useCall("forecast", { ...action, attempt });
   const files = useFiles(forecast);
   const isBlocked = forecast?.conflicts.some(({ mergeable }) => !mergeable) ?? false;
-  const isReady = forecast !== undefined && isCurrent && !isWriting && !isBlocked && forecast.writes > 0 && (force || !forecast.needsForce);
+  const isReady =
+    forecast !== undefined &&
+    isCurrent &&
+    !isWriting &&
+    !isBlocked &&
+    forecast.writes > 0 &&
+    (force || !forecast.needsForce);
   useEffect(() => {
     if (isReady && onConflict === "refuse" && !force && attempt === 0) confirm.current!.focus();
   }, [isReady]);
@@ -78,26 +142,50 @@ export function ActionDialog({ request, isSplit, onDone, onClose }: { request: R
         {(failure ?? refusal) && <FailureCallout failure={(failure ?? refusal)!} />}
         {forecast && <Outlook forecast={forecast} />}
       </div>
-      {forecast && files.length > 0
-        ? <DiffList key={forecast.key} viewKey={forecast.key} files={files} problems={forecast.problems} isSplit={isSplit}
-            trailing={({ path }) => forecast.conflicts.some((each) => each.path === path && !each.mergeable) && <span class="tag deleted">conflict</span>} />
-        : <Empty title={forecast ? "Nothing to write" : failure ? "No preview" : "Comparing with the disk…"}>
-            {forecast && onConflict === "refuse" && <p>The files are already as this would leave them.</p>}
-          </Empty>}
+      {forecast && files.length > 0 ? (
+        <DiffList
+          key={forecast.key}
+          viewKey={forecast.key}
+          files={files}
+          problems={forecast.problems}
+          isSplit={isSplit}
+          trailing={({ path }) =>
+            forecast.conflicts.some((each) => each.path === path && !each.mergeable) && (
+              <span class="tag deleted">conflict</span>
+            )
+          }
+        />
+      ) : (
+        <Empty title={forecast ? "Nothing to write" : failure ? "No preview" : "Comparing with the disk…"}>
+          {forecast && onConflict === "refuse" && <p>The files are already as this would leave them.</p>}
+        </Empty>
+      )}
       <footer>
         {(isBlocked || onConflict !== "refuse") && (
           <label>
             On conflict
             <select value={onConflict} onChange={(event) => setOnConflict(event.currentTarget.value as ConflictPolicy)}>
-              {Object.entries(POLICIES).map(([policy, label]) => <option key={policy} value={policy}>{label}</option>)}
+              {Object.entries(POLICIES).map(([policy, label]) => (
+                <option key={policy} value={policy}>
+                  {label}
+                </option>
+              ))}
             </select>
           </label>
         )}
-        {forecast?.needsForce && <label><input type="checkbox" checked={force} onChange={() => setForce(!force)} />Apply despite the syntax problems</label>}
+        {forecast?.needsForce && (
+          <label>
+            <input type="checkbox" checked={force} onChange={() => setForce(!force)} />
+            Apply despite the syntax problems
+          </label>
+        )}
         <span class="spacer" />
-        <Button shortcut="Esc" onClick={onClose}>Cancel</Button>
+        <Button shortcut="Esc" onClick={onClose}>
+          Cancel
+        </Button>
         <button type="button" class="primary" ref={confirm} disabled={!isReady} onClick={write}>
-          {ACTION_WORDS[action.kind].verb}{forecast && forecast.writes > 0 && !isBlocked && ` ${count(forecast.writes, "file")}`}
+          {ACTION_WORDS[action.kind].verb}
+          {forecast && forecast.writes > 0 && !isBlocked && ` ${count(forecast.writes, "file")}`}
         </button>
       </footer>
     </Modal>

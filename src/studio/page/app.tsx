@@ -41,10 +41,14 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
   function onDone({ undoId, files }: Performed): void {
     const text = `${ACTION_WORDS[request!.action.kind].done} ${count(files, "file")}.`;
     setRequest(undefined);
-    setNotice(undoId === null ? { text } : {
-      text: `${text} To take it back: \`txedit apply ${undoId}\``,
-      undo: () => setRequest({ title: "Undo the last action", action: { kind: "revert", id: undoId } }),
-    });
+    setNotice(
+      undoId === null
+        ? { text }
+        : {
+            text: `${text} To take it back: \`txedit apply ${undoId}\``,
+            undo: () => setRequest({ title: "Undo the last action", action: { kind: "revert", id: undoId } }),
+          },
+    );
   }
 
   function drop(plan: LogEntry): void {
@@ -62,8 +66,16 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
 
   const stepBy = (by: number) => () => moments.length > 0 && selection.seek(selection.position + by);
   useKeys({
-    ArrowLeft: stepBy(-1), j: stepBy(-1), ArrowRight: stepBy(1), l: stepBy(1), ArrowUp: () => selection.move(-1), ArrowDown: () => selection.move(1),
-    " ": () => selection.setPlaying(!selection.isPlaying), Escape: closeTopmost, u: notice?.undo, "?": () => setShowsKeys(true),
+    ArrowLeft: stepBy(-1),
+    j: stepBy(-1),
+    ArrowRight: stepBy(1),
+    l: stepBy(1),
+    ArrowUp: () => selection.move(-1),
+    ArrowDown: () => selection.move(1),
+    " ": () => selection.setPlaying(!selection.isPlaying),
+    Escape: closeTopmost,
+    u: notice?.undo,
+    "?": () => setShowsKeys(true),
     w: pending[0] && (() => selection.select(pending[0]!.id)),
   });
 
@@ -71,26 +83,61 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
     <div class="studio">
       <header class="top">
         <img src="/icon.svg" alt="" width={20} height={20} />
-        <strong>txedit</strong><span class="faint">/</span><span class="title" title={printable(root)}>{name}</span>
-        <span class={`live ${failure ? "lost" : ""}`}>{failure ? "disconnected" : watching ? "recording" : "live"}</span>
-        {demo && <Button tone="quiet" onClick={() => setShowsTour(true)}>Tour</Button>}
-        <Button tone="quiet" label="Keys (?)" onClick={() => setShowsKeys(true)}><Icon name="keys" /></Button>
-        <Button tone="quiet" label="Light or dark" onClick={toggleTheme}><Icon name="theme" /></Button>
+        <strong>txedit</strong>
+        <span class="faint">/</span>
+        <span class="title" title={printable(root)}>
+          {name}
+        </span>
+        <span class={`live ${failure ? "lost" : ""}`}>
+          {failure ? "disconnected" : watching ? "recording" : "live"}
+        </span>
+        {demo && (
+          <Button tone="quiet" onClick={() => setShowsTour(true)}>
+            Tour
+          </Button>
+        )}
+        <Button tone="quiet" label="Keys (?)" onClick={() => setShowsKeys(true)}>
+          <Icon name="keys" />
+        </Button>
+        <Button tone="quiet" label="Light or dark" onClick={toggleTheme}>
+          <Icon name="theme" />
+        </Button>
       </header>
-      {failure && <div class="banner"><FailureCallout failure={failure} /></div>}
+      {failure && (
+        <div class="banner">
+          <FailureCallout failure={failure} />
+        </div>
+      )}
       {showsTour && <Tour timeline={timeline} selection={selection} onClose={() => setShowsTour(false)} />}
       {selection.subject ? (
         <>
           <History timeline={timeline} selection={selection} />
-          <Review timeline={timeline} selection={selection} subject={selection.subject} isSplit={isSplit} toggleSplit={toggleSplit} onRequest={setRequest} onDrop={drop} />
+          <Review
+            timeline={timeline}
+            selection={selection}
+            subject={selection.subject}
+            isSplit={isSplit}
+            toggleSplit={toggleSplit}
+            onRequest={setRequest}
+            onDrop={drop}
+          />
         </>
       ) : (
         <Empty title="Nothing has happened here yet">
           <p>Plans, landings and snapshots appear as they are made.</p>
           <dl>
-            <dt><code>txedit init</code></dt><dd>Record each turn of your coding agent</dd>
-            <dt><code>txedit snap</code></dt><dd>Take a snapshot of the tree now</dd>
-            <dt><code>txedit studio --demo</code></dt><dd>Take a tour of a scratch project</dd>
+            <dt>
+              <code>txedit init</code>
+            </dt>
+            <dd>Record each turn of your coding agent</dd>
+            <dt>
+              <code>txedit snap</code>
+            </dt>
+            <dd>Take a snapshot of the tree now</dd>
+            <dt>
+              <code>txedit studio --demo</code>
+            </dt>
+            <dd>Take a tour of a scratch project</dd>
           </dl>
         </Empty>
       )}
@@ -98,13 +145,23 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
       <div role="status">
         {notice && (
           <div class="notice">
-            <span><Prose text={notice.text} /></span>
-            {notice.undo && <Button shortcut="U" onClick={notice.undo}>Undo</Button>}
-            <Button tone="quiet" label="Dismiss" onClick={() => setNotice(undefined)}><Icon name="close" /></Button>
+            <span>
+              <Prose text={notice.text} />
+            </span>
+            {notice.undo && (
+              <Button shortcut="U" onClick={notice.undo}>
+                Undo
+              </Button>
+            )}
+            <Button tone="quiet" label="Dismiss" onClick={() => setNotice(undefined)}>
+              <Icon name="close" />
+            </Button>
           </div>
         )}
       </div>
-      {request && <ActionDialog request={request} isSplit={isSplit} onDone={onDone} onClose={() => setRequest(undefined)} />}
+      {request && (
+        <ActionDialog request={request} isSplit={isSplit} onDone={onDone} onClose={() => setRequest(undefined)} />
+      )}
       {showsKeys && <KeysDialog onClose={() => setShowsKeys(false)} />}
     </div>
   );
@@ -113,5 +170,9 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
 export function App(): VNode | null {
   const { value, failure } = useTimeline();
   if (value) return <Studio timeline={value} failure={failure} />;
-  return failure ? <Empty title="The studio cannot open"><FailureCallout failure={failure} /></Empty> : null;
+  return failure ? (
+    <Empty title="The studio cannot open">
+      <FailureCallout failure={failure} />
+    </Empty>
+  ) : null;
 }

@@ -6,14 +6,21 @@ export type Answer<Name extends keyof Api> = Awaited<ReturnType<Api[Name]>>;
 export type Failure = Pick<ErrorObject, "message" | "hint">;
 
 const RETRY_MS = 1500;
-const UNREACHABLE: Failure = { message: "The studio is not answering.", hint: "If it has stopped, run `txedit studio` again and open the new address." };
+const UNREACHABLE: Failure = {
+  message: "The studio is not answering.",
+  hint: "If it has stopped, run `txedit studio` again and open the new address.",
+};
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** Rejects with a Failure. */
 export async function call<Name extends keyof Api>(name: Name, fields: object): Promise<Answer<Name>> {
   const answer: { result: Answer<Name>; error?: Failure } = await fetch(`/api/${name}`, {
-    method: "POST", headers: { authorization: `Bearer ${encodeURIComponent(token)}` }, body: JSON.stringify(fields),
-  }).then((response) => response.json()).catch(() => ({ error: UNREACHABLE }));
+    method: "POST",
+    headers: { authorization: `Bearer ${encodeURIComponent(token)}` },
+    body: JSON.stringify(fields),
+  })
+    .then((response) => response.json())
+    .catch(() => ({ error: UNREACHABLE }));
   if (answer.error) throw answer.error;
   return answer.result;
 }
@@ -36,12 +43,17 @@ export function useCall<Name extends keyof Api>(name: Name, fields: object | und
     let isWanted = true;
     queue.current = queue.current.then(async () => {
       if (!isWanted) return;
-      const outcome = await call(name, fields).then((value) => ({ value }), (failure: Failure) => ({ failure }));
+      const outcome = await call(name, fields).then(
+        (value) => ({ value }),
+        (failure: Failure) => ({ failure }),
+      );
       setState({ asked, ...outcome });
     });
     return () => (isWanted = false);
   }, [name, asked]);
-  return fields ? { value: state.value, failure: state.failure, isCurrent: state.asked === asked } : { isCurrent: false };
+  return fields
+    ? { value: state.value, failure: state.failure, isCurrent: state.asked === asked }
+    : { isCurrent: false };
 }
 
 /** The timeline, kept up to date by a call that answers when it changes. A hidden tab does not ask, since a browser has few connections to share. */
@@ -49,14 +61,18 @@ export function useTimeline(): Omit<Loaded<Answer<"timeline">>, "isCurrent"> {
   const [state, setState] = useState<{ value?: Answer<"timeline">; failure?: Failure }>({});
   useLayoutEffect(() => {
     const ask = (after?: string): void => {
-      if (document.hidden && after !== undefined) return document.addEventListener("visibilitychange", () => ask(), { once: true });
-      call("timeline", { after }).then((value) => {
-        setState({ value });
-        ask(value.revision);
-      }, (failure: Failure) => {
-        setState(({ value }) => ({ value, failure }));
-        setTimeout(ask, RETRY_MS);
-      });
+      if (document.hidden && after !== undefined)
+        return document.addEventListener("visibilitychange", () => ask(), { once: true });
+      call("timeline", { after }).then(
+        (value) => {
+          setState({ value });
+          ask(value.revision);
+        },
+        (failure: Failure) => {
+          setState(({ value }) => ({ value, failure }));
+          setTimeout(ask, RETRY_MS);
+        },
+      );
     };
     ask();
   }, []);

@@ -27,9 +27,23 @@ function Cells({ row, numbers }: { row: LineRow | undefined; numbers: readonly (
   const tone = row ? SIGN_CLASSES[row.sign] : "blank";
   return (
     <>
-      {numbers.map((side) => <span key={side} class={`number ${tone}`}>{row?.[side]}</span>)}
+      {numbers.map((side) => (
+        <span key={side} class={`number ${tone}`}>
+          {row?.[side]}
+        </span>
+      ))}
       <span class={`code ${tone}`} data-sign={row?.sign}>
-        {row?.spans.map(({ text, token, changed }, index) => (changed ? <mark key={index} class={token}>{text}</mark> : <span key={index} class={token}>{text}</span>))}
+        {row?.spans.map(({ text, token, changed }, index) =>
+          changed ? (
+            <mark key={index} class={token}>
+              {text}
+            </mark>
+          ) : (
+            <span key={index} class={token}>
+              {text}
+            </span>
+          ),
+        )}
         {row?.remark && <span class="remark">{row.remark}</span>}
       </span>
     </>
@@ -37,28 +51,65 @@ function Cells({ row, numbers }: { row: LineRow | undefined; numbers: readonly (
 }
 
 export function ProblemLine({ problem: { line, column, message } }: { problem: Problem }): VNode {
-  return <div class="problem">{line}:{column} {printable(message)}</div>;
+  return (
+    <div class="problem">
+      {line}:{column} {printable(message)}
+    </div>
+  );
 }
 
-export function DiffLines({ rows, isSplit, problems, onExpand }: { rows: Row[]; isSplit: boolean; problems: Problem[]; onExpand: () => void }): VNode {
+export function DiffLines({
+  rows,
+  isSplit,
+  problems,
+  onExpand,
+}: {
+  rows: Row[];
+  isSplit: boolean;
+  problems: Problem[];
+  onExpand: () => void;
+}): VNode {
   const [shown, setShown] = useState(FIRST_ROWS);
   const bands = useMemo(() => toBands(rows, isSplit), [rows, isSplit]);
   const drawn = bands.slice(0, shown);
   const drawnLines = new Set(drawn.map((band) => ("gap" in band ? undefined : band.right?.new)));
   return (
     <div class={isSplit ? "lines split" : "lines"}>
-      {problems.filter(({ line }) => !drawnLines.has(line)).map((problem, index) => <ProblemLine key={index} problem={problem} />)}
-      {drawn.map((band, index) => ("gap" in band
-        ? <button key={index} type="button" class="gap" title="Show the whole file" onClick={onExpand}>{count(band.gap, "unchanged line")}</button>
-        : (
+      {problems
+        .filter(({ line }) => !drawnLines.has(line))
+        .map((problem, index) => (
+          <ProblemLine key={index} problem={problem} />
+        ))}
+      {drawn.map((band, index) =>
+        "gap" in band ? (
+          <button key={index} type="button" class="gap" title="Show the whole file" onClick={onExpand}>
+            {count(band.gap, "unchanged line")}
+          </button>
+        ) : (
           <Fragment key={index}>
             <div class="band">
-              {isSplit ? <><Cells row={band.left} numbers={["old"]} /><Cells row={band.right} numbers={["new"]} /></> : <Cells row={band.left ?? band.right} numbers={["old", "new"]} />}
+              {isSplit ? (
+                <>
+                  <Cells row={band.left} numbers={["old"]} />
+                  <Cells row={band.right} numbers={["new"]} />
+                </>
+              ) : (
+                <Cells row={band.left ?? band.right} numbers={["old", "new"]} />
+              )}
             </div>
-            {problems.filter(({ line }) => line === band.right?.new).map((problem, at) => <ProblemLine key={at} problem={problem} />)}
+            {problems
+              .filter(({ line }) => line === band.right?.new)
+              .map((problem, at) => (
+                <ProblemLine key={at} problem={problem} />
+              ))}
           </Fragment>
-        )))}
-      {bands.length > shown && <button type="button" class="gap more" onClick={() => setShown(shown + MORE_ROWS)}>Show more ({count(bands.length - shown, "line")} left)</button>}
+        ),
+      )}
+      {bands.length > shown && (
+        <button type="button" class="gap more" onClick={() => setShown(shown + MORE_ROWS)}>
+          Show more ({count(bands.length - shown, "line")} left)
+        </button>
+      )}
     </div>
   );
 }

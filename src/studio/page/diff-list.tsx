@@ -32,19 +32,42 @@ const guessedHeight = ({ added, removed, uncounted }: ComparedFile): number =>
 
 function PathName({ path }: { path: string }): VNode {
   const start = path.lastIndexOf("/") + 1;
-  return <span class="path"><span class="faint">{printable(path.slice(0, start))}</span>{printable(path.slice(start))}</span>;
+  return (
+    <span class="path">
+      <span class="faint">{printable(path.slice(0, start))}</span>
+      {printable(path.slice(start))}
+    </span>
+  );
 }
 
-function Body({ view: { value, failure }, ...lines }: { view: Loaded<FileView>; isSplit: boolean; problems: Problem[]; onExpand: () => void }): VNode | null {
+function Body({
+  view: { value, failure },
+  ...lines
+}: {
+  view: Loaded<FileView>;
+  isSplit: boolean;
+  problems: Problem[];
+  onExpand: () => void;
+}): VNode | null {
   if (!value) return failure ? <FailureCallout failure={failure} /> : null;
   const symbols = symbolLists(value.symbols);
   return (
     <>
       {value.facts.length + symbols.length > 0 && (
         <div class="facts">
-          {value.facts.map((fact) => <span key={fact}>{fact}</span>)}
+          {value.facts.map((fact) => (
+            <span key={fact}>{fact}</span>
+          ))}
           {symbols.map(({ label, names }) => (
-            <span key={label} class="symbols">{label}{names.map(({ sign, name }) => <code key={sign + name} class={sign === "+" ? "plus" : "minus"}>{sign}{name}</code>)}</span>
+            <span key={label} class="symbols">
+              {label}
+              {names.map(({ sign, name }) => (
+                <code key={sign + name} class={sign === "+" ? "plus" : "minus"}>
+                  {sign}
+                  {name}
+                </code>
+              ))}
+            </span>
           ))}
         </div>
       )}
@@ -53,7 +76,15 @@ function Body({ view: { value, failure }, ...lines }: { view: Loaded<FileView>; 
   );
 }
 
-function FileCard({ file, viewKey, problems, isSplit, current, leading, trailing }: Props & { file: ComparedFile }): VNode {
+function FileCard({
+  file,
+  viewKey,
+  problems,
+  isSplit,
+  current,
+  leading,
+  trailing,
+}: Props & { file: ComparedFile }): VNode {
   const [whole, setWhole] = useState(false);
   const { path, from, status } = file;
   const view = useCall("file", { key: viewKey, path, whole });
@@ -61,7 +92,12 @@ function FileCard({ file, viewKey, problems, isSplit, current, leading, trailing
     <article class="card" aria-label={printable(path)} aria-current={path === current?.path}>
       <header>
         {leading?.(file)}
-        {from !== undefined && <><PathName path={from} /><span class="faint">→</span></>}
+        {from !== undefined && (
+          <>
+            <PathName path={from} />
+            <span class="faint">→</span>
+          </>
+        )}
         <PathName path={path} />
         {status !== "modified" && <span class={`tag ${status}`}>{status}</span>}
         <LineCounts {...file} />
@@ -69,7 +105,12 @@ function FileCard({ file, viewKey, problems, isSplit, current, leading, trailing
         {trailing?.(file)}
       </header>
       {!view.value && !view.failure && <div style={{ height: `${guessedHeight(file)}px` }} />}
-      <Body view={view} isSplit={isSplit && status !== "added" && status !== "deleted"} problems={problems.filter((problem) => problem.path === path)} onExpand={() => setWhole(true)} />
+      <Body
+        view={view}
+        isSplit={isSplit && status !== "added" && status !== "deleted"}
+        problems={problems.filter((problem) => problem.path === path)}
+        onExpand={() => setWhole(true)}
+      />
     </article>
   );
 }
@@ -78,20 +119,41 @@ function FileCard({ file, viewKey, problems, isSplit, current, leading, trailing
 export function DiffList(props: Props): VNode {
   const { files, current } = props;
   return (
-    <VirtualList items={files} keyOf={({ path }) => path} estimate={(file) => HEADER_HEIGHT + guessedHeight(file)} overscan={1} align="start"
-      show={files.findIndex(({ path }) => path === current?.path)} showAgain={current} attributes={{ class: "diffs", tabIndex: 0, role: "region", "aria-label": "Diff" }}>
+    <VirtualList
+      items={files}
+      keyOf={({ path }) => path}
+      estimate={(file) => HEADER_HEIGHT + guessedHeight(file)}
+      overscan={1}
+      align="start"
+      show={files.findIndex(({ path }) => path === current?.path)}
+      showAgain={current}
+      attributes={{ class: "diffs", tabIndex: 0, role: "region", "aria-label": "Diff" }}
+    >
       {(file) => <FileCard {...props} file={file} />}
     </VirtualList>
   );
 }
 
 /** A file that the step left alone, as it was at that moment. */
-export function UnchangedFile({ subject, path, children }: { subject: Subject; path: string; children: ComponentChildren }): VNode {
+export function UnchangedFile({
+  subject,
+  path,
+  children,
+}: {
+  subject: Subject;
+  path: string;
+  children: ComponentChildren;
+}): VNode {
   const view = useCall("unchangedFile", { ...subject, path });
   return (
     <div class="diffs" tabIndex={0} role="region" aria-label="File">
       <article class="card" aria-label={printable(path)}>
-        <header><PathName path={path} /><span class="tag">unchanged</span><span class="spacer" />{children}</header>
+        <header>
+          <PathName path={path} />
+          <span class="tag">unchanged</span>
+          <span class="spacer" />
+          {children}
+        </header>
         <Body view={view} isSplit={false} problems={[]} onExpand={() => {}} />
       </article>
     </div>

@@ -25,12 +25,30 @@ interface Props {
 
 const ROW_HEIGHT = 26;
 
-export function Tick({ files, ticks, label, tabIndex }: { files: readonly ComparedFile[]; ticks: Ticks; label: string; tabIndex?: number }): VNode {
+export function Tick({
+  files,
+  ticks,
+  label,
+  tabIndex,
+}: {
+  files: readonly ComparedFile[];
+  ticks: Ticks;
+  label: string;
+  tabIndex?: number;
+}): VNode {
   const waiting = files.filter(({ done }) => !done);
   const ticked = waiting.filter(({ path }) => ticks.isTicked(path)).length;
   return (
-    <input type="checkbox" tabIndex={tabIndex} aria-label={label} disabled={waiting.length === 0} checked={ticked > 0 && ticked === waiting.length}
-      indeterminate={ticked > 0 && ticked < waiting.length} onClick={(event) => event.stopPropagation()} onChange={() => ticks.toggle(waiting)} />
+    <input
+      type="checkbox"
+      tabIndex={tabIndex}
+      aria-label={label}
+      disabled={waiting.length === 0}
+      checked={ticked > 0 && ticked === waiting.length}
+      indeterminate={ticked > 0 && ticked < waiting.length}
+      onClick={(event) => event.stopPropagation()}
+      onChange={() => ticks.toggle(waiting)}
+    />
   );
 }
 
@@ -41,7 +59,11 @@ export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, c
   useEffect(() => setFolder(undefined), [current]);
   const rows = useMemo(() => {
     const matches = (path: string): boolean => path.toLowerCase().includes(filter.toLowerCase());
-    return treeRows(changed.filter(({ path }) => matches(path)), (unchanged ?? []).filter(matches), (path, holdsChanges) => filter !== "" || (opened.get(path) ?? holdsChanges));
+    return treeRows(
+      changed.filter(({ path }) => matches(path)),
+      (unchanged ?? []).filter(matches),
+      (path, holdsChanges) => filter !== "" || (opened.get(path) ?? holdsChanges),
+    );
   }, [changed, unchanged, filter, opened]);
   const cursor = rows.findIndex(({ path }) => path === (folder ?? current));
 
@@ -58,7 +80,10 @@ export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, c
 
   function onKeyDown(event: KeyboardEvent): void {
     const action = {
-      ArrowDown: () => goTo(rows[cursor + 1]), ArrowUp: () => goTo(rows[cursor - 1]), Enter: () => activate(rows[cursor]), x: () => ticks?.toggle(rows[cursor]?.changed ?? []),
+      ArrowDown: () => goTo(rows[cursor + 1]),
+      ArrowUp: () => goTo(rows[cursor - 1]),
+      Enter: () => activate(rows[cursor]),
+      x: () => ticks?.toggle(rows[cursor]?.changed ?? []),
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -71,20 +96,55 @@ export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, c
         {children}
         <div class="line">
           {ticks && <Tick files={changed} ticks={ticks} label="Tick all" />}
-          <input type="search" id="filter" placeholder="Filter files" aria-label="Filter files" value={filter} onInput={(event) => setFilter(event.currentTarget.value)} />
+          <input
+            type="search"
+            id="filter"
+            placeholder="Filter files"
+            aria-label="Filter files"
+            value={filter}
+            onInput={(event) => setFilter(event.currentTarget.value)}
+          />
         </div>
       </div>
       {rows.length === 0 && <p class="nothing">{filter ? "No file matches." : "No files."}</p>}
-      <VirtualList items={rows} keyOf={({ path }) => path} estimate={() => ROW_HEIGHT} show={cursor}
-        attributes={{ class: "tree", role: "tree", tabIndex: 0, "aria-label": "Files", "aria-activedescendant": `file-${cursor}`, onKeyDown }}>
+      <VirtualList
+        items={rows}
+        keyOf={({ path }) => path}
+        estimate={() => ROW_HEIGHT}
+        show={cursor}
+        attributes={{
+          class: "tree",
+          role: "tree",
+          tabIndex: 0,
+          "aria-label": "Files",
+          "aria-activedescendant": `file-${cursor}`,
+          onKeyDown,
+        }}
+      >
         {(row, index) => {
           const file = row.isFolder ? undefined : row.changed[0];
           const sum = (side: "added" | "removed"): number => row.changed.reduce((total, each) => total + each[side], 0);
           return (
-            <div id={`file-${index}`} role="treeitem" aria-level={row.depth + 1} aria-selected={index === cursor} aria-expanded={row.isFolder ? row.isOpen : undefined}
-              class={`node ${row.changed.length === 0 ? "unchanged" : ""}`} style={{ "--depth": row.depth }} title={printable(row.path)} onClick={() => activate(row)}>
-              {ticks && (row.changed.length > 0 ? <Tick files={row.changed} ticks={ticks} label={printable(row.path)} tabIndex={-1} /> : <span class="status" />)}
-              <span class={`status indented ${file?.status ?? ""}`}>{row.isFolder ? <Icon name={row.isOpen ? "down" : "right"} /> : file && STATUS_LETTERS[file.status]}</span>
+            <div
+              id={`file-${index}`}
+              role="treeitem"
+              aria-level={row.depth + 1}
+              aria-selected={index === cursor}
+              aria-expanded={row.isFolder ? row.isOpen : undefined}
+              class={`node ${row.changed.length === 0 ? "unchanged" : ""}`}
+              style={{ "--depth": row.depth }}
+              title={printable(row.path)}
+              onClick={() => activate(row)}
+            >
+              {ticks &&
+                (row.changed.length > 0 ? (
+                  <Tick files={row.changed} ticks={ticks} label={printable(row.path)} tabIndex={-1} />
+                ) : (
+                  <span class="status" />
+                ))}
+              <span class={`status indented ${file?.status ?? ""}`}>
+                {row.isFolder ? <Icon name={row.isOpen ? "down" : "right"} /> : file && STATUS_LETTERS[file.status]}
+              </span>
               <span class={`title ${flawed.has(row.path) ? "flawed" : ""}`}>{printable(row.name)}</span>
               {!row.isOpen && <LineCounts added={sum("added")} removed={sum("removed")} />}
             </div>

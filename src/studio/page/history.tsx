@@ -14,21 +14,50 @@ const HEADING_HEIGHT = 36;
 const STEP_HEIGHT = 50;
 const AGE_REFRESH_MS = 30_000;
 
-function Step({ id, entry, selection, working }: { id: string; entry?: LogEntry; selection: Selection; working?: string }): VNode {
+function Step({
+  id,
+  entry,
+  selection,
+  working,
+}: {
+  id: string;
+  entry?: LogEntry;
+  selection: Selection;
+  working?: string;
+}): VNode {
   const state = entry && notableState(entry);
   const choose = ({ shiftKey }: MouseEvent): void => {
     if (shiftKey && selection.entry?.kind !== "plan") selection.pin(selection.pinned ?? selection.id);
     selection.select(id);
   };
   return (
-    <div id={`step-${id}`} role="option" aria-selected={id === selection.id} onClick={choose}
-      class={`step ${entry?.kind ?? NOW} ${entry?.parent ? "inner" : ""} ${state === "undone" ? "undone" : ""}`}>
-      <span class="mark"><Icon name={entry?.kind ?? NOW} /></span>
+    <div
+      id={`step-${id}`}
+      role="option"
+      aria-selected={id === selection.id}
+      onClick={choose}
+      class={`step ${entry?.kind ?? NOW} ${entry?.parent ? "inner" : ""} ${state === "undone" ? "undone" : ""}`}
+    >
+      <span class="mark">
+        <Icon name={entry?.kind ?? NOW} />
+      </span>
       <div>
-        <div class="line"><span class="title">{entry ? titleOf(entry) : "Now"}</span>{id === selection.pinned && <span class="tag accent">pinned</span>}</div>
+        <div class="line">
+          <span class="title">{entry ? titleOf(entry) : "Now"}</span>
+          {id === selection.pinned && <span class="tag accent">pinned</span>}
+        </div>
         <div class="line meta">
-          <span class="title">{entry ? [state ?? KIND_NAMES[entry.kind], age(entry.time)].join(" · ") : (working ?? "on disk since the last step")}</span>
-          {entry && entry.files > 0 && <><span>{count(entry.files, "file")}</span><LineCounts {...entry} /></>}
+          <span class="title">
+            {entry
+              ? [state ?? KIND_NAMES[entry.kind], age(entry.time)].join(" · ")
+              : (working ?? "on disk since the last step")}
+          </span>
+          {entry && entry.files > 0 && (
+            <>
+              <span>{count(entry.files, "file")}</span>
+              <LineCounts {...entry} />
+            </>
+          )}
         </div>
       </div>
     </div>
@@ -36,7 +65,13 @@ function Step({ id, entry, selection, working }: { id: string; entry?: LogEntry;
 }
 
 /** Plans that wait, then the timeline, newest first. */
-export function History({ timeline: { pending, moments, openTurns }, selection }: { timeline: Timeline; selection: Selection }): VNode {
+export function History({
+  timeline: { pending, moments, openTurns },
+  selection,
+}: {
+  timeline: Timeline;
+  selection: Selection;
+}): VNode {
   const [, redraw] = useState({});
   useEffect(() => {
     const timer = setInterval(() => redraw({}), AGE_REFRESH_MS);
@@ -51,12 +86,33 @@ export function History({ timeline: { pending, moments, openTurns }, selection }
   }, [pending, moments]);
   const turn = openTurns.at(-1);
   return (
-    <VirtualList items={items} keyOf={(item) => ("id" in item ? item.id : item.heading)} estimate={(item) => ("id" in item ? STEP_HEIGHT : HEADING_HEIGHT)}
+    <VirtualList
+      items={items}
+      keyOf={(item) => ("id" in item ? item.id : item.heading)}
+      estimate={(item) => ("id" in item ? STEP_HEIGHT : HEADING_HEIGHT)}
       show={items.findIndex((item) => "id" in item && item.id === selection.id)}
-      attributes={{ class: "history", role: "listbox", tabIndex: 0, "aria-label": "Plans and timeline", "aria-activedescendant": `step-${selection.id}` }}>
-      {(item) => ("id" in item
-        ? <Step {...item} selection={selection} working={turn && `turn under way${turn.message ? `: ${printable(turn.message)}` : ""}`} />
-        : <h3 role="presentation">{item.heading}<span class="tag">{item.total}</span></h3>)}
+      attributes={{
+        class: "history",
+        role: "listbox",
+        tabIndex: 0,
+        "aria-label": "Plans and timeline",
+        "aria-activedescendant": `step-${selection.id}`,
+      }}
+    >
+      {(item) =>
+        "id" in item ? (
+          <Step
+            {...item}
+            selection={selection}
+            working={turn && `turn under way${turn.message ? `: ${printable(turn.message)}` : ""}`}
+          />
+        ) : (
+          <h3 role="presentation">
+            {item.heading}
+            <span class="tag">{item.total}</span>
+          </h3>
+        )
+      }
     </VirtualList>
   );
 }

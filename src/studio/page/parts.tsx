@@ -23,7 +23,11 @@ const ICONS = {
 };
 
 export function Icon({ name }: { name: keyof typeof ICONS }): VNode {
-  return <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={ICONS[name]} /></svg>;
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={ICONS[name]} />
+    </svg>
+  );
 }
 
 interface ButtonProps {
@@ -39,44 +43,111 @@ interface ButtonProps {
 
 export function Button({ onClick, shortcut, tone, disabled, pressed, label, children }: ButtonProps): VNode {
   return (
-    <button type="button" class={tone} onClick={() => onClick()} disabled={disabled} aria-pressed={pressed} aria-label={label} title={label} aria-keyshortcuts={shortcut}>
-      {children}{shortcut && <kbd aria-hidden="true">{shortcut}</kbd>}
+    <button
+      type="button"
+      class={tone}
+      onClick={() => onClick()}
+      disabled={disabled}
+      aria-pressed={pressed}
+      aria-label={label}
+      title={label}
+      aria-keyshortcuts={shortcut}
+    >
+      {children}
+      {shortcut && <kbd aria-hidden="true">{shortcut}</kbd>}
     </button>
   );
 }
 
 /** A choice of two. */
-export function Switch({ labels, value, onToggle }: { labels: [off: string, on: string]; value: boolean; onToggle: () => void }): VNode {
+export function Switch({
+  labels,
+  value,
+  onToggle,
+}: {
+  labels: [off: string, on: string];
+  value: boolean;
+  onToggle: () => void;
+}): VNode {
   return (
     <div class="switch">
-      {labels.map((label, index) => <Button key={label} pressed={value === (index === 1)} onClick={() => value !== (index === 1) && onToggle()}>{label}</Button>)}
+      {labels.map((label, index) => (
+        <Button key={label} pressed={value === (index === 1)} onClick={() => value !== (index === 1) && onToggle()}>
+          {label}
+        </Button>
+      ))}
     </div>
   );
 }
 
 export function LineCounts({ added = 0, removed = 0 }: { added?: number; removed?: number }): VNode {
-  return <span class="counts">{added > 0 && <span class="plus">+{added}</span>}{removed > 0 && <span class="minus">−{removed}</span>}</span>;
+  return (
+    <span class="counts">
+      {added > 0 && <span class="plus">+{added}</span>}
+      {removed > 0 && <span class="minus">−{removed}</span>}
+    </span>
+  );
 }
 
 /** A message whose `commands` are set as code. */
 export function Prose({ text }: { text: string }): VNode {
-  return <>{printableLines(text).split(/`([^`]+)`/).map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</>;
+  return (
+    <>
+      {printableLines(text)
+        .split(/`([^`]+)`/)
+        .map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
+    </>
+  );
 }
 
-export function Callout({ tone, title, children }: { tone: "bad" | "warn" | "good" | "plain"; title?: string; children?: ComponentChildren }): VNode {
-  return <div class={`callout ${tone}`} role={tone === "bad" ? "alert" : undefined}>{title && <strong>{title}</strong>}{children}</div>;
+export function Callout({
+  tone,
+  title,
+  children,
+}: {
+  tone: "bad" | "warn" | "good" | "plain";
+  title?: string;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <div class={`callout ${tone}`} role={tone === "bad" ? "alert" : undefined}>
+      {title && <strong>{title}</strong>}
+      {children}
+    </div>
+  );
 }
 
 export function FailureCallout({ failure }: { failure: Failure }): VNode {
-  return <Callout tone="bad" title={printableLines(failure.message)}><span><Prose text={failure.hint} /></span></Callout>;
+  return (
+    <Callout tone="bad" title={printableLines(failure.message)}>
+      <span>
+        <Prose text={failure.hint} />
+      </span>
+    </Callout>
+  );
 }
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
-  return <div class="empty"><h2>{title}</h2>{children}</div>;
+  return (
+    <div class="empty">
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
 }
 
 /** The browser's own dialog, which keeps the focus inside, closes on Esc, and gives the focus back. */
-export function Modal({ title, wide, onClose, children }: { title: string; wide?: boolean; onClose: () => void; children: ComponentChildren }): VNode {
+export function Modal({
+  title,
+  wide,
+  onClose,
+  children,
+}: {
+  title: string;
+  wide?: boolean;
+  onClose: () => void;
+  children: ComponentChildren;
+}): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current!;
@@ -84,8 +155,18 @@ export function Modal({ title, wide, onClose, children }: { title: string; wide?
     return () => element.close();
   }, []);
   return (
-    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onCancel={(event) => (event.preventDefault(), onClose())}>
-      <header><h2>{title}</h2><Button tone="quiet" label="Close" onClick={onClose}><Icon name="close" /></Button></header>
+    <dialog
+      ref={dialog}
+      class={wide ? "wide" : undefined}
+      aria-label={title}
+      onCancel={(event) => (event.preventDefault(), onClose())}
+    >
+      <header>
+        <h2>{title}</h2>
+        <Button tone="quiet" label="Close" onClick={onClose}>
+          <Icon name="close" />
+        </Button>
+      </header>
       {children}
     </dialog>
   );

@@ -3,10 +3,13 @@ import { useEffect, useState } from "preact/hooks";
 /** A choice that outlives the page. */
 export function usePreference(name: string, fallback: boolean): [value: boolean, toggle: () => void] {
   const [value, setValue] = useState(() => (localStorage.getItem(name) ?? String(fallback)) === "true");
-  return [value, () => {
-    localStorage.setItem(name, String(!value));
-    setValue(!value);
-  }];
+  return [
+    value,
+    () => {
+      localStorage.setItem(name, String(!value));
+      setValue(!value);
+    },
+  ];
 }
 
 /** The page follows the system's light or dark until the returned function is called. */

@@ -69,7 +69,11 @@ export function Review({ timeline, selection, subject, isSplit, toggleSplit, onR
   const plan = step?.kind === "plan" ? step : undefined;
   const visits = useVisits();
   const showsDisk = "from" in subject && subject.to === undefined;
-  const version = showsDisk ? [timeline.revision, visits] : step?.state?.startsWith("partly") ? timeline.revision : step?.state;
+  const version = showsDisk
+    ? [timeline.revision, visits]
+    : step?.state?.startsWith("partly")
+      ? timeline.revision
+      : step?.state;
   const [showsAll, toggleAll] = usePreference("all files", false);
   const { value: comparison, failure, isCurrent } = useCall("compare", { ...subject, version });
   const tree = useCall("paths", showsAll ? { ...subject, version } : undefined);
@@ -86,16 +90,31 @@ export function Review({ timeline, selection, subject, isSplit, toggleSplit, onR
   const canRevert = step !== undefined && step.undoId !== null && isCurrent && waiting.length > 0;
 
   const request = (kind: Action["kind"], title: string, chosen = files): void =>
-    onRequest({ title, action: { kind, id: step!.id, paths: chosen.length === files.length ? undefined : chosen.map(({ path }) => path) } });
-  const apply = plan && isCurrent && ticked.length > 0 ? () => request("apply", `Apply “${titleOf(plan)}”`, ticked) : undefined;
+    onRequest({
+      title,
+      action: {
+        kind,
+        id: step!.id,
+        paths: chosen.length === files.length ? undefined : chosen.map(({ path }) => path),
+      },
+    });
+  const apply =
+    plan && isCurrent && ticked.length > 0 ? () => request("apply", `Apply “${titleOf(plan)}”`, ticked) : undefined;
   const revert = canRevert ? () => request("revert", `Revert “${titleOf(step)}”`, waiting) : undefined;
-  const revertFile = (file: ComparedFile): void => request("revert", `Revert ${printable(file.path)} from “${titleOf(step!)}”`, [file]);
-  const restore = step && !plan ? () => request("restore", `Restore the tree as it was after “${titleOf(step)}”`) : undefined;
+  const revertFile = (file: ComparedFile): void =>
+    request("revert", `Revert ${printable(file.path)} from “${titleOf(step!)}”`, [file]);
+  const restore =
+    step && !plan ? () => request("restore", `Restore the tree as it was after “${titleOf(step)}”`) : undefined;
   const togglePin = plan ? undefined : () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
   const open = (file: { path: string } | undefined): void => file && setOpened({ path: file.path });
 
   useKeys({
-    a: apply, r: revert, b: restore, c: togglePin, s: toggleSplit, t: toggleAll,
+    a: apply,
+    r: revert,
+    b: restore,
+    c: togglePin,
+    s: toggleSplit,
+    t: toggleAll,
     d: plan && (() => onDrop(plan)),
     f: canRevert && current && !current.done ? () => revertFile(current) : undefined,
     x: current && (() => ticks?.toggle([current])),
@@ -112,41 +131,114 @@ export function Review({ timeline, selection, subject, isSplit, toggleSplit, onR
       <header>
         <StepHeading subject={subject} step={step} moments={timeline.moments} files={comparison && files} />
         <div class="actions">
-          {togglePin && <Button shortcut="C" onClick={togglePin}>{selection.pinned === undefined ? "Compare" : "Stop comparing"}</Button>}
-          {restore && <Button shortcut="B" onClick={restore}>Restore to here</Button>}
-          {step?.undoId && <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>Revert</Button>}
-          {plan && <Button shortcut="D" onClick={() => onDrop(plan)}>Drop</Button>}
-          {plan && <Button tone="primary" shortcut="A" disabled={!apply} onClick={apply!}>Apply {ticked.length < waiting.length && `${ticked.length} of `}{count(waiting.length, "file")}</Button>}
+          {togglePin && (
+            <Button shortcut="C" onClick={togglePin}>
+              {selection.pinned === undefined ? "Compare" : "Stop comparing"}
+            </Button>
+          )}
+          {restore && (
+            <Button shortcut="B" onClick={restore}>
+              Restore to here
+            </Button>
+          )}
+          {step?.undoId && (
+            <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>
+              Revert
+            </Button>
+          )}
+          {plan && (
+            <Button shortcut="D" onClick={() => onDrop(plan)}>
+              Drop
+            </Button>
+          )}
+          {plan && (
+            <Button tone="primary" shortcut="A" disabled={!apply} onClick={apply!}>
+              Apply {ticked.length < waiting.length && `${ticked.length} of `}
+              {count(waiting.length, "file")}
+            </Button>
+          )}
         </div>
       </header>
-      <FileTree changed={files} unchanged={tree.value} current={unchangedPath ?? current?.path} flawed={flawed} ticks={ticks} onOpen={(path) => open({ path })}>
+      <FileTree
+        changed={files}
+        unchanged={tree.value}
+        current={unchangedPath ?? current?.path}
+        flawed={flawed}
+        ticks={ticks}
+        onOpen={(path) => open({ path })}
+      >
         <Switch labels={["Changed", "All files"]} value={showsAll} onToggle={toggleAll} />
       </FileTree>
       <section class="changes" aria-label="Changes">
         <div class="tools">
           <span class="faint title">
-            {plan ? "Nothing is written until you apply it." : step?.undoId && <>To take it back in a terminal: <code>txedit undo {step.id}</code></>}
+            {plan
+              ? "Nothing is written until you apply it."
+              : step?.undoId && (
+                  <>
+                    To take it back in a terminal: <code>txedit undo {step.id}</code>
+                  </>
+                )}
           </span>
           <Switch labels={["Unified", "Side by side"]} value={isSplit} onToggle={toggleSplit} />
         </div>
         <div class="callouts">
-          {selection.pinned !== undefined && selection.pinned === selection.id && <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>}
+          {selection.pinned !== undefined && selection.pinned === selection.id && (
+            <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>
+          )}
           {(failure ?? tree.failure) && <FailureCallout failure={(failure ?? tree.failure)!} />}
-          {flawed.size > 0 && <Callout tone="bad" title={`${count(comparison!.problems.length, "syntax problem")} in ${shortList([...flawed])}`} />}
-          {comparison?.notes.map((note) => <Callout key={note} tone="plain"><span><Prose text={note} /></span></Callout>)}
+          {flawed.size > 0 && (
+            <Callout
+              tone="bad"
+              title={`${count(comparison!.problems.length, "syntax problem")} in ${shortList([...flawed])}`}
+            />
+          )}
+          {comparison?.notes.map((note) => (
+            <Callout key={note} tone="plain">
+              <span>
+                <Prose text={note} />
+              </span>
+            </Callout>
+          ))}
         </div>
         {unchangedPath !== undefined ? (
           <UnchangedFile key={unchangedPath} subject={subject} path={unchangedPath}>
-            <Button tone="quiet" label="Back to the changes" onClick={() => setOpened(undefined)}><Icon name="close" /></Button>
+            <Button tone="quiet" label="Back to the changes" onClick={() => setOpened(undefined)}>
+              <Icon name="close" />
+            </Button>
           </UnchangedFile>
         ) : comparison && files.length > 0 ? (
-          <DiffList key={comparison.key} viewKey={comparison.key} files={files} problems={comparison.problems} isSplit={isSplit} current={index < 0 ? undefined : opened}
+          <DiffList
+            key={comparison.key}
+            viewKey={comparison.key}
+            files={files}
+            problems={comparison.problems}
+            isSplit={isSplit}
+            current={index < 0 ? undefined : opened}
             leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
-            trailing={(file) => (file.done
-              ? <span class="tag">{plan ? "landed" : "reverted"}</span>
-              : step?.undoId && <Button tone="quiet" disabled={!canRevert} onClick={() => revertFile(file)}><Icon name="undo" />Revert file</Button>)} />
-        ) : comparison && (
-          <Empty title="No changes"><p>{step ? "Choose All files to read the tree as it was at this moment." : "The files are the same at both moments."}</p></Empty>
+            trailing={(file) =>
+              file.done ? (
+                <span class="tag">{plan ? "landed" : "reverted"}</span>
+              ) : (
+                step?.undoId && (
+                  <Button tone="quiet" disabled={!canRevert} onClick={() => revertFile(file)}>
+                    <Icon name="undo" />
+                    Revert file
+                  </Button>
+                )
+              )
+            }
+          />
+        ) : (
+          comparison && (
+            <Empty title="No changes">
+              <p>
+                {step
+                  ? "Choose All files to read the tree as it was at this moment."
+                  : "The files are the same at both moments."}
+              </p>
+            </Empty>
+          )
         )}
       </section>
     </main>

@@ -23,8 +23,16 @@ function Bars({ moments }: { moments: LogEntry[] }): VNode {
   return (
     <>
       {bars.map(({ added, removed, weight }, index) => (
-        <span key={index} class="bar" style={{ left: percent((index * stepsInBar) / moments.length), height: percent(Math.max(SHORTEST_BAR, weight / heaviest)) }}>
-          <i style={{ flexGrow: added }} /><i style={{ flexGrow: removed }} />
+        <span
+          key={index}
+          class="bar"
+          style={{
+            left: percent((index * stepsInBar) / moments.length),
+            height: percent(Math.max(SHORTEST_BAR, weight / heaviest)),
+          }}
+        >
+          <i style={{ flexGrow: added }} />
+          <i style={{ flexGrow: removed }} />
         </span>
       ))}
     </>
@@ -39,16 +47,42 @@ export function Scrubber({ moments, selection }: { moments: LogEntry[]; selectio
   const isNow = position === moments.length;
   return (
     <footer class="scrubber">
-      <Button tone="quiet" label="Earlier (← or J)" disabled={position === 0} onClick={() => selection.seek(position - 1)}><Icon name="left" /></Button>
-      <Button label={isPlaying ? "Pause (Space)" : "Play (Space)"} disabled={moments.length < 2} onClick={() => selection.setPlaying(!isPlaying)}>
+      <Button
+        tone="quiet"
+        label="Earlier (← or J)"
+        disabled={position === 0}
+        onClick={() => selection.seek(position - 1)}
+      >
+        <Icon name="left" />
+      </Button>
+      <Button
+        label={isPlaying ? "Pause (Space)" : "Play (Space)"}
+        disabled={moments.length < 2}
+        onClick={() => selection.setPlaying(!isPlaying)}
+      >
         <Icon name={isPlaying ? "pause" : "play"} />
       </Button>
-      <Button tone="quiet" label="Later (→ or L)" disabled={isNow} onClick={() => selection.seek(position + 1)}><Icon name="right" /></Button>
+      <Button tone="quiet" label="Later (→ or L)" disabled={isNow} onClick={() => selection.seek(position + 1)}>
+        <Icon name="right" />
+      </Button>
       <div class="track">
-        <span class="range" style={{ left: percent(Math.min(position, pinnedAt) / moments.length), width: percent(Math.abs(position - pinnedAt) / moments.length) }} />
+        <span
+          class="range"
+          style={{
+            left: percent(Math.min(position, pinnedAt) / moments.length),
+            width: percent(Math.abs(position - pinnedAt) / moments.length),
+          }}
+        />
         {bars}
-        <input type="range" min={0} max={moments.length} value={position} aria-label="Moment" aria-valuetext={entry && !isNow ? titleOf(entry) : "Now"}
-          onInput={(event) => selection.seek(event.currentTarget.valueAsNumber)} />
+        <input
+          type="range"
+          min={0}
+          max={moments.length}
+          value={position}
+          aria-label="Moment"
+          aria-valuetext={entry && !isNow ? titleOf(entry) : "Now"}
+          onInput={(event) => selection.seek(event.currentTarget.valueAsNumber)}
+        />
       </div>
       <span class="place">{isNow ? "now" : `${position + 1} of ${moments.length}`}</span>
     </footer>

@@ -30,7 +30,10 @@ export function useSelection({ pending, moments }: Timeline): Selection {
   const [chosen, setChosen] = useState<string>();
   const [pinnedId, pin] = useState<string>();
   const [isPlaying, setPlaying] = useState(false);
-  const listed = useMemo(() => [...pending.map(({ id }) => id), ...(moments.length > 0 ? [NOW] : []), ...moments.map(({ id }) => id)], [pending, moments]);
+  const listed = useMemo(
+    () => [...pending.map(({ id }) => id), ...(moments.length > 0 ? [NOW] : []), ...moments.map(({ id }) => id)],
+    [pending, moments],
+  );
   const newest = moments[0]?.id;
   const lastNewest = useRef(newest);
   const follows = chosen !== undefined && chosen === lastNewest.current && pinnedId === undefined;
@@ -41,7 +44,8 @@ export function useSelection({ pending, moments }: Timeline): Selection {
   }, [id, newest]);
 
   const entry = pending.find((plan) => plan.id === id) ?? moments.find((moment) => moment.id === id);
-  const positionOf = (wanted: string | undefined): number => (moments.length - moments.findIndex((moment) => moment.id === wanted) - 1);
+  const positionOf = (wanted: string | undefined): number =>
+    moments.length - moments.findIndex((moment) => moment.id === wanted) - 1;
   const position = positionOf(id);
   const pinned = pinnedId !== undefined && listed.includes(pinnedId) && entry?.kind !== "plan" ? pinnedId : undefined;
   const goTo = (to: number): void => setChosen(moments[moments.length - 1 - Math.max(0, to)]?.id ?? NOW);
@@ -66,7 +70,14 @@ export function useSelection({ pending, moments }: Timeline): Selection {
   }
 
   return {
-    id, entry, pinned, position, isPlaying, pin, select, subject: subjectOf(),
+    id,
+    entry,
+    pinned,
+    position,
+    isPlaying,
+    pin,
+    select,
+    subject: subjectOf(),
     seek(to) {
       setPlaying(false);
       goTo(to);

@@ -17,7 +17,8 @@ interface Props {
 }
 
 export function StepHeading({ subject, step, moments, files }: Props): VNode {
-  const nameOf = (id: string | undefined): string => (id === undefined ? "now" : `“${titleOf(moments.find((moment) => moment.id === id)!)}”`);
+  const nameOf = (id: string | undefined): string =>
+    id === undefined ? "now" : `“${titleOf(moments.find((moment) => moment.id === id)!)}”`;
   const sum = (side: "added" | "removed"): number | undefined => files?.reduce((total, file) => total + file[side], 0);
   const title = "from" in subject ? `From ${nameOf(subject.from)} to ${nameOf(subject.to)}` : titleOf(step!);
   return (
@@ -26,9 +27,21 @@ export function StepHeading({ subject, step, moments, files }: Props): VNode {
       <div class="line meta">
         <span class="tag accent">{step ? KIND_NAMES[step.kind] : "comparison"}</span>
         {step && notableState(step) && <span class="tag moved">{notableState(step)}</span>}
-        {step && <><code>{step.id}</code><time dateTime={step.time}>{new Date(step.time).toDateString()}, {new Date(step.time).toTimeString().slice(0, CLOCK_LENGTH)}</time></>}
+        {step && (
+          <>
+            <code>{step.id}</code>
+            <time dateTime={step.time}>
+              {new Date(step.time).toDateString()}, {new Date(step.time).toTimeString().slice(0, CLOCK_LENGTH)}
+            </time>
+          </>
+        )}
         {step?.session && <span>session {printable(clip(step.session, SESSION_LENGTH))}</span>}
-        {files && <><span>{count(files.length, "file")}</span><LineCounts added={sum("added")} removed={sum("removed")} /></>}
+        {files && (
+          <>
+            <span>{count(files.length, "file")}</span>
+            <LineCounts added={sum("added")} removed={sum("removed")} />
+          </>
+        )}
       </div>
     </div>
   );

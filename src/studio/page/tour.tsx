@@ -14,28 +14,46 @@ interface Stop {
 
 const STOPS: Stop[] = [
   {
-    title: "Review a plan", part: "actions", show: ({ pending }) => [pending[0]?.id],
+    title: "Review a plan",
+    part: "actions",
+    show: ({ pending }) => [pending[0]?.id],
     text: "This is a scratch project, and an agent has proposed a change to it. Untick any file you do not want, then press `A` to apply the rest.",
   },
   {
-    title: "See its problems first", part: "changes", show: ({ pending }) => [pending.at(-1)?.id],
+    title: "See its problems first",
+    part: "changes",
+    show: ({ pending }) => [pending.at(-1)?.id],
     text: "This plan would break a file's syntax, and the problem is shown at its line. Press `D` to drop it, and `U` to get it back.",
   },
   {
-    title: "Replay what happened", part: "scrubber", show: ({ moments }) => [moments.at(-2)?.id],
+    title: "Replay what happened",
+    part: "scrubber",
+    show: ({ moments }) => [moments.at(-2)?.id],
     text: "Each turn, landing and snapshot is a moment. `Space` plays them, `←` and `→` step, and `T` shows the whole tree as it was.",
   },
   {
-    title: "Revert an old step", part: "actions", show: ({ moments }) => [moments.findLast(({ kind }) => kind === "apply")?.id],
+    title: "Revert an old step",
+    part: "actions",
+    show: ({ moments }) => [moments.findLast(({ kind }) => kind === "apply")?.id],
     text: "Later code imports what this step added. Press `R`: the reverse patch, the conflicts and the imports that would break are shown before anything is written.",
   },
   {
-    title: "Compare any two moments", part: "history", show: ({ moments }) => [NOW, moments.at(-1)?.id],
+    title: "Compare any two moments",
+    part: "history",
+    show: ({ moments }) => [NOW, moments.at(-1)?.id],
     text: "`C` pins a moment; choose another to see all that changed between them. This is everything since the start. `?` lists the keys.",
   },
 ];
 
-export function Tour({ timeline, selection, onClose }: { timeline: Timeline; selection: Selection; onClose: () => void }): VNode {
+export function Tour({
+  timeline,
+  selection,
+  onClose,
+}: {
+  timeline: Timeline;
+  selection: Selection;
+  onClose: () => void;
+}): VNode {
   const [index, setIndex] = useState(0);
   const stop = STOPS[index]!;
   const isLast = index === STOPS.length - 1;
@@ -48,12 +66,25 @@ export function Tour({ timeline, selection, onClose }: { timeline: Timeline; sel
   }, [index]);
   return (
     <aside class="tour" aria-label="Tour" aria-live="polite">
-      <div class="line"><strong class="title">{stop.title}</strong><Button tone="quiet" label="End the tour" onClick={onClose}><Icon name="close" /></Button></div>
-      <p><Prose text={stop.text} /></p>
       <div class="line">
-        <span class="faint title">{index + 1} of {STOPS.length}</span>
-        <Button disabled={index === 0} onClick={() => setIndex(index - 1)}>Back</Button>
-        <Button tone="primary" onClick={() => (isLast ? onClose() : setIndex(index + 1))}>{isLast ? "Done" : "Next"}</Button>
+        <strong class="title">{stop.title}</strong>
+        <Button tone="quiet" label="End the tour" onClick={onClose}>
+          <Icon name="close" />
+        </Button>
+      </div>
+      <p>
+        <Prose text={stop.text} />
+      </p>
+      <div class="line">
+        <span class="faint title">
+          {index + 1} of {STOPS.length}
+        </span>
+        <Button disabled={index === 0} onClick={() => setIndex(index - 1)}>
+          Back
+        </Button>
+        <Button tone="primary" onClick={() => (isLast ? onClose() : setIndex(index + 1))}>
+          {isLast ? "Done" : "Next"}
+        </Button>
       </div>
     </aside>
   );

@@ -22,12 +22,21 @@ const NUMBER_WIDTH = 12;
 
 /** Whatever the case, and with file2 before file10. Intl.Collator does the same, but is slow to start. */
 function sortedByName<Item>(items: Iterable<Item>, nameOf: (item: Item) => string): Item[] {
-  const keyed = [...items].map((item) => ({ item, key: nameOf(item).toLowerCase().replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, "0")) }));
+  const keyed = [...items].map((item) => ({
+    item,
+    key: nameOf(item)
+      .toLowerCase()
+      .replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, "0")),
+  }));
   return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ item }) => item);
 }
 
 /** The rows that are in sight, folders first. A folder that holds only one folder shares its row. */
-export function treeRows(changed: readonly ComparedFile[], unchanged: readonly string[], isOpen: (path: string, holdsChanges: boolean) => boolean): TreeRow[] {
+export function treeRows(
+  changed: readonly ComparedFile[],
+  unchanged: readonly string[],
+  isOpen: (path: string, holdsChanges: boolean) => boolean,
+): TreeRow[] {
   const byPath = new Map(changed.map((file) => [file.path, file]));
   const root = newFolder();
   for (const path of new Set([...byPath.keys(), ...unchanged])) {
@@ -48,7 +57,14 @@ export function treeRows(changed: readonly ComparedFile[], unchanged: readonly s
         [name, folder] = [`${name}/${innerName}`, inner];
       }
       const path = `${prefix}${name}/`;
-      const row = { path, name, depth, changed: folder.changed, isFolder: true, isOpen: isOpen(path, folder.changed.length > 0) };
+      const row = {
+        path,
+        name,
+        depth,
+        changed: folder.changed,
+        isFolder: true,
+        isOpen: isOpen(path, folder.changed.length > 0),
+      };
       rows.push(row);
       if (row.isOpen) list(folder, path, depth + 1);
     }

@@ -19,11 +19,25 @@ interface Props<Item> {
 const OVERSCAN = 8;
 
 /** A scrolling list that draws only what is in view. */
-export function VirtualList<Item>({ items, keyOf, estimate, show = -1, showAgain, align = "auto", overscan = OVERSCAN, attributes, children }: Props<Item>): VNode {
+export function VirtualList<Item>({
+  items,
+  keyOf,
+  estimate,
+  show = -1,
+  showAgain,
+  align = "auto",
+  overscan = OVERSCAN,
+  attributes,
+  children,
+}: Props<Item>): VNode {
   const scroller = useRef<HTMLDivElement>(null);
   const [, redraw] = useState({});
   const options = {
-    count: items.length, overscan, observeElementOffset, observeElementRect, scrollToFn: elementScroll,
+    count: items.length,
+    overscan,
+    observeElementOffset,
+    observeElementRect,
+    scrollToFn: elementScroll,
     getScrollElement: () => scroller.current,
     getItemKey: (index: number) => (index < items.length ? keyOf(items[index]!) : index),
     estimateSize: (index: number) => estimate(items[index]!),
@@ -40,7 +54,9 @@ export function VirtualList<Item>({ items, keyOf, estimate, show = -1, showAgain
     <div {...attributes} ref={scroller}>
       <div class="virtual" style={{ height: `${list.getTotalSize()}px` }}>
         {list.getVirtualItems().map(({ key, index, start }) => (
-          <div key={key} data-index={index} ref={list.measureElement} style={{ top: `${start}px` }}>{children(items[index]!, index)}</div>
+          <div key={key} data-index={index} ref={list.measureElement} style={{ top: `${start}px` }}>
+            {children(items[index]!, index)}
+          </div>
         ))}
       </div>
     </div>

@@ -31,12 +31,23 @@ function withMarks(spans: readonly Span[], changed: readonly boolean[]): Span[] 
 }
 
 function markPair(old: Line, fresh: Line): void {
-  const parts = diffArrays(textOf(old).match(WORD) ?? [], textOf(fresh).match(WORD) ?? [], { maxEditLength: MAX_WORD_EDITS });
+  const parts = diffArrays(textOf(old).match(WORD) ?? [], textOf(fresh).match(WORD) ?? [], {
+    maxEditLength: MAX_WORD_EDITS,
+  });
   if (!parts) return;
-  for (const [line, other] of [[old, "added"], [fresh, "removed"]] as const) {
-    const own = parts.filter((part) => !part[other]).map(({ value, added, removed }) => ({ text: value.join(""), differs: added || removed }));
-    const joinsTwoMarks = (index: number): boolean => own[index]!.text === " " && own[index - 1]?.differs === true && own[index + 1]?.differs === true;
-    line.spans = withMarks(line.spans, own.flatMap(({ text, differs }, index) => Array<boolean>(text.length).fill(differs || joinsTwoMarks(index))));
+  for (const [line, other] of [
+    [old, "added"],
+    [fresh, "removed"],
+  ] as const) {
+    const own = parts
+      .filter((part) => !part[other])
+      .map(({ value, added, removed }) => ({ text: value.join(""), differs: added || removed }));
+    const joinsTwoMarks = (index: number): boolean =>
+      own[index]!.text === " " && own[index - 1]?.differs === true && own[index + 1]?.differs === true;
+    line.spans = withMarks(
+      line.spans,
+      own.flatMap(({ text, differs }, index) => Array<boolean>(text.length).fill(differs || joinsTwoMarks(index))),
+    );
   }
 }
 

@@ -34,13 +34,20 @@ const MAX_LINE_LENGTH = 2000;
 const WHOLE_FILE = 2 ** 30;
 
 function textOf(entry: Entry): string {
-  return entry.kind === "symlink" ? entry.target : entry.kind === "file" && !entry.content.isBinary ? entry.content.text : "";
+  return entry.kind === "symlink"
+    ? entry.target
+    : entry.kind === "file" && !entry.content.isBinary
+      ? entry.content.text
+      : "";
 }
 
 /** Control characters, direction overrides and bytes of an unknown encoding are spelled out, so that none can hide or act. */
 function visible(line: string): string {
   const shown = line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH) : line;
-  return printableLines(shown).replace(/\p{Surrogate}/gu, (unit) => `\\x${(unit.charCodeAt(0) & 0xff).toString(16).padStart(2, "0")}`);
+  return printableLines(shown).replace(
+    /\p{Surrogate}/gu,
+    (unit) => `\\x${(unit.charCodeAt(0) & 0xff).toString(16).padStart(2, "0")}`,
+  );
 }
 
 /** One side of a diff. A small file is coloured whole, so that a hunk inside a comment or a string looks right. */
@@ -63,12 +70,19 @@ class Side {
   colour(start: number, length: number): void {
     if (this.#isSmall && this.#spans.size > 0) return;
     const [from, to] = this.#isSmall ? [0, this.lines.length] : [start, start + length];
-    highlight(this.#path, this.lines.slice(from, to).map(visible)).forEach((spans, index) => this.#spans.set(from + index, spans));
+    highlight(this.#path, this.lines.slice(from, to).map(visible)).forEach((spans, index) =>
+      this.#spans.set(from + index, spans),
+    );
   }
 
   line(index: number): Pick<LineRow, "spans" | "remark"> {
     const cut = (this.lines[index]?.length ?? 0) - MAX_LINE_LENGTH;
-    const remark = cut > 0 ? `and ${count(cut, "more character")}` : this.#endsOpen && index === this.lines.length - 1 ? "no final newline" : undefined;
+    const remark =
+      cut > 0
+        ? `and ${count(cut, "more character")}`
+        : this.#endsOpen && index === this.lines.length - 1
+          ? "no final newline"
+          : undefined;
     return { spans: this.#spans.get(index) ?? [], remark };
   }
 }
@@ -77,10 +91,19 @@ function hunkRows({ oldStart, newStart, lines }: Hunk, old: Side, fresh: Side): 
   old.colour(oldStart, lines.length);
   fresh.colour(newStart, lines.length);
   const rows = lines.map(({ sign }): LineRow => ({
-    sign, ...(sign === "-" ? old.line(oldStart) : fresh.line(newStart)), old: sign === "+" ? undefined : ++oldStart, new: sign === "-" ? undefined : ++newStart,
+    sign,
+    ...(sign === "-" ? old.line(oldStart) : fresh.line(newStart)),
+    old: sign === "+" ? undefined : ++oldStart,
+    new: sign === "-" ? undefined : ++newStart,
   }));
-  for (const { index, 0: run, 1: removed } of rows.map(({ sign }) => sign).join("").matchAll(/(-+)\+*/g)) {
-    markChangedWords(rows.slice(index, index + removed!.length), rows.slice(index + removed!.length, index + run.length));
+  for (const { index, 0: run, 1: removed } of rows
+    .map(({ sign }) => sign)
+    .join("")
+    .matchAll(/(-+)\+*/g)) {
+    markChangedWords(
+      rows.slice(index, index + removed!.length),
+      rows.slice(index + removed!.length, index + run.length),
+    );
   }
   return rows;
 }
@@ -97,12 +120,19 @@ function factsOf({ before, after }: FilePair, isBinary: boolean): string[] {
   if (shown.kind === "symlink") facts.push("Symbolic link");
   if (shown.kind === "directory") facts.push("Folder");
   if (shown.kind === "file" && shown.content.size === 0) facts.push("Empty file");
-  const sizes = [...new Set([before, after])].flatMap((entry) => (entry.kind === "file" ? [byteSize(entry.content.size)] : []));
+  const sizes = [...new Set([before, after])].flatMap((entry) =>
+    entry.kind === "file" ? [byteSize(entry.content.size)] : [],
+  );
   if (isBinary) facts.push(`Binary, ${sizes.join(" → ")}`);
   compare("Kind", (entry) => (entry.kind === "absent" ? undefined : entry.kind));
   compare("Mode", (entry) => ("mode" in entry ? entry.mode.toString(8) : undefined));
-  compare("Encoding", (entry) => text(entry) && text(entry)!.encoding.name + (text(entry)!.encoding.bom ? " with BOM" : ""));
-  compare("Line endings", (entry) => (/[\r\n]/.test(text(entry)?.text ?? "") ? (ENDING_NAMES[uniformEnding(text(entry)!.text)!] ?? "mixed") : undefined));
+  compare(
+    "Encoding",
+    (entry) => text(entry) && text(entry)!.encoding.name + (text(entry)!.encoding.bom ? " with BOM" : ""),
+  );
+  compare("Line endings", (entry) =>
+    /[\r\n]/.test(text(entry)?.text ?? "") ? (ENDING_NAMES[uniformEnding(text(entry)!.text)!] ?? "mixed") : undefined,
+  );
   return facts;
 }
 
@@ -110,11 +140,20 @@ function factsOf({ before, after }: FilePair, isBinary: boolean): string[] {
 export function fileView(pair: FilePair, whole = false): FileView {
   const { path, before, after } = pair;
   const { hunks, summary } = diffPair(pair, { context: whole ? WHOLE_FILE : undefined });
-  const endings = new Set([before, after].map(textOf).filter((text) => text.includes("\n")).map(uniformEnding));
+  const endings = new Set(
+    [before, after]
+      .map(textOf)
+      .filter((text) => text.includes("\n"))
+      .map(uniformEnding),
+  );
   const hidesCr = endings.size === 1 && endings.has("\r\n");
   const [old, fresh] = [new Side(pair.from ?? path, before, hidesCr), new Side(path, after, hidesCr)];
-  if (whole && hunks.length === 0 && !summary.binary) hunks.push({ oldStart: 0, newStart: 0, lines: fresh.lines.map((text) => ({ sign: " ", text })) });
-  const facts = factsOf(pair, [before, after].some((entry) => entry.kind === "file" && entry.content.isBinary));
+  if (whole && hunks.length === 0 && !summary.binary)
+    hunks.push({ oldStart: 0, newStart: 0, lines: fresh.lines.map((text) => ({ sign: " ", text })) });
+  const facts = factsOf(
+    pair,
+    [before, after].some((entry) => entry.kind === "file" && entry.content.isBinary),
+  );
   const rows: Row[] = [];
   let shownUpTo = 0;
   let omitted = 0;
@@ -126,7 +165,8 @@ export function fileView(pair: FilePair, whole = false): FileView {
     for (const row of hunkRows({ ...hunk, lines }, old, fresh)) rows.push(row);
     shownUpTo = hunk.newStart + lines.filter(({ sign }) => sign !== "-").length;
   }
-  if (omitted > 0) facts.push(`The last ${count(omitted, "line")} are not shown; \`txedit show ID --patch\` prints them all`);
+  if (omitted > 0)
+    facts.push(`The last ${count(omitted, "line")} are not shown; \`txedit show ID --patch\` prints them all`);
   else if (!summary.binary && fresh.lines.length > shownUpTo) rows.push({ gap: fresh.lines.length - shownUpTo });
   return { rows, facts, symbols: symbolChanges([{ path, before, after }])[0] };
 }

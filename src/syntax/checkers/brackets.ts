@@ -4,7 +4,8 @@ import { type Finding, findingAt } from "../findings.ts";
 const TOKENS = {
   c: /\/\*[^]*?\*\/|\/\/(?:\\\r?\n|.)*|^[ \t]*#(?:\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|\\\r?\n|.)*|R"([^\s()\\]{0,16})\([^]*?\)\1"|\b\d[\w']*|"(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\*|[()[\]{}]/gm,
   // Kotlin and Swift, whose strings can hold code that holds strings.
-  interpolated: /\/\*[^]*?\*\/|\/\/.*|(#+)"[^]*?"\1|"""[^]*?"{3,}|"(?:\$\{(?:[^{}\n]|\{[^}\n]*\})*\}|\\\([^)\n]*\)|\\[^(]|\$(?!\{)|[^"\\$\n])*"|'(?:\\.[^'\n]*|[^'\n])'|`.*?`|\/\*|[()[\]{}]/g,
+  interpolated:
+    /\/\*[^]*?\*\/|\/\/.*|(#+)"[^]*?"\1|"""[^]*?"{3,}|"(?:\$\{(?:[^{}\n]|\{[^}\n]*\})*\}|\\\([^)\n]*\)|\\[^(]|\$(?!\{)|[^"\\$\n])*"|'(?:\\.[^'\n]*|[^'\n])'|`.*?`|\/\*|[()[\]{}]/g,
   css: /\/\*[^]*?\*\/|\\.|url\((?:\\.|[^"'()\\])*\)|"(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\\r?\n|\\.|[^'\\\n])*'|\/\*|[()[\]{}]/g,
 };
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
@@ -39,7 +40,8 @@ export function unpairedBracket(text: string, dialect: keyof typeof TOKENS): Fin
     if (token in CLOSERS) open.push(index);
     else if (")]}".includes(token)) {
       const opener = open.pop();
-      if (opener === undefined || (token !== "}" && text[opener] === "{")) return unpaired(index, `"${token}" closes nothing`);
+      if (opener === undefined || (token !== "}" && text[opener] === "{"))
+        return unpaired(index, `"${token}" closes nothing`);
       if (CLOSERS[text[opener]!] !== token) return neverClosed(opener);
     }
   }

@@ -2,4 +2,5 @@
 import fs from "node:fs";
 import { judgeScript, type Script } from "./oxc.ts";
 
-for (const script of JSON.parse(fs.readFileSync(0, "utf8")) as Script[]) process.stdout.write(`${JSON.stringify(judgeScript(script))}\n`);
+for (const script of JSON.parse(fs.readFileSync(0, "utf8")) as Script[])
+  process.stdout.write(`${JSON.stringify(judgeScript(script))}\n`);

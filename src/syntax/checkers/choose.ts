@@ -8,7 +8,10 @@ import { tomlChecker } from "./toml.ts";
 import { yamlChecker } from "./yaml.ts";
 
 const DATA_FORMATS: [RegExp, Checker][] = [
-  [/\.(jsonc?|ipynb|webmanifest|geojson|har|avsc|code-workspace|code-snippets|babelrc|jshintrc|swcrc)$|(^|\/)(composer|Pipfile|flake|deno|bun)\.lock$/i, jsonChecker],
+  [
+    /\.(jsonc?|ipynb|webmanifest|geojson|har|avsc|code-workspace|code-snippets|babelrc|jshintrc|swcrc)$|(^|\/)(composer|Pipfile|flake|deno|bun)\.lock$/i,
+    jsonChecker,
+  ],
   [/\.(jsonl|ndjson)$/i, jsonLinesChecker],
   [/\.(ya?ml|clang-format|clang-tidy|cff)$/i, yamlChecker],
   [/\.toml$|(^|\/)(Pipfile|(Cargo|poetry|uv|pdm)\.lock)$/i, tomlChecker],
@@ -22,7 +25,12 @@ export function checkerFor(path: string, head: string): Checker | undefined {
   if (data) return data[1];
   const grammar = grammarFor(path, head);
   if (grammar && !checkers.has(grammar)) {
-    checkers.set(grammar, (grammar.checker === "oxc" ? javascriptChecker : grammar.checker === "python" ? pythonChecker : grammarChecker)(grammar));
+    checkers.set(
+      grammar,
+      (grammar.checker === "oxc" ? javascriptChecker : grammar.checker === "python" ? pythonChecker : grammarChecker)(
+        grammar,
+      ),
+    );
   }
   return grammar && checkers.get(grammar);
 }

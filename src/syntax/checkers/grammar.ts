@@ -20,12 +20,21 @@ const LINES_LOST = 10;
 
 function toFinding(node: Node, text: string): Finding {
   const [start, end] = [Math.min(node.startIndex, text.length), Math.min(node.endIndex, text.length)];
-  const quoted = clip(text.slice(start, Math.min(end, start + QUOTED_LENGTH + 1)).trim().split(/\r?\n/, 1)[0]!, QUOTED_LENGTH);
+  const quoted = clip(
+    text
+      .slice(start, Math.min(end, start + QUOTED_LENGTH + 1))
+      .trim()
+      .split(/\r?\n/, 1)[0]!,
+    QUOTED_LENGTH,
+  );
   const laterLines = text.slice(start, end).trimEnd().split("\n").length - 1;
-  const message = node.isMissing ? `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`
-    : !node.isError ? `a separator or closing token is missing${quoted && ` in "${quoted}"`}`
-    : laterLines > 0 ? `cannot parse from "${quoted}" to line ${node.startPosition.row + laterLines + 1}: look for an unclosed bracket, string or block`
-    : `unexpected "${quoted}"`;
+  const message = node.isMissing
+    ? `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`
+    : !node.isError
+      ? `a separator or closing token is missing${quoted && ` in "${quoted}"`}`
+      : laterLines > 0
+        ? `cannot parse from "${quoted}" to line ${node.startPosition.row + laterLines + 1}: look for an unclosed bracket, string or block`
+        : `unexpected "${quoted}"`;
   return { start, end, message, kind: "grammar" };
 }
 
@@ -38,7 +47,8 @@ function findErrors(root: Node, text: string): Finding[] {
     const faulty = children.filter((child): child is Node => child !== null && (child.hasError || child.isMissing));
     // A missing token that the grammar hides shows only as an error without a faulty child.
     if (node.isError || faulty.length === 0) findings.push(toFinding(node, text));
-    for (const child of faulty.toReversed()) if (!node.isError || child.startIndex > node.startIndex) waiting.push(child);
+    for (const child of faulty.toReversed())
+      if (!node.isError || child.startIndex > node.startIndex) waiting.push(child);
   }
   return findings;
 }
@@ -61,7 +71,8 @@ function markDoubtful(findings: Finding[], text: string, { blindSpots = [], brac
     const [first, last] = [lines.position(finding.start).line, lines.position(finding.end).line];
     // The statement may have begun on the lines above.
     let line = first;
-    while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH))) line--;
+    while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH)))
+      line--;
     finding.isDoubtful = patterns.some((pattern) => pattern.test(finding.message));
     // An unclosed bracket makes one finding of all that follows. Unless brackets are paired apart, only its head can excuse it.
     const reach = brackets ? last : Math.min(last, first + LINES_AROUND);
@@ -89,19 +100,23 @@ function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
     for (const finding of findings) finding.isDoubtful ||= !isMissingAtLineEnd(finding, text);
   }
   const bracket = grammar.brackets && unpairedBracket(text, grammar.brackets);
-  return { findings: bracket ? [bracket, ...findings.filter(({ message }) => !/^missing "[)\]}]"/.test(message))] : findings, horizon };
+  return {
+    findings: bracket ? [bracket, ...findings.filter(({ message }) => !/^missing "[)\]}]"/.test(message))] : findings,
+    horizon,
+  };
 }
 
 export function grammarChecker(grammar: Grammar): Checker {
   return {
     maxLength: MAX_PARSED_LENGTH,
-    check: (subjects) => subjects.map((subject) => {
-      try {
-        return judge(grammar, subject);
-      } catch (error) {
-        if (error instanceof TxError && error.code === "LIMIT") return notJudged("took too long to parse");
-        throw error;
-      }
-    }),
+    check: (subjects) =>
+      subjects.map((subject) => {
+        try {
+          return judge(grammar, subject);
+        } catch (error) {
+          if (error instanceof TxError && error.code === "LIMIT") return notJudged("took too long to parse");
+          throw error;
+        }
+      }),
   };
 }

@@ -10,12 +10,15 @@ import { judgeScript, parsesCleanly, type Script } from "./oxc.ts";
 const SAFE = { length: 256 * 1024, anyShapeLength: 2000, lineLength: 5000, brackets: 500, chainLinks: 1500 };
 /** Each holds its syntax tree until the main thread looks at it. */
 const PARSES_AT_ONCE = 32;
-const DEPTH_STEPS = Int8Array.from({ length: 128 }, (_, code) => Number("([{".includes(String.fromCharCode(code))) - Number(")]}".includes(String.fromCharCode(code))));
+const DEPTH_STEPS = Int8Array.from(
+  { length: 128 },
+  (_, code) => Number("([{".includes(String.fromCharCode(code))) - Number(")]}".includes(String.fromCharCode(code))),
+);
 
 function isSafeInProcess(text: string): boolean {
   if (text.length <= SAFE.anyShapeLength) return true;
   if (text.length > SAFE.length) return false;
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     if (end - start > SAFE.lineLength) return false;
     start = end;
@@ -31,7 +34,11 @@ function isSafeInProcess(text: string): boolean {
 function judgeApart(scripts: Script[]): Verdict[] {
   const verdicts: Verdict[] = [];
   while (verdicts.length < scripts.length) {
-    const { stdout } = runParser(process.execPath, [entryFile("check-scripts")], JSON.stringify(scripts.slice(verdicts.length)));
+    const { stdout } = runParser(
+      process.execPath,
+      [entryFile("check-scripts")],
+      JSON.stringify(scripts.slice(verdicts.length)),
+    );
     for (const line of (stdout ?? "").split("\n").slice(0, -1)) verdicts.push(JSON.parse(line) as Verdict);
     if (verdicts.length < scripts.length) verdicts.push(notJudged("is nested too deeply for the parser"));
   }
@@ -56,17 +63,25 @@ export function javascriptChecker(grammar: Grammar): Checker {
     async clearInBackground(subjects) {
       const clean: boolean[] = [];
       const queue = subjects.entries();
-      await Promise.all(Array.from({ length: PARSES_AT_ONCE }, async () => {
-        for (const [at, { path, text }] of queue) clean[at] = isSafeInProcess(text) && (await parsesCleanly({ path, text, isTypeScript }));
-      }));
+      await Promise.all(
+        Array.from({ length: PARSES_AT_ONCE }, async () => {
+          for (const [at, { path, text }] of queue)
+            clean[at] = isSafeInProcess(text) && (await parsesCleanly({ path, text, isTypeScript }));
+        }),
+      );
       return clean;
     },
-    check: (subjects) => judgeAll(subjects.map(({ path, text }) => ({ path, text, isTypeScript }))).map((verdict, at) => {
-      const { text, earlier } = subjects[at]!;
-      const old = isTypeScript || verdict.findings.length === 0 ? undefined : earlier?.();
-      // A .js file that held type annotations before is Flow without its pragma, which is near enough to TSX.
-      const isTyped = old && !/\.[cm]?tsx?$/.test(old.path) && !isValid(old.path, old.text, false) && isValid("typed.tsx", old.text, true);
-      return isTyped ? judgeAll([{ path: "typed.tsx", text, isTypeScript: true }])[0]! : verdict;
-    }),
+    check: (subjects) =>
+      judgeAll(subjects.map(({ path, text }) => ({ path, text, isTypeScript }))).map((verdict, at) => {
+        const { text, earlier } = subjects[at]!;
+        const old = isTypeScript || verdict.findings.length === 0 ? undefined : earlier?.();
+        // A .js file that held type annotations before is Flow without its pragma, which is near enough to TSX.
+        const isTyped =
+          old &&
+          !/\.[cm]?tsx?$/.test(old.path) &&
+          !isValid(old.path, old.text, false) &&
+          isValid("typed.tsx", old.text, true);
+        return isTyped ? judgeAll([{ path: "typed.tsx", text, isTypeScript: true }])[0]! : verdict;
+      }),
   };
 }

@@ -5,14 +5,17 @@ const MAX_LENGTH = 16 * 1024 * 1024;
 const MAX_FINDINGS = 1000;
 
 /** Files whose readers take comments and trailing commas. */
-const WITH_COMMENTS = new RegExp([
-  String.raw`\.(jsonc|code-workspace|code-snippets|sublime-\w+)$`,
-  String.raw`(^|/)(\.vscode|\.devcontainer|\.zed|\.cursor|Code/User|zed)/(.*/)?[^/]+\.json$`,
-  String.raw`(^|[/.])([tj]sconfig|appsettings|\.?eslintrc|\.?babelrc|\.?oxlintrc|\.?oxfmtrc|api-extractor)([.-][^/]*)?\.json$|(^|/)tsconfigs?/(?!package)[^/]+\.json$`,
-  String.raw`(^|/)\.?(txedit|devcontainer|deno|turbo|nx|project|rush|biome|tslint|typedoc|tsdoc|cspell|markdownlint|pyrightconfig|wrangler|opencode)\.json$`,
-  String.raw`(^|/)(launchSettings|language-configuration|renovate|angular|babel\.config|\.mocharc|[^/]*-(color|icon)-theme)\.json$`,
-  String.raw`(^|/)(\.(babelrc|jshintrc|swcrc)|bun\.lock)$`,
-].join("|"), "i");
+const WITH_COMMENTS = new RegExp(
+  [
+    String.raw`\.(jsonc|code-workspace|code-snippets|sublime-\w+)$`,
+    String.raw`(^|/)(\.vscode|\.devcontainer|\.zed|\.cursor|Code/User|zed)/(.*/)?[^/]+\.json$`,
+    String.raw`(^|[/.])([tj]sconfig|appsettings|\.?eslintrc|\.?babelrc|\.?oxlintrc|\.?oxfmtrc|api-extractor)([.-][^/]*)?\.json$|(^|/)tsconfigs?/(?!package)[^/]+\.json$`,
+    String.raw`(^|/)\.?(txedit|devcontainer|deno|turbo|nx|project|rush|biome|tslint|typedoc|tsdoc|cspell|markdownlint|pyrightconfig|wrangler|opencode)\.json$`,
+    String.raw`(^|/)(launchSettings|language-configuration|renovate|angular|babel\.config|\.mocharc|[^/]*-(color|icon)-theme)\.json$`,
+    String.raw`(^|/)(\.(babelrc|jshintrc|swcrc)|bun\.lock)$`,
+  ].join("|"),
+  "i",
+);
 /** Files whose readers are known to refuse comments, whatever the file holds now. */
 const STRICT = /(^|\/)(package|package-lock|composer)\.json$/;
 
@@ -40,10 +43,17 @@ function findErrors(text: string, isLenient: boolean): Finding[] {
   const onError = (error: ParseErrorCode, offset: number): void => {
     if (offset === findings.at(-1)?.start) return;
     const code = printParseErrorCode(error);
-    if (findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase())) === MAX_FINDINGS) throw enough;
+    if (
+      findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase())) === MAX_FINDINGS
+    )
+      throw enough;
   };
   try {
-    visit(text, { onError }, { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient });
+    visit(
+      text,
+      { onError },
+      { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient },
+    );
   } catch (error) {
     if (error !== enough) throw error;
   }
@@ -55,8 +65,12 @@ function allowsComments({ path, earlier }: Subject): boolean {
   if (STRICT.test(path)) return false;
   if (WITH_COMMENTS.test(path)) return true;
   const old = earlier?.();
-  return old?.path === path && /\/[/*]/.test(old.text) && findErrors(old.text, true).length === 0
-    && findErrors(old.text, false).some(({ message }) => message === MESSAGES.InvalidCommentToken);
+  return (
+    old?.path === path &&
+    /\/[/*]/.test(old.text) &&
+    findErrors(old.text, true).length === 0 &&
+    findErrors(old.text, false).some(({ message }) => message === MESSAGES.InvalidCommentToken)
+  );
 }
 
 function limited(findings: Finding[]): Verdict {

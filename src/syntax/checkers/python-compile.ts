@@ -52,7 +52,11 @@ sys.stdout.buffer.write(('{"minor":%d,"results":[%s]}' % (sys.version_info[1], "
 
 /** Undefined when that Python does not run or is too old. -I and -S keep the project's and the user's modules out, -B writes nothing. */
 export function compileAll(python: string, texts: readonly string[]): CompiledBatch | undefined {
-  const { status, stdout } = runParser(python, ["-I", "-S", "-B", "-c", PROGRAM], texts.map((text) => text.replaceAll("\0", "\x01")).join("\0"));
+  const { status, stdout } = runParser(
+    python,
+    ["-I", "-S", "-B", "-c", PROGRAM],
+    texts.map((text) => text.replaceAll("\0", "\x01")).join("\0"),
+  );
   if (status !== 0 || !stdout.startsWith('{"minor"')) return undefined;
   const batch = JSON.parse(stdout) as CompiledBatch;
   return batch.minor >= OLDEST_MINOR ? batch : undefined;
@@ -68,6 +72,7 @@ function isShim(program: string): boolean {
  */
 export function findPythons(): { chosen: string | undefined; quick: string | undefined } {
   const [chosen, ...others] = programsNamed("python3");
-  const isUsable = (program: string): boolean => !isShim(program) && !(process.platform === "darwin" && program === "/usr/bin/python3");
+  const isUsable = (program: string): boolean =>
+    !isShim(program) && !(process.platform === "darwin" && program === "/usr/bin/python3");
   return { chosen, quick: chosen !== undefined && isShim(chosen) ? others.find(isUsable) : undefined };
 }

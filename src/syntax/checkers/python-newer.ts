@@ -34,17 +34,37 @@ function withoutTypeParameters(node: Node, text: string): Splice[] {
 const NEWER_SYNTAX: { since: number; type: string; rewrite: (node: Node, text: string) => Splice[] }[] = [
   { since: 10, type: "match_statement", rewrite: asCondition },
   { since: 10, type: "case_clause", rewrite: asCondition },
-  { since: 11, type: "except_clause", rewrite: (node, text) => (node.child(1)?.type === "*" ? [standIn(text, node.child(1)!.startIndex, node.child(1)!.endIndex)] : []) },
+  {
+    since: 11,
+    type: "except_clause",
+    rewrite: (node, text) =>
+      node.child(1)?.type === "*" ? [standIn(text, node.child(1)!.startIndex, node.child(1)!.endIndex)] : [],
+  },
   { since: 11, type: "splat_type", rewrite: (node, text) => [standIn(text, node.startIndex, node.endIndex, "_")] },
-  { since: 12, type: "string", rewrite: (node, text) => (/^r?fr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []) },
+  {
+    since: 12,
+    type: "string",
+    rewrite: (node, text) => (/^r?fr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []),
+  },
   { since: 13, type: "function_definition", rewrite: withoutTypeParameters },
   { since: 13, type: "class_definition", rewrite: withoutTypeParameters },
-  { since: 13, type: "type_alias_statement", rewrite: (node, text) => [standIn(text, node.startIndex, childOfType(node, "=")?.startIndex ?? node.endIndex, "_")] },
-  { since: 14, type: "string", rewrite: (node, text) => (/^r?tr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []) },
+  {
+    since: 13,
+    type: "type_alias_statement",
+    rewrite: (node, text) => [standIn(text, node.startIndex, childOfType(node, "=")?.startIndex ?? node.endIndex, "_")],
+  },
+  {
+    since: 14,
+    type: "string",
+    rewrite: (node, text) => (/^r?tr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []),
+  },
   {
     since: 14,
     type: "except_clause",
-    rewrite: (node, text) => node.children.flatMap((child) => (child?.type === "," ? [standIn(text, child.startIndex, child.endIndex, "|")] : [])),
+    rewrite: (node, text) =>
+      node.children.flatMap((child) =>
+        child?.type === "," ? [standIn(text, child.startIndex, child.endIndex, "|")] : [],
+      ),
   },
 ];
 
@@ -52,9 +72,14 @@ const NEWER_SYNTAX: { since: number; type: string; rewrite: (node: Node, text: s
 export function withoutNewerSyntax(grammar: Grammar, path: string, text: string, minor: number): string {
   const rules = NEWER_SYNTAX.filter(({ since }) => since > minor);
   if (rules.length === 0) return text;
-  const splices = withTree(grammar, path, text, (root) => root.descendantsOfType([...new Set(rules.map(({ type }) => type))])
-    .flatMap((node) => rules.flatMap(({ type, rewrite }) => (node?.type === type ? rewrite(node, text) : []))));
+  const splices = withTree(grammar, path, text, (root) =>
+    root
+      .descendantsOfType([...new Set(rules.map(({ type }) => type))])
+      .flatMap((node) => rules.flatMap(({ type, rewrite }) => (node?.type === type ? rewrite(node, text) : []))),
+  );
   let reached = 0;
-  const outermost = splices.sort((a, b) => a.start - b.start).filter(({ start, end }) => start >= reached && end <= text.length && (reached = end) > 0);
+  const outermost = splices
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start, end }) => start >= reached && end <= text.length && (reached = end) > 0);
   return applySplices(text, outermost, path);
 }

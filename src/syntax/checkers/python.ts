@@ -14,7 +14,9 @@ function toVerdict({ errors, isComplete }: Compiled, text: string): Verdict {
   if (errors.length === 0) return CLEAN;
   const lines = new LineIndex(text);
   const findings = errors.map(([line, column, message]) => {
-    const before = Array.from(lines.text(line).slice(0, 2 * column)).slice(0, Math.max(0, column - 1)).join("");
+    const before = Array.from(lines.text(line).slice(0, 2 * column))
+      .slice(0, Math.max(0, column - 1))
+      .join("");
     return findingAt(lines.start(line) + before.length, message);
   });
   return { findings, horizon: isComplete ? undefined : findings.at(-1)!.start };
@@ -31,14 +33,23 @@ function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): st
 
 /** One process for the batch, and a second only if a text that failed holds syntax newer than that Python. */
 function judgeWith(python: string, grammar: Grammar, subjects: readonly Subject[]): Verdict[] | undefined {
-  const batch = compileAll(python, subjects.map(({ text }) => text));
+  const batch = compileAll(
+    python,
+    subjects.map(({ text }) => text),
+  );
   if (!batch) return undefined;
   const verdicts = batch.results.map((result, at) => toVerdict(result, subjects[at]!.text));
   const retries = subjects.flatMap((subject, at) => {
     const text = verdicts[at]!.findings.length > 0 ? olderForm(grammar, subject, batch.minor) : subject.text;
     return text === subject.text ? [] : [{ at, text }];
   });
-  const second = retries.length > 0 ? compileAll(python, retries.map(({ text }) => text)) : undefined;
+  const second =
+    retries.length > 0
+      ? compileAll(
+          python,
+          retries.map(({ text }) => text),
+        )
+      : undefined;
   second?.results.forEach((result, index) => {
     const { at } = retries[index]!;
     const [first, retried] = [verdicts[at]!, toVerdict(result, subjects[at]!.text)];
@@ -57,12 +68,24 @@ export function pythonChecker(grammar: Grammar): Checker {
     check(subjects) {
       const { chosen, quick } = findPythons();
       // What one Python 3 accepts is Python. Only a refusal is worth the wait for the chosen one.
-      if (quick && compileAll(quick, subjects.map(({ text }) => text))?.results.every(({ errors }) => errors?.length === 0)) return subjects.map(() => CLEAN);
+      if (
+        quick &&
+        compileAll(
+          quick,
+          subjects.map(({ text }) => text),
+        )?.results.every(({ errors }) => errors?.length === 0)
+      )
+        return subjects.map(() => CLEAN);
       for (const python of [chosen, quick]) {
         const verdicts = python === undefined ? undefined : judgeWith(python, grammar, subjects);
         if (verdicts) return verdicts;
       }
-      return fallback.check(subjects).map((verdict) => ({ ...verdict, note: "had no check of its indentation, for want of a working python3 on PATH" }));
+      return fallback
+        .check(subjects)
+        .map((verdict) => ({
+          ...verdict,
+          note: "had no check of its indentation, for want of a working python3 on PATH",
+        }));
     },
   };
 }

@@ -10,7 +10,7 @@ const MAX_FINDINGS = 20;
 function judge({ text }: Subject): Verdict {
   const { parse, TomlError } = loadPackage<typeof Toml>("smol-toml");
   const findings: Finding[] = [];
-  for (let rest = text; findings.length < MAX_FINDINGS; ) {
+  for (let rest = text; findings.length < MAX_FINDINGS;) {
     try {
       parse(rest, { integersAsBigInt: true });
       return { findings };
@@ -19,7 +19,12 @@ function judge({ text }: Subject): Verdict {
       const lines = new LineIndex(rest);
       const [start, line] = [lines.start(error.line), lines.text(error.line)];
       if (line.trim() === "" && findings.length > 0) break;
-      findings.push(findingAt(Math.min(start + error.column - 1, text.length), error.message.split("\n", 1)[0]!.replace("Invalid TOML document: ", "")));
+      findings.push(
+        findingAt(
+          Math.min(start + error.column - 1, text.length),
+          error.message.split("\n", 1)[0]!.replace("Invalid TOML document: ", ""),
+        ),
+      );
       rest = rest.slice(0, start) + " ".repeat(line.length) + rest.slice(start + line.length);
     }
   }

@@ -14,7 +14,8 @@ function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Finding[
   yaml.visit(document, {
     Node(_, node) {
       if (yaml.isAlias(node)) {
-        if (!anchors.has(node.source)) findings.push(findingAt(node.range![0], `the alias *${node.source} has no anchor before it`));
+        if (!anchors.has(node.source))
+          findings.push(findingAt(node.range![0], `the alias *${node.source} has no anchor before it`));
         return;
       }
       if (node.anchor) anchors.add(node.anchor);
@@ -22,7 +23,8 @@ function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Finding[
       const seen = new Set<unknown>();
       for (const { key } of node.items) {
         if (!yaml.isScalar(key) || key.source === "<<") continue;
-        if (seen.has(key.value)) findings.push(findingAt(key.range![0], `the key "${String(key.value)}" stands twice in one mapping`));
+        if (seen.has(key.value))
+          findings.push(findingAt(key.range![0], `the key "${String(key.value)}" stands twice in one mapping`));
         seen.add(key.value);
       }
     },
@@ -36,8 +38,12 @@ function findErrors(text: string): Finding[] | undefined {
   const errors = "empty" in documents ? documents.errors : documents.flatMap((document) => document.errors);
   if (errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return undefined;
   // Tags belong to the file's reader: !Ref, !!python/object, !vault.
-  const syntax = errors.filter(({ code }) => code !== "TAG_RESOLVE_FAILED").map(({ pos, message }) => findingAt(pos[0], message));
-  return [...syntax, ...documents.flatMap((document) => findBadReferences(yaml, document))].sort((a, b) => a.start - b.start);
+  const syntax = errors
+    .filter(({ code }) => code !== "TAG_RESOLVE_FAILED")
+    .map(({ pos, message }) => findingAt(pos[0], message));
+  return [...syntax, ...documents.flatMap((document) => findBadReferences(yaml, document))].sort(
+    (a, b) => a.start - b.start,
+  );
 }
 
 function judge({ text }: Subject): Verdict {
