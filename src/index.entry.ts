@@ -6,10 +6,10 @@ export { type ErrorCode, type ErrorDetails, type ErrorObject, type Problem, TxEr
 export type { FileSummary } from "./change/file-diff.ts";
 export { open, type TxWorkspace } from "./library.ts";
 export type { Tx } from "./script/api.ts";
-export type { LogEntry, LogResult, ShowResult, StatusResult } from "./workspace/inspect.ts";
+export type { LogEntry, LogResult, ShowResult, StatusResult } from "./workspace/history/inspect.ts";
 export type { ApplyOptions, EditOptions, ViewOptions } from "./workspace/options.ts";
 export type { EditResult } from "./workspace/result.ts";
-export type { SnapResult } from "./workspace/snapshots.ts";
+export type { SnapResult } from "./workspace/history/snapshots.ts";
 
 /** The running script's `tx`. A program of your own gets one from `open().edit((tx) => …)`. */
 export const tx: Tx = new Proxy({} as Tx, {

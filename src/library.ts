@@ -1,8 +1,8 @@
 import { asTxError } from "./base/error.ts";
 import type { PatchOptions } from "./patch/apply.ts";
 import type { Tx } from "./script/api.ts";
-import { apply, redo, undo } from "./workspace/apply.ts";
-import { edit, patch } from "./workspace/edit.ts";
+import { apply, redo, undo } from "./workspace/land/apply.ts";
+import { edit, patch } from "./workspace/edit/edit.ts";
 import {
   log,
   type LogOptions,
@@ -12,11 +12,11 @@ import {
   type ShowResult,
   status,
   type StatusResult,
-} from "./workspace/inspect.ts";
+} from "./workspace/history/inspect.ts";
 import type { ApplyOptions, EditOptions, ViewOptions } from "./workspace/options.ts";
-import { restore, type RestoreOptions } from "./workspace/restore.ts";
+import { restore, type RestoreOptions } from "./workspace/land/restore.ts";
 import type { EditResult } from "./workspace/result.ts";
-import { diff, type DiffResult, snap, type SnapOptions, type SnapResult } from "./workspace/snapshots.ts";
+import { diff, type DiffResult, snap, type SnapOptions, type SnapResult } from "./workspace/history/snapshots.ts";
 import {
   beforeTool,
   type BeginOptions,
@@ -26,8 +26,8 @@ import {
   type ToolOptions,
   type TurnOptions,
   type TurnResult,
-} from "./workspace/turns.ts";
-import { drop, gc, type UpkeepResult } from "./workspace/upkeep.ts";
+} from "./workspace/turns/turns.ts";
+import { drop, gc, type UpkeepResult } from "./workspace/upkeep/upkeep.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
 /** One project. Results are the command line's JSON objects; a failure rejects with a TxError that holds its `error` object. */

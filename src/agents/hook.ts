@@ -9,7 +9,7 @@ import { openProject, type Project } from "../tree/project.ts";
 import { realPathOfNearest } from "../tree/real-path.ts";
 import { findRoot, isInside, SETTINGS_FILE, stateFolder } from "../tree/root.ts";
 import { defaultSettings, userSettingsFile } from "../tree/settings.ts";
-import { askWatcher, type TurnRequest } from "../workspace/watcher-socket.ts";
+import { askWatcher, type TurnRequest } from "../host/watcher-socket.ts";
 import { HOOK_AGENTS, type HookEvent, readEvent } from "./hooks/events.ts";
 
 /** How long a tree that was refused is left alone, since finding it too large again would cost every tool call a second. */
@@ -48,7 +48,7 @@ async function carryOut(agent: string, folder: string, request: TurnRequest): Pr
   if (!answer) {
     const [{ Workspace }, { perform }] = await Promise.all([
       import("../workspace/workspace.ts"),
-      import("../workspace/turn-requests.ts"),
+      import("../workspace/turns/requests.ts"),
     ]);
     await perform(new Workspace(folder), request);
   }

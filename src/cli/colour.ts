@@ -1,5 +1,5 @@
 import { printableLines } from "../base/wording.ts";
-import { isTerminal, STDOUT, usesColour } from "./terminal.ts";
+import { isTerminal, STDOUT, usesColour } from "../base/terminal.ts";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 

@@ -3,11 +3,11 @@ import { disk } from "../base/disk.ts";
 import { errorMessage, TxError } from "../base/error.ts";
 import { renderPatch } from "../change/render.ts";
 import { invert } from "../change/changeset.ts";
-import { changesNamed } from "../workspace/inspect.ts";
+import { changesNamed } from "../workspace/history/inspect.ts";
 import type { EditResult } from "../workspace/result.ts";
 import { diffForOutput } from "./colour.ts";
 import type { Invocation, Outcome } from "./command.ts";
-import { resultText } from "./present.ts";
+import { resultText } from "../present/results.ts";
 
 /** Writes the file that -o names. */
 export function writeOutputFile({ flags, workspace }: Invocation, patch: Uint8Array): void {

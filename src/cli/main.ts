@@ -5,9 +5,9 @@ import { packageVersion } from "../base/packages.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { firstLook, parseArguments } from "./arguments.ts";
 import type { Outcome } from "./command.ts";
-import { errorText, notesText, problemsText } from "./present.ts";
+import { errorText, notesText, problemsText } from "../present/results.ts";
 import { COMMANDS } from "./registry.ts";
-import { isTerminal, STDERR, STDIN, STDOUT, write } from "./terminal.ts";
+import { isTerminal, STDERR, STDIN, STDOUT, write } from "../base/terminal.ts";
 
 function changeFolder(folder: string): void {
   try {

@@ -1,5 +1,5 @@
 import type { OnProgress } from "../snapshot/scan.ts";
-import { isTerminal, STDERR, write } from "./terminal.ts";
+import { isTerminal, STDERR, write } from "../base/terminal.ts";
 
 const FIRST_AFTER_MS = 400;
 const EVERY_MS = 100;

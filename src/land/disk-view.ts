@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { ancestorsOf, type Change, comparePaths } from "../change/changeset.ts";
 import { defaultMode, describeKind, type Entry, withOwner } from "../change/entry.ts";
-import { DiskTruth } from "../overlay/disk-truth.ts";
+import { DiskTruth } from "../stage/disk-truth.ts";
 import type { Project } from "../tree/project.ts";
 
 /** The disk as it is now, by root-relative path. A path below a symlink is absent, so no landing ever goes through one. */

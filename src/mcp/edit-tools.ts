@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { TxError } from "../base/error.ts";
-import { resultText } from "../cli/present.ts";
-import { apply, redo, undo } from "../workspace/apply.ts";
-import { patch } from "../workspace/edit.ts";
-import { restore } from "../workspace/restore.ts";
+import { resultText } from "../present/results.ts";
+import { apply, redo, undo } from "../workspace/land/apply.ts";
+import { patch } from "../workspace/edit/edit.ts";
+import { restore } from "../workspace/land/restore.ts";
 import type { EditResult } from "../workspace/result.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Answer, EFFECTS, type Tool, tool } from "./tool.ts";

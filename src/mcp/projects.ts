@@ -1,6 +1,6 @@
 import os from "node:os";
 import path from "node:path";
-import { LastingWorkspace } from "../agents/lasting-workspace.ts";
+import { LastingWorkspace } from "../host/lasting-workspace.ts";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { isProjectFolder } from "../snapshot/guards.ts";

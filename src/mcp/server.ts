@@ -17,12 +17,12 @@ import { disk } from "../base/disk.ts";
 import { asTxError, errorMessage, withDetails } from "../base/error.ts";
 import { packageFile, packageVersion } from "../base/packages.ts";
 import { printableLines } from "../base/wording.ts";
-import { errorText, notesText, problemsText } from "../cli/present.ts";
+import { errorText, notesText, problemsText } from "../present/results.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { EDIT_TOOLS } from "./edit-tools.ts";
 import { endOpenTurn, HISTORY_TOOLS } from "./history-tools.ts";
 import { Projects } from "./projects.ts";
-import { ScriptPool } from "./script-pool.ts";
+import { ScriptPool } from "../host/script-pool.ts";
 import { type Answer, listed } from "./tool.ts";
 
 export interface ServeOptions {

@@ -4,7 +4,7 @@ import type { Problem } from "../base/error.ts";
 import { TxError } from "../base/error.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { OpenProject } from "./projects.ts";
-import type { ScriptPool } from "./script-pool.ts";
+import type { ScriptPool } from "../host/script-pool.ts";
 
 export interface Call {
   workspace: Workspace;

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { printable } from "../base/wording.ts";
-import type { Stage } from "../overlay/stage.ts";
+import type { Stage } from "../stage/stage.ts";
 import { baseFolder, pathFrom } from "./base-folder.ts";
 import { applyCommit } from "./commit.ts";
-import type { Attempt } from "./edit-text.ts";
+import type { Attempt } from "./place/edit-text.ts";
 import { combined, type Failure } from "./failures.ts";
 import { badPatch, type PatchFormat, quoted, type Section, type Surroundings } from "./model.ts";
 import { readBlocks } from "./read/blocks.ts";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { shellWord } from "../base/wording.ts";
-import type { Stage } from "../overlay/stage.ts";
+import type { Stage } from "../stage/stage.ts";
 import { isBlobNamed } from "./bytes.ts";
 import { isDiff, type Section } from "./model.ts";
 

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { isBlank, sharedEnds } from "../text/likeness.ts";
-import { findCandidates } from "./candidates.ts";
-import type { LineTable } from "./line-table.ts";
+import { findCandidates } from "./place/candidates.ts";
+import type { LineTable } from "./place/line-table.ts";
 import { badPatch, type BlockSplit, type Hunk, type HunkLine } from "./model.ts";
 
 /** Past this many differing lines a block is a rewrite, and looking for shared lines inside it would take quadratic time. */

@@ -7,7 +7,7 @@ import { lineBreakOf, splitLines } from "../text/lines.ts";
 import { applyBinaryHunk } from "./binary.ts";
 import { asRawText, bytesOf, isBlobNamed } from "./bytes.ts";
 import { cutOff, judgeShortfall } from "./cut-off.ts";
-import { type Attempt, editText } from "./edit-text.ts";
+import { type Attempt, editText } from "./place/edit-text.ts";
 import { badPatch, type Hunk, type HunkLine, isDiff, newLines, oldLines, quoted, type Section } from "./model.ts";
 
 /** What only a diff of bytes holds: a BOM, a NUL, a CR inside a line, or bytes that are not UTF-8. */

@@ -1,13 +1,13 @@
 import { TxError } from "../base/error.ts";
 import { count, shortList } from "../base/wording.ts";
-import { noMatch } from "../overlay/misses.ts";
-import type { Stage, TextFile } from "../overlay/stage.ts";
+import { noMatch } from "../stage/misses.ts";
+import type { Stage, TextFile } from "../stage/stage.ts";
 import { indentationOf, isBlank } from "../text/likeness.ts";
 import { LineIndex } from "../text/lines.ts";
-import type { Unplaced } from "./anchoring.ts";
-import { wantedLines, withoutCr } from "./candidates.ts";
+import type { Unplaced } from "./place/anchoring.ts";
+import { wantedLines, withoutCr } from "./place/candidates.ts";
 import { type Hunk, newLines, type PatchFormat, quoted } from "./model.ts";
-import type { Refusal } from "./rewrite.ts";
+import type { Refusal } from "./place/rewrite.ts";
 
 export interface Failure {
   /** One line, for when there are too many to explain. */

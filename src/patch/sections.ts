@@ -2,13 +2,13 @@ import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { Content } from "../change/content.ts";
 import { ABSENT, describeKind, type Entry, type FileEntry, isLeaf, PERMISSION_BITS } from "../change/entry.ts";
-import { move } from "../overlay/file-operations.ts";
-import type { Location } from "../overlay/overlay.ts";
-import type { Stage } from "../overlay/stage.ts";
+import { move } from "../stage/file-operations.ts";
+import type { Location } from "../stage/overlay.ts";
+import type { Stage } from "../stage/stage.ts";
 import { createsFile } from "./block-hunks.ts";
 import { bytesOf, isBlobNamed } from "./bytes.ts";
 import { newContent, patchedBytes, patchFile } from "./content.ts";
-import type { Attempt } from "./edit-text.ts";
+import type { Attempt } from "./place/edit-text.ts";
 import { badPatch, type Section, SYMLINK_MODE } from "./model.ts";
 
 const GIT_FILE_MODES = ["100644", "100755"];

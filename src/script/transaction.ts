@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { asTxError, TxError } from "../base/error.ts";
 import { shortList } from "../base/wording.ts";
-import { mergeScope } from "../overlay/merge-scope.ts";
-import { Stage } from "../overlay/stage.ts";
+import { mergeScope } from "../stage/merge-scope.ts";
+import { Stage } from "../stage/stage.ts";
 import type { Tx } from "./api.ts";
 import { fileCalls } from "./calls/files.ts";
 import { languageCalls } from "./calls/language.ts";

@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/promises";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
-import { type Action, ACTION_KINDS, discardPlan, forecast, perform } from "../workspace/actions.ts";
+import { type Action, ACTION_KINDS, discardPlan, forecast, perform } from "../workspace/land/forecast.ts";
 import {
   compare,
   type ComparedFile,
@@ -10,8 +10,8 @@ import {
   pathsAt,
   type Subject,
   unchangedFile,
-} from "../workspace/comparison.ts";
-import { revisionOf, timeline } from "../workspace/timeline.ts";
+} from "../workspace/history/comparison.ts";
+import { revisionOf, timeline } from "../workspace/history/timeline.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";

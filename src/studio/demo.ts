@@ -5,8 +5,8 @@ import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { entryFile } from "../base/packages.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
-import { snap } from "../workspace/snapshots.ts";
-import { beginTurn, endTurn } from "../workspace/turns.ts";
+import { snap } from "../workspace/history/snapshots.ts";
+import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import {
   ADD_FORMAT,

@@ -3,9 +3,9 @@ import { count } from "../base/wording.ts";
 import type { Token } from "../studio/view/highlight.ts";
 import type { FileView, LineRow } from "../studio/view/rows.ts";
 import { age, notableState, STATUS_LETTERS, symbolLists, titleOf } from "../studio/view/wording.ts";
-import type { Forecast } from "../workspace/actions.ts";
-import type { ComparedFile } from "../workspace/comparison.ts";
-import type { LogEntry } from "../workspace/inspect.ts";
+import type { Forecast } from "../workspace/land/forecast.ts";
+import type { ComparedFile } from "../workspace/history/comparison.ts";
+import type { LogEntry } from "../workspace/history/inspect.ts";
 import { fit, type Line, paragraph, type Piece, type Style, widthOf, wrap } from "./cells.ts";
 
 const KIND_STYLES: Record<LogEntry["kind"], Style> = {

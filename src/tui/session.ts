@@ -1,10 +1,10 @@
 import { asTxError, TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
 import { ACTION_WORDS, titleOf } from "../studio/view/wording.ts";
-import { type Action, discardPlan, type Forecast, forecast, perform } from "../workspace/actions.ts";
-import { compare, type ComparedFile, type Comparison, counted } from "../workspace/comparison.ts";
-import type { LogEntry } from "../workspace/inspect.ts";
-import { nextReversal, revisionOf, type Timeline, timeline } from "../workspace/timeline.ts";
+import { type Action, discardPlan, type Forecast, forecast, perform } from "../workspace/land/forecast.ts";
+import { compare, type ComparedFile, type Comparison, counted } from "../workspace/history/comparison.ts";
+import type { LogEntry } from "../workspace/history/inspect.ts";
+import { nextReversal, revisionOf, type Timeline, timeline } from "../workspace/history/timeline.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export const PANES = ["timeline", "files", "diff"] as const;

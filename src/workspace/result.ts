@@ -2,11 +2,11 @@ import type { Problem } from "../base/error.ts";
 import type { Changeset } from "../change/changeset.ts";
 import { diffFiles, type FileDiff, type FileSummary } from "../change/file-diff.ts";
 import { lineTotals, renderWithin } from "../change/shorten.ts";
-import type { Impact } from "../semantic/impact/impact.ts";
+import type { Impact } from "../checks/breakage.ts";
 import { summarize } from "../store/history.ts";
 import type { StepSummary } from "../store/steps.ts";
 import type { ViewOptions } from "./options.ts";
-import type { Review } from "./review.ts";
+import type { Review } from "../checks/review.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What a dry run and a landing both give, on the command line, over MCP and in the library. */

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hunksBetween, sideOf } from "../../src/change/hunks.ts";
 import { byteLines } from "../../src/change/line-diff.ts";
-import { patchOf } from "../../src/workspace/inspect.ts";
+import { patchOf } from "../../src/workspace/history/inspect.ts";
 import { makeTree, numberedLines, raw, readTree } from "../support/tree.ts";
 import { workspaceOn } from "../support/workspace.ts";
 

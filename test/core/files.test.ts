@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { apply } from "../../src/workspace/apply.ts";
+import { apply } from "../../src/workspace/land/apply.ts";
 import { thrownBy } from "../support/stage.ts";
 import { makeTree, raw, readTree } from "../support/tree.ts";
 import { after, txOn, workspaceOn } from "../support/workspace.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { apply, undo } from "../../src/workspace/apply.ts";
+import { apply, undo } from "../../src/workspace/land/apply.ts";
 import { json } from "../support/command.ts";
 import { makeTree, readTree } from "../support/tree.ts";
 import { failure, workspaceOn } from "../support/workspace.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { apply, redo, undo } from "../../src/workspace/apply.ts";
-import { log } from "../../src/workspace/inspect.ts";
+import { apply, redo, undo } from "../../src/workspace/land/apply.ts";
+import { log } from "../../src/workspace/history/inspect.ts";
 import { json, land } from "../support/command.ts";
 import { makeTree, numberedLines, readTree } from "../support/tree.ts";
 import { failure, workspaceOn } from "../support/workspace.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { apply } from "../../src/workspace/apply.ts";
+import { apply } from "../../src/workspace/land/apply.ts";
 import { numberedLines } from "../support/tree.ts";
 import { failure, workspaceOn } from "../support/workspace.ts";
 

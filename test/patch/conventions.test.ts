@@ -1,6 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { conventionsFor } from "../../src/overlay/conventions.ts";
+import { conventionsFor } from "../../src/stage/conventions.ts";
 import { stagedFiles, stageOn, thrownBy } from "../support/stage.ts";
 import { raw } from "../support/tree.ts";
 import { block, envelope, git, patched, refusal } from "./support.ts";

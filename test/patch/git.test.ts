@@ -1,6 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { Stage } from "../../src/overlay/stage.ts";
+import { Stage } from "../../src/stage/stage.ts";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { openProject } from "../../src/tree/project.ts";
 import { stagedFiles, stageOn, thrownBy } from "../support/stage.ts";

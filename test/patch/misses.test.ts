@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { move } from "../../src/overlay/file-operations.ts";
-import { noMatch } from "../../src/overlay/misses.ts";
+import { move } from "../../src/stage/file-operations.ts";
+import { noMatch } from "../../src/stage/misses.ts";
 import { stageOn, thrownBy } from "../support/stage.ts";
 import { numberedLines, raw } from "../support/tree.ts";
 import { block, refusal } from "./support.ts";

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { TxError } from "../../src/base/error.ts";
-import { Stage } from "../../src/overlay/stage.ts";
+import { Stage } from "../../src/stage/stage.ts";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { openProject } from "../../src/tree/project.ts";
 import { stagedFiles } from "../support/stage.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { suspiciousText } from "../../src/patch/warnings.ts";
+import { suspiciousText } from "../../src/checks/suspicious-text.ts";
 import { stageOn } from "../support/stage.ts";
 
 function warnings(before, after) {

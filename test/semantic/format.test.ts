@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { formatChanges } from "../../src/semantic/format.ts";
+import { formatChanges } from "../../src/workspace/edit/format.ts";
 import { stageOn } from "../support/stage.ts";
 import { raw, readTree } from "../support/tree.ts";
 

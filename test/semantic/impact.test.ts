@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { impactOf, symbolChanges } from "../../src/semantic/impact/impact.ts";
+import { impactOf, symbolChanges } from "../../src/checks/breakage.ts";
 import { stageOn } from "../support/stage.ts";
 import { makeTree } from "../support/tree.ts";
 

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { move, remove } from "../../src/overlay/file-operations.ts";
+import { move, remove } from "../../src/stage/file-operations.ts";
 import { makeTree, readTree, writeTree } from "../support/tree.ts";
 import { callsOn, versions } from "./typescript-support.ts";
 

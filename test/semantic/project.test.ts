@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { move, remove } from "../../src/overlay/file-operations.ts";
+import { move, remove } from "../../src/stage/file-operations.ts";
 import { raw, readTree } from "../support/tree.ts";
 import { callsOn, config } from "./typescript-support.ts";
 

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { Content } from "../../src/change/content.ts";
 import { toChangeset } from "../../src/change/changeset.ts";
 import { DiskView } from "../../src/land/disk-view.ts";
-import { land } from "../../src/workspace/landing.ts";
+import { land } from "../../src/workspace/land/landing.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { txedit } from "../support/command.ts";
 import { makeTree } from "../support/tree.ts";

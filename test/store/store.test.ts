@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/change/content.ts";
-import { apply } from "../../src/workspace/apply.ts";
+import { apply } from "../../src/workspace/land/apply.ts";
 import { dryRun, json, land } from "../support/command.ts";
 import { makeTree, readTree } from "../support/tree.ts";
 import { failure, workspaceOn } from "../support/workspace.ts";

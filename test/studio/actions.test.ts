@@ -1,12 +1,12 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { forecast, perform } from "../../src/workspace/actions.ts";
-import { compare } from "../../src/workspace/comparison.ts";
-import { edit } from "../../src/workspace/edit.ts";
-import { log } from "../../src/workspace/inspect.ts";
-import { snap } from "../../src/workspace/snapshots.ts";
-import { timeline } from "../../src/workspace/timeline.ts";
-import { beginTurn, endTurn } from "../../src/workspace/turns.ts";
+import { forecast, perform } from "../../src/workspace/land/forecast.ts";
+import { compare } from "../../src/workspace/history/comparison.ts";
+import { edit } from "../../src/workspace/edit/edit.ts";
+import { log } from "../../src/workspace/history/inspect.ts";
+import { snap } from "../../src/workspace/history/snapshots.ts";
+import { timeline } from "../../src/workspace/history/timeline.ts";
+import { beginTurn, endTurn } from "../../src/workspace/turns/turns.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts";
 

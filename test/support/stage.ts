@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { Stage } from "../../src/overlay/stage.ts";
+import { Stage } from "../../src/stage/stage.ts";
 import { openProject } from "../../src/tree/project.ts";
 import { makeTree } from "./tree.ts";
 

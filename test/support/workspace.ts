@@ -1,7 +1,7 @@
-import { Stage } from "../../src/overlay/stage.ts";
+import { Stage } from "../../src/stage/stage.ts";
 import { Transaction } from "../../src/script/transaction.ts";
 import { openProject } from "../../src/tree/project.ts";
-import { edit } from "../../src/workspace/edit.ts";
+import { edit } from "../../src/workspace/edit/edit.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { stagedFiles } from "./stage.ts";
 import { makeTree, readTree, writeTree } from "./tree.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { outlineOf } from "../../src/syntax/outline.ts";
-import { findSymbol } from "../../src/syntax/symbols.ts";
+import { outlineOf } from "../../src/language/outline/outline.ts";
+import { findSymbol } from "../../src/language/outline/symbols.ts";
 import { gateOn } from "./support.ts";
 
 const GRAMMARS = new URL("../../grammars/", import.meta.url);

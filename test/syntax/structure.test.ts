@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { structureCalls } from "../../src/script/calls/structure.ts";
-import { findSymbol } from "../../src/syntax/symbols.ts";
+import { findSymbol } from "../../src/language/outline/symbols.ts";
 import { stageOn, thrownBy } from "../support/stage.ts";
 
 function symbolText(path, text, symbol) {

@@ -1,4 +1,4 @@
-import { checkSyntax } from "../../src/syntax/gate.ts";
+import { checkSyntax } from "../../src/checks/syntax.ts";
 import { stageOn } from "../support/stage.ts";
 
 /** The gate's result for one file going from `before` (null: a new file) to `after`. */

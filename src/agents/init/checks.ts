@@ -2,7 +2,7 @@ import { printable } from "../../base/wording.ts";
 import { isProjectFolder } from "../../snapshot/guards.ts";
 import { lastHook } from "../../store/last-hook.ts";
 import type { Store } from "../../store/store.ts";
-import type { Check } from "../../workspace/doctor.ts";
+import type { Check } from "../../workspace/upkeep/doctor.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Agent, AGENTS, isInUse, type Scope, SCOPES } from "./agents.ts";
 import { type PartState, partStates } from "./state.ts";

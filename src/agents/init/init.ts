@@ -5,7 +5,7 @@ import { entryFile } from "../../base/packages.ts";
 import { shellWord } from "../../base/wording.ts";
 import { isProjectFolder } from "../../snapshot/guards.ts";
 import { isInside, realHome } from "../../tree/root.ts";
-import { land } from "../../workspace/landing.ts";
+import { land } from "../../workspace/land/landing.ts";
 import type { ApplyOptions } from "../../workspace/options.ts";
 import { type EditResult, nothingChanged } from "../../workspace/result.ts";
 import { Workspace } from "../../workspace/workspace.ts";

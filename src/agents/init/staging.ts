@@ -1,6 +1,6 @@
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
-import { Stage } from "../../overlay/stage.ts";
+import { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Blanks } from "./blanks.ts";

@@ -1,7 +1,7 @@
 import os from "node:os";
 import { asTxError } from "../../base/error.ts";
 import { printableLines } from "../../base/wording.ts";
-import { beforeTool, beginTurn, endTurn } from "../../workspace/turns.ts";
+import { beforeTool, beginTurn, endTurn } from "../../workspace/turns/turns.ts";
 import type { Context, Pi } from "./api.ts";
 import { mark } from "./conversation.ts";
 import type { Session, Sessions } from "./sessions.ts";

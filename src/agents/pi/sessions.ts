@@ -1,5 +1,5 @@
 import type { Workspace } from "../../workspace/workspace.ts";
-import { LastingWorkspace } from "../lasting-workspace.ts";
+import { LastingWorkspace } from "../../host/lasting-workspace.ts";
 import type { Context } from "./api.ts";
 
 export interface Session {

@@ -1,12 +1,12 @@
 import { TxError } from "../../base/error.ts";
 import type { ConflictPolicy } from "../../land/prepare.ts";
-import { apply, redo, undo } from "../../workspace/apply.ts";
+import { apply, redo, undo } from "../../workspace/land/apply.ts";
 import type { ApplyOptions } from "../../workspace/options.ts";
 import type { EditResult } from "../../workspace/result.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
 import { editOutcome } from "../edit-outcome.ts";
 import { LAND_FLAGS } from "../flags.ts";
-import { ask, catchInterrupts, personIsPresent, STDERR, write } from "../terminal.ts";
+import { ask, catchInterrupts, personIsPresent, STDERR, write } from "../../base/terminal.ts";
 
 const ANSWERS: Record<string, ConflictPolicy> = { s: "skip", m: "markers", o: "overwrite" };
 

@@ -1,5 +1,5 @@
 import { renderSummary } from "../../change/shorten.ts";
-import { diffWithPatch } from "../../workspace/snapshots.ts";
+import { diffWithPatch } from "../../workspace/history/snapshots.ts";
 import type { Command } from "../command.ts";
 import { writeOutputFile } from "../edit-outcome.ts";
 import { VIEW_FLAGS } from "../flags.ts";

@@ -1,7 +1,7 @@
 import { agentChecks } from "../../agents/init/checks.ts";
 import { EXIT } from "../../base/error.ts";
 import { printableLines } from "../../base/wording.ts";
-import { type Check, doctor } from "../../workspace/doctor.ts";
+import { type Check, doctor } from "../../workspace/upkeep/doctor.ts";
 import { styled } from "../colour.ts";
 import type { Command } from "../command.ts";
 import { withProgress } from "../progress.ts";

@@ -1,5 +1,5 @@
 import { TxError } from "../../base/error.ts";
-import { drop } from "../../workspace/upkeep.ts";
+import { drop } from "../../workspace/upkeep/upkeep.ts";
 import type { Command } from "../command.ts";
 import { upkeepOutcome } from "./gc.ts";
 

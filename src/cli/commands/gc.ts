@@ -1,6 +1,6 @@
 import { logFailure } from "../../agents/hook.ts";
 import { byteSize, count } from "../../base/wording.ts";
-import { gc, type UpkeepResult } from "../../workspace/upkeep.ts";
+import { gc, type UpkeepResult } from "../../workspace/upkeep/upkeep.ts";
 import type { Command, Outcome } from "../command.ts";
 import { withProgress } from "../progress.ts";
 

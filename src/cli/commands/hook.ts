@@ -2,7 +2,7 @@ import { runHook } from "../../agents/hook.ts";
 import { HOOK_AGENTS } from "../../agents/hooks/events.ts";
 import { EXIT } from "../../base/error.ts";
 import type { Command } from "../command.ts";
-import { isTerminal, readInput, STDIN } from "../terminal.ts";
+import { isTerminal, readInput, STDIN } from "../../base/terminal.ts";
 
 export const hookCommand: Command = {
   usage: HOOK_AGENTS.join("|"),

@@ -4,8 +4,8 @@ import { TxError } from "../../base/error.ts";
 import { diffForOutput } from "../colour.ts";
 import type { Command } from "../command.ts";
 import { type Given, LAND_FLAGS } from "../flags.ts";
-import { resultText } from "../present.ts";
-import { catchInterrupts } from "../terminal.ts";
+import { resultText } from "../../present/results.ts";
+import { catchInterrupts } from "../../base/terminal.ts";
 
 /** A flag's values, given one by one or with commas. */
 function choices<T extends string>(flags: Given, name: string, known: readonly T[]): T[] {

@@ -1,5 +1,5 @@
 import { clip, count, printable } from "../../base/wording.ts";
-import { log, type LogEntry } from "../../workspace/inspect.ts";
+import { log, type LogEntry } from "../../workspace/history/inspect.ts";
 import { styled } from "../colour.ts";
 import type { Command } from "../command.ts";
 import { SESSION_FLAG } from "../flags.ts";

@@ -3,8 +3,8 @@ import { EXIT } from "../../base/error.ts";
 import { loadPackage } from "../../base/packages.ts";
 import type { Command } from "../command.ts";
 import { SESSION_FLAG } from "../flags.ts";
-import { notesText } from "../present.ts";
-import { catchInterrupts, isTerminal, STDERR, STDIN, write } from "../terminal.ts";
+import { notesText } from "../../present/results.ts";
+import { catchInterrupts, isTerminal, STDERR, STDIN, write } from "../../base/terminal.ts";
 
 export const mcpCommand: Command = {
   usage: "",

@@ -1,5 +1,5 @@
 import { printable } from "../../base/wording.ts";
-import { outline } from "../../workspace/outline.ts";
+import { outline } from "../../workspace/edit/outline.ts";
 import type { Command } from "../command.ts";
 
 export const outlineCommand: Command = {

@@ -1,13 +1,13 @@
 import { TxError } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
-import { restore, type RestoreOptions, restoreTo } from "../../workspace/restore.ts";
+import { restore, type RestoreOptions, restoreTo } from "../../workspace/land/restore.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
 import { editOutcome } from "../edit-outcome.ts";
 import { LAND_FLAGS } from "../flags.ts";
-import { notesText } from "../present.ts";
+import { notesText } from "../../present/results.ts";
 import { withProgress } from "../progress.ts";
-import { ask, catchInterrupts, personIsPresent, STDERR, write } from "../terminal.ts";
+import { ask, catchInterrupts, personIsPresent, STDERR, write } from "../../base/terminal.ts";
 
 const ONLY_IN_PLACE = ["dry-run", "keep-new", "on-conflict", "verify", "typecheck", "output"];
 

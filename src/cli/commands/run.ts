@@ -3,13 +3,13 @@ import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { errorMessage, TxError } from "../../base/error.ts";
 import { decode } from "../../text/encoding.ts";
-import { patch } from "../../workspace/edit.ts";
+import { patch } from "../../workspace/edit/edit.ts";
 import type { EditOptions } from "../../workspace/options.ts";
-import { runScript, type ScriptInput } from "../../workspace/run-script.ts";
+import { runScript, type ScriptInput } from "../../workspace/edit/run-script.ts";
 import type { Command, Invocation } from "../command.ts";
 import { editOutcome } from "../edit-outcome.ts";
 import { EDIT_FLAGS, type Given, SCRIPT_FLAGS } from "../flags.ts";
-import { catchInterrupts, isTerminal, readInput, STDERR, STDIN, write } from "../terminal.ts";
+import { catchInterrupts, isTerminal, readInput, STDERR, STDIN, write } from "../../base/terminal.ts";
 
 function readArgument(file: string | undefined, what: string): Buffer {
   if (file === undefined && isTerminal(STDIN))

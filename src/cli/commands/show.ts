@@ -3,13 +3,13 @@ import { TxError } from "../../base/error.ts";
 import { byteSize, printable, printableLines, shortList } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
 import type { Step } from "../../store/steps.ts";
-import { type LogEntry, logEntry, patchOf, show } from "../../workspace/inspect.ts";
+import { type LogEntry, logEntry, patchOf, show } from "../../workspace/history/inspect.ts";
 import type { EditResult } from "../../workspace/result.ts";
 import { diffForOutput } from "../colour.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
 import { writeOutputFile } from "../edit-outcome.ts";
 import { VIEW_FLAGS } from "../flags.ts";
-import { isTerminal, STDOUT } from "../terminal.ts";
+import { isTerminal, STDOUT } from "../../base/terminal.ts";
 import { logRow } from "./log.ts";
 
 const LISTED_FILES = 200;
@@ -24,7 +24,7 @@ export function patchOutcome(result: EditResult, patch: Buffer, json: boolean): 
 
 async function showFile(invocation: Invocation, id: string, path: string): Promise<Outcome> {
   const { workspace, flags, json } = invocation;
-  const bytes = await (await import("../../workspace/snapshots.ts")).fileAt(workspace, id, path);
+  const bytes = await (await import("../../workspace/history/snapshots.ts")).fileAt(workspace, id, path);
   if (flags.has("output")) writeOutputFile(invocation, bytes);
   const encoding = isUtf8(bytes) ? "utf8" : "base64";
   const result = { ok: true, path, size: bytes.length, encoding, content: json ? bytes.toString(encoding) : "" };
@@ -39,7 +39,7 @@ async function showFiles({ workspace, flags }: Invocation, step: Step, id: strin
       `For a patch from it to the disk: txedit diff ${id} --patch`,
     );
   const result = {
-    ...(await (await import("../../workspace/snapshots.ts")).filesAt(workspace, id, flags.viewOptions)),
+    ...(await (await import("../../workspace/history/snapshots.ts")).filesAt(workspace, id, flags.viewOptions)),
     step: logEntry(workspace.store, step),
   };
   const rows = [

@@ -1,5 +1,5 @@
 import { byteSize, count } from "../../base/wording.ts";
-import { snap } from "../../workspace/snapshots.ts";
+import { snap } from "../../workspace/history/snapshots.ts";
 import type { Command } from "../command.ts";
 import { MESSAGE_FLAG, SESSION_FLAG } from "../flags.ts";
 import { withProgress } from "../progress.ts";

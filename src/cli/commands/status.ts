@@ -1,5 +1,5 @@
 import { byteSize, count, printable } from "../../base/wording.ts";
-import { type Savings, status } from "../../workspace/inspect.ts";
+import { type Savings, status } from "../../workspace/history/inspect.ts";
 import type { Command } from "../command.ts";
 import { localTime, logRow } from "./log.ts";
 

@@ -4,8 +4,8 @@ import { printable } from "../../base/wording.ts";
 import type { Studio, StudioOptions } from "../../studio/server.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Command, Invocation } from "../command.ts";
-import { errorText, notesText } from "../present.ts";
-import { catchInterrupts, STDERR, STDOUT, write } from "../terminal.ts";
+import { errorText, notesText } from "../../present/results.ts";
+import { catchInterrupts, STDERR, STDOUT, write } from "../../base/terminal.ts";
 
 const DEFAULT_PORT = 4141;
 const HIGHEST_PORT = 65_535;
@@ -46,7 +46,7 @@ async function serve(
   try {
     if (flags.has("watch"))
       await (
-        await import("../../workspace/watcher.ts")
+        await import("../../host/recorder.ts")
       ).record(workspace, { signal, onError: (error) => write(STDERR, errorText(error.toJSON())) });
     else if (!signal.aborted) await once(signal, "abort");
   } finally {

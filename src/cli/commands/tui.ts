@@ -1,7 +1,7 @@
 import { TxError } from "../../base/error.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { Command } from "../command.ts";
-import { catchInterrupts, isTerminal, STDIN, STDOUT, usesColour } from "../terminal.ts";
+import { catchInterrupts, isTerminal, STDIN, STDOUT, usesColour } from "../../base/terminal.ts";
 
 export const tuiCommand: Command = {
   usage: "",

@@ -1,12 +1,12 @@
 import { count, printable } from "../../base/wording.ts";
-import { logEntry } from "../../workspace/inspect.ts";
-import type { SnapResult } from "../../workspace/snapshots.ts";
-import { DEFAULT_QUIET_MS, record } from "../../workspace/watcher.ts";
+import { logEntry } from "../../workspace/history/inspect.ts";
+import type { SnapResult } from "../../workspace/history/snapshots.ts";
+import { DEFAULT_QUIET_MS, record } from "../../host/recorder.ts";
 import type { Command } from "../command.ts";
 import type { Flags } from "../flags.ts";
-import { errorText, notesText } from "../present.ts";
+import { errorText, notesText } from "../../present/results.ts";
 import { withProgress } from "../progress.ts";
-import { catchInterrupts, STDERR, STDOUT, write } from "../terminal.ts";
+import { catchInterrupts, STDERR, STDOUT, write } from "../../base/terminal.ts";
 import { logRow } from "./log.ts";
 
 export const QUIET_FLAG: Flags = {

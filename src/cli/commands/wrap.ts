@@ -3,14 +3,14 @@ import os from "node:os";
 import { asTxError, errorCode, errorMessage, TxError } from "../../base/error.ts";
 import { shellWord } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
-import { beginTurn, type EndResult, endTurn } from "../../workspace/turns.ts";
-import { DEFAULT_QUIET_MS, record } from "../../workspace/watcher.ts";
+import { beginTurn, type EndResult, endTurn } from "../../workspace/turns/turns.ts";
+import { DEFAULT_QUIET_MS, record } from "../../host/recorder.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Command } from "../command.ts";
 import { MESSAGE_FLAG, SESSION_FLAG } from "../flags.ts";
-import { notesText } from "../present.ts";
+import { notesText } from "../../present/results.ts";
 import { withProgress } from "../progress.ts";
-import { isTerminal, STDERR, STDIN, STDOUT, write } from "../terminal.ts";
+import { isTerminal, STDERR, STDIN, STDOUT, write } from "../../base/terminal.ts";
 import { QUIET_FLAG } from "./watch.ts";
 
 const PASSED_SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR2"] as const;

@@ -123,13 +123,11 @@ export function readBlocks(lines: readonly string[], around: Surroundings): Sect
     if (name === undefined)
       throw badPatch(open, "this block names no file", "Put the file's path alone on the line above <<<<<<< SEARCH.");
     const { dividers, close } = extentOf(lines, open);
-    const splits = dividers
-      .toReversed()
-      .map((at): BlockSplit => ({
-        search: lines.slice(open + 1, at),
-        divider: lines[at]!,
-        replace: lines.slice(at + 1, close),
-      }));
+    const splits = dividers.toReversed().map((at): BlockSplit => ({
+      search: lines.slice(open + 1, at),
+      divider: lines[at]!,
+      replace: lines.slice(at + 1, close),
+    }));
     if (!sections.has(name))
       sections.set(name, { format: "search-replace", at: open + 1, action: "update", from: name, to: name, hunks: [] });
     sections.get(name)!.hunks.push({ at: open + 1, lines: [], splits });

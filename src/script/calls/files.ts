@@ -1,6 +1,6 @@
 import { renderDiff } from "../../change/render.ts";
-import { chmod, copy, move, type OverwriteOptions, parseMode, remove, symlink } from "../../overlay/file-operations.ts";
-import type { Stage, WriteOptions } from "../../overlay/stage.ts";
+import { chmod, copy, move, type OverwriteOptions, parseMode, remove, symlink } from "../../stage/file-operations.ts";
+import type { Stage, WriteOptions } from "../../stage/stage.ts";
 import type { Files } from "../../tree/glob.ts";
 import { checkOptions, checkText } from "./options.ts";
 

@@ -1,9 +1,9 @@
 import type { Project } from "ts-morph";
 import { TxError } from "../../base/error.ts";
-import type { Stage } from "../../overlay/stage.ts";
-import type { LanguageServer, ServerOptions } from "../../semantic/lsp/types.ts";
-import type { Reference, RenameResult, SymbolOptions } from "../../semantic/symbol-request.ts";
-import type { StagedProject } from "../../semantic/typescript/project.ts";
+import type { Stage } from "../../stage/stage.ts";
+import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
+import type { Reference, RenameResult, SymbolOptions } from "../../language/symbol-request.ts";
+import type { StagedProject } from "../../language/js/compiler/project.ts";
 
 export type {
   ActionPlace,
@@ -12,7 +12,7 @@ export type {
   FormatOptions,
   LanguageServer,
   ServerOptions,
-} from "../../semantic/lsp/types.ts";
+} from "../../language/lsp/types.ts";
 export type { Reference, RenameResult, SymbolOptions };
 
 /** Edits by meaning. Each call reads the staged tree, and stages all of its edits or none. */
@@ -48,8 +48,8 @@ async function inStep<T>(stage: Stage, work: (stage: Stage) => T | Promise<T>): 
 
 async function knownServer(stage: Stage, path: string): Promise<LanguageServer> {
   const [{ StagedLanguageServer }, { serverFor }] = await Promise.all([
-    import("../../semantic/lsp/server.ts"),
-    import("../../semantic/lsp/known-servers.ts"),
+    import("../../language/lsp/server.ts"),
+    import("../../language/lsp/known-servers.ts"),
   ]);
   return new StagedLanguageServer((work) => work(stage), serverFor(stage.open(path).file));
 }
@@ -68,7 +68,7 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
           );
         if (!isTypeScript(current, path))
           return (await knownServer(current, path)).renameSymbol(path, name, newName, options);
-        return (await import("../../semantic/typescript/rename.ts")).renameSymbol(
+        return (await import("../../language/js/compiler/rename.ts")).renameSymbol(
           current,
           path,
           name,
@@ -80,17 +80,17 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
     references: async (path, name, options) =>
       inStep(stage(), async (current) => {
         if (!isTypeScript(current, path)) return (await knownServer(current, path)).references(path, name, options);
-        return (await import("../../semantic/typescript/rename.ts")).findReferences(current, path, name, options);
+        return (await import("../../language/js/compiler/rename.ts")).findReferences(current, path, name, options);
       }),
 
     moveModule: async (from, to) =>
       inStep(stage(), async (current) =>
-        (await import("../../semantic/typescript/move.ts")).moveModule(current, from, to),
+        (await import("../../language/js/compiler/move.ts")).moveModule(current, from, to),
       ),
 
     project: async () =>
       inStep(stage(), async (current) => {
-        const { StagedProject } = await import("../../semantic/typescript/project.ts");
+        const { StagedProject } = await import("../../language/js/compiler/project.ts");
         const staged = projects.get(current) ?? new StagedProject(current);
         projects.set(current, staged);
         current.atEnd(() => staged.save());
@@ -99,7 +99,7 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
 
     async lsp(command, options) {
       const current = stage();
-      const { StagedLanguageServer } = await import("../../semantic/lsp/server.ts");
+      const { StagedLanguageServer } = await import("../../language/lsp/server.ts");
       const server = new StagedLanguageServer(async (work) => inStep(stage(), work), command, options);
       await server.start(current);
       return server;

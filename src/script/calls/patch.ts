@@ -1,4 +1,4 @@
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { applyPatch, type PatchOptions } from "../../patch/apply.ts";
 
 export interface PatchCalls {

@@ -1,10 +1,10 @@
-import type { Stage } from "../../overlay/stage.ts";
-import { rewrite } from "../../semantic/pattern/rewrite.ts";
-import { findCode } from "../../semantic/pattern/search.ts";
-import type { CodeMatch, CodeOptions, CodePattern, CodeReplacement } from "../../semantic/pattern/types.ts";
+import type { Stage } from "../../stage/stage.ts";
+import { rewrite } from "../../language/pattern/rewrite.ts";
+import { findCode } from "../../language/pattern/search.ts";
+import type { CodeMatch, CodeOptions, CodePattern, CodeReplacement } from "../../language/pattern/types.ts";
 import type { Files } from "../../tree/glob.ts";
 
-export type * from "../../semantic/pattern/types.ts";
+export type * from "../../language/pattern/types.ts";
 
 export interface PatternCalls {
   /**

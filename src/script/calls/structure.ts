@@ -1,11 +1,17 @@
 import { type Problem, TxError } from "../../base/error.ts";
-import type { Stage } from "../../overlay/stage.ts";
-import { nodeAt, runQuery } from "../../syntax/nodes.ts";
-import { outlineOf } from "../../syntax/outline.ts";
-import { problemsIn } from "../../syntax/problems.ts";
-import type { Definition, NodeAtPosition, QueryCapture } from "../../syntax/types.ts";
+import type { Stage } from "../../stage/stage.ts";
+import { nodeAt, runQuery } from "../../language/outline/nodes.ts";
+import { outlineOf } from "../../language/outline/outline.ts";
+import { problemsIn } from "../../language/gate/problems.ts";
+import type { Definition, NodeAtPosition, QueryCapture } from "../../language/outline/types.ts";
 
-export type { Definition, NodeAtPosition, QueryCapture, SourceRange, SyntaxNode } from "../../syntax/types.ts";
+export type {
+  Definition,
+  NodeAtPosition,
+  QueryCapture,
+  SourceRange,
+  SyntaxNode,
+} from "../../language/outline/types.ts";
 
 /** Calls that read the structure of staged text. None of them changes anything. */
 export interface StructureCalls {

@@ -9,12 +9,12 @@ import {
   type Replacement,
   splicesFor,
   type Where,
-} from "../../overlay/edit-text.ts";
-import { rememberSpans, usingSpans } from "../../overlay/given-spans.ts";
-import { noMatch } from "../../overlay/misses.ts";
-import { grep, type GrepMatch, replaceAll } from "../../overlay/search-files.ts";
-import type { Stage, TextFile } from "../../overlay/stage.ts";
-import { findSymbol } from "../../syntax/symbols.ts";
+} from "../../stage/edit-text.ts";
+import { rememberSpans, usingSpans } from "../../stage/given-spans.ts";
+import { noMatch } from "../../stage/misses.ts";
+import { grep, type GrepMatch, replaceAll } from "../../stage/search-files.ts";
+import type { Stage, TextFile } from "../../stage/stage.ts";
+import { findSymbol } from "../../language/outline/symbols.ts";
 import {
   endingNear,
   endingOf,

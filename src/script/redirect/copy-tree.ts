@@ -1,7 +1,7 @@
 // fs.cp. Newer Nodes do it in native code, past node:fs, so it cannot be left to them.
 import path from "node:path";
 import { PERMISSION_BITS } from "../../change/entry.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import { optionsArgument, pathArgument } from "./arguments.ts";
 import { cannotStage, invalidValue, refusal } from "./errors.ts";

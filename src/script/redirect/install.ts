@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { type BuiltInPatch, patchBuiltIns } from "./built-ins.ts";
 import { guardExec, guardUnknown } from "./guards.ts";
 import { createOverlayFs, type Functions } from "./overlay-fs.ts";

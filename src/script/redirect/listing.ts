@@ -2,7 +2,7 @@ import fs, { type Dirent } from "node:fs";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import type { EntryKind } from "../../change/entry.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { childPath } from "../../tree/root.ts";
 import { type AnyFunction, encodeName, type Options, optionsArgument, pathArgument } from "./arguments.ts";
 import { failingAs } from "./errors.ts";

@@ -1,6 +1,6 @@
 // Owners and times are no part of a changeset. Libraries set them on files that they have just written, which is let through.
 import path from "node:path";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { assertWritable } from "../../tree/project.ts";
 import { integerArgument } from "./arguments.ts";
 import { cannotStage } from "./errors.ts";

@@ -3,7 +3,7 @@ import type NodeFs from "node:fs";
 import { promisify } from "node:util";
 import { disk, isRealDisk, withRealDisk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { type AnyFunction, optionsArgument } from "./arguments.ts";
 import { isCalledByLoader } from "./caller.ts";
 import { cp, cpAwaitingFilter } from "./copy-tree.ts";

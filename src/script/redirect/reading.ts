@@ -3,7 +3,7 @@ import { type BigIntStats, constants, type Stats } from "node:fs";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { encodeName, integerArgument, optionsArgument, pathArgument } from "./arguments.ts";
 import { readFile as readRest } from "./descriptor-calls.ts";
 import { openDescriptor } from "./descriptor.ts";

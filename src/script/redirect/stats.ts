@@ -1,7 +1,7 @@
 import { type BigIntStats, constants, type Stats } from "node:fs";
 import { disk } from "../../base/disk.ts";
 import type { Entry } from "../../change/entry.ts";
-import type { Overlay } from "../../overlay/overlay.ts";
+import type { Overlay } from "../../stage/overlay.ts";
 
 /** Far above the inode numbers that file systems give out, and still exact as a number. */
 const FIRST_STAGED_INODE = 2 ** 52;

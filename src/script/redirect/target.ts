@@ -3,7 +3,7 @@ import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { errorCode } from "../../base/error.ts";
 import type { Entry } from "../../change/entry.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { assertWritable } from "../../tree/project.ts";
 import { isInside } from "../../tree/root.ts";
 import { pathArgument } from "./arguments.ts";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { Content } from "../../change/content.ts";
 import { ABSENT } from "../../change/entry.ts";
-import type { Stage } from "../../overlay/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import {
   bytesOf,

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
 import type { ConflictPolicy } from "../../land/prepare.ts";
-import type { Action, Performed } from "../../workspace/actions.ts";
+import type { Action, Performed } from "../../workspace/land/forecast.ts";
 import { ACTION_WORDS } from "../view/wording.ts";
 import { type Answer, call, type Failure, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
-import type { Performed } from "../../workspace/actions.ts";
-import type { LogEntry } from "../../workspace/inspect.ts";
+import type { Performed } from "../../workspace/land/forecast.ts";
+import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { ACTION_WORDS, titleOf } from "../view/wording.ts";
 import { ActionDialog, type Request } from "./action-dialog.tsx";
 import { type Answer, call, type Failure, useTimeline } from "./calls.ts";

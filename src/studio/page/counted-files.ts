@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { ComparedFile } from "../../workspace/comparison.ts";
+import type { ComparedFile } from "../../workspace/history/comparison.ts";
 import { useCall } from "./calls.ts";
 import { inTreeOrder } from "./tree-rows.ts";
 

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Problem } from "../../base/error.ts";
 import { printable } from "../../base/wording.ts";
-import type { ComparedFile, Subject } from "../../workspace/comparison.ts";
+import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
 import type { FileView } from "../view/rows.ts";
 import { symbolLists } from "../view/wording.ts";
 import { type Loaded, useCall } from "./calls.ts";

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { count, printable, shortList } from "../../base/wording.ts";
-import type { Action } from "../../workspace/actions.ts";
-import type { ComparedFile, Subject } from "../../workspace/comparison.ts";
-import type { LogEntry } from "../../workspace/inspect.ts";
-import type { Timeline } from "../../workspace/timeline.ts";
+import type { Action } from "../../workspace/land/forecast.ts";
+import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
+import type { LogEntry } from "../../workspace/history/inspect.ts";
+import type { Timeline } from "../../workspace/history/timeline.ts";
 import { titleOf } from "../view/wording.ts";
 import type { Request } from "./action-dialog.tsx";
 import { useCall } from "./calls.ts";

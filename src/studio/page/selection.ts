@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Subject } from "../../workspace/comparison.ts";
-import type { LogEntry } from "../../workspace/inspect.ts";
-import type { Timeline } from "../../workspace/timeline.ts";
+import type { Subject } from "../../workspace/history/comparison.ts";
+import type { LogEntry } from "../../workspace/history/inspect.ts";
+import type { Timeline } from "../../workspace/history/timeline.ts";
 
 /** Stands for the files as they are on disk, after the newest step. */
 export const NOW = "now";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { clip, count, printable, printableLines } from "../../base/wording.ts";
-import type { ComparedFile, Subject } from "../../workspace/comparison.ts";
-import type { LogEntry } from "../../workspace/inspect.ts";
+import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
+import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { KIND_NAMES, notableState, titleOf } from "../view/wording.ts";
 import { LineCounts } from "./parts.tsx";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Timeline } from "../../workspace/timeline.ts";
+import type { Timeline } from "../../workspace/history/timeline.ts";
 import { Button, Icon, Prose } from "./parts.tsx";
 import { NOW, type Selection } from "./selection.ts";
 

@@ -1,4 +1,4 @@
-import type { ComparedFile } from "../../workspace/comparison.ts";
+import type { ComparedFile } from "../../workspace/history/comparison.ts";
 
 export interface TreeRow {
   /** A folder's ends in a slash. */

@@ -3,7 +3,7 @@ import type { FilePair } from "../../change/changeset.ts";
 import type { Entry } from "../../change/entry.ts";
 import { diffPair } from "../../change/file-diff.ts";
 import type { Hunk } from "../../change/hunks.ts";
-import { symbolChanges, type SymbolChange } from "../../semantic/impact/symbols.ts";
+import { symbolChanges, type SymbolChange } from "../../language/js/imports/symbols.ts";
 import { ENDING_NAMES, uniformEnding } from "../../text/lines.ts";
 import { markChangedWords } from "./changed-words.ts";
 import { highlight, MAX_COLOURED_TEXT, type Span } from "./highlight.ts";

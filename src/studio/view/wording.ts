@@ -1,9 +1,9 @@
 // The words that the page and the terminal share. This runs in the browser too, so it imports only types and pure text.
 import { clip, count, printable } from "../../base/wording.ts";
 import type { FileSummary } from "../../change/file-diff.ts";
-import type { SymbolChange } from "../../semantic/impact/symbols.ts";
-import type { Action } from "../../workspace/actions.ts";
-import type { LogEntry } from "../../workspace/inspect.ts";
+import type { SymbolChange } from "../../language/js/imports/symbols.ts";
+import type { Action } from "../../workspace/land/forecast.ts";
+import type { LogEntry } from "../../workspace/history/inspect.ts";
 
 const TITLE_LENGTH = 200;
 const UNITS = [

@@ -1,0 +1,108 @@
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import {
+  type Checker,
+  CLEAN,
+  type Finding,
+  findingAt,
+  notJudged,
+  type Subject,
+  type Verdict,
+} from "../gate/verdict.ts";
+
+const MAX_LENGTH = 16 * 1024 * 1024;
+const MAX_FINDINGS = 1000;
+
+/** Files whose readers take comments and trailing commas. */
+const WITH_COMMENTS = new RegExp(
+  [
+    String.raw`\.(jsonc|code-workspace|code-snippets|sublime-\w+)$`,
+    String.raw`(^|/)(\.vscode|\.devcontainer|\.zed|\.cursor|Code/User|zed)/(.*/)?[^/]+\.json$`,
+    String.raw`(^|[/.])([tj]sconfig|appsettings|\.?eslintrc|\.?babelrc|\.?oxlintrc|\.?oxfmtrc|api-extractor)([.-][^/]*)?\.json$|(^|/)tsconfigs?/(?!package)[^/]+\.json$`,
+    String.raw`(^|/)\.?(txedit|devcontainer|deno|turbo|nx|project|rush|biome|tslint|typedoc|tsdoc|cspell|markdownlint|pyrightconfig|wrangler|opencode)\.json$`,
+    String.raw`(^|/)(launchSettings|language-configuration|renovate|angular|babel\.config|\.mocharc|[^/]*-(color|icon)-theme)\.json$`,
+    String.raw`(^|/)(\.(babelrc|jshintrc|swcrc)|bun\.lock)$`,
+  ].join("|"),
+  "i",
+);
+/** Files whose readers are known to refuse comments, whatever the file holds now. */
+const STRICT = /(^|\/)(package|package-lock|composer)\.json$/;
+
+const MESSAGES: Record<string, string> = {
+  InvalidCommentToken: "comments are not allowed in this JSON file",
+  PropertyNameExpected: "expected a key in double quotes (is there a trailing comma?)",
+  ValueExpected: "expected a value",
+  InvalidSymbol: "unexpected text (keys and strings need double quotes)",
+  EndOfFileExpected: "unexpected text after the end of the value",
+};
+
+function isStrictJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function findErrors(text: string, isLenient: boolean): Finding[] {
+  const findings: Finding[] = [];
+  // Throwing is the only way to stop the parser.
+  const enough = new Error("enough findings");
+  const onError = (error: ParseErrorCode, offset: number): void => {
+    if (offset === findings.at(-1)?.start) return;
+    const code = printParseErrorCode(error);
+    if (
+      findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase())) === MAX_FINDINGS
+    )
+      throw enough;
+  };
+  try {
+    visit(
+      text,
+      { onError },
+      { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient },
+    );
+  } catch (error) {
+    if (error !== enough) throw error;
+  }
+  return findings;
+}
+
+/** A file that had comments before evidently has a reader that takes them. */
+function allowsComments({ path, earlier }: Subject): boolean {
+  if (STRICT.test(path)) return false;
+  if (WITH_COMMENTS.test(path)) return true;
+  const old = earlier?.();
+  return (
+    old?.path === path &&
+    /\/[/*]/.test(old.text) &&
+    findErrors(old.text, true).length === 0 &&
+    findErrors(old.text, false).some(({ message }) => message === MESSAGES.InvalidCommentToken)
+  );
+}
+
+function limited(findings: Finding[]): Verdict {
+  return { findings, horizon: findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined };
+}
+
+function judge(subject: Subject): Verdict {
+  if (isStrictJson(subject.text)) return CLEAN;
+  try {
+    return limited(findErrors(subject.text, allowsComments(subject)));
+  } catch (error) {
+    if (error instanceof RangeError) return notJudged("is nested too deeply for the parser");
+    throw error;
+  }
+}
+
+function judgeLines({ text }: Subject): Verdict {
+  const findings: Finding[] = [];
+  for (const { 0: line, index } of text.matchAll(/[^\n]+/g)) {
+    if (line.trim() === "" || isStrictJson(line)) continue;
+    if (findings.push(findingAt(index, "this line is not one whole JSON value")) === MAX_FINDINGS) break;
+  }
+  return limited(findings);
+}
+
+export const jsonChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: (subjects) => subjects.map(judge) };
+export const jsonLinesChecker: Checker = { maxLength: MAX_LENGTH, check: (subjects) => subjects.map(judgeLines) };

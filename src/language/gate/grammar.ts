@@ -1,0 +1,122 @@
+import type { Node } from "web-tree-sitter";
+import { TxError } from "../../base/error.ts";
+import { clip } from "../../base/wording.ts";
+import { LineIndex } from "../../text/lines.ts";
+import { type Checker, CLEAN, type Finding, notJudged, type Subject, type Verdict } from "./verdict.ts";
+import type { Grammar } from "../../language/registry.ts";
+import { programsNamed, runParser } from "../../base/programs.ts";
+import { MAX_PARSED_LENGTH, withTree } from "../../language/tree-sitter.ts";
+import { unpairedBracket } from "./brackets.ts";
+
+const QUOTED_LENGTH = 40;
+/** A text with more findings than this is not in the language, and is read no further. */
+const MAX_FINDINGS = 1000;
+/** An error node with more children is a whole file of loose tokens, and is not searched. */
+const MAX_ERROR_CHILDREN = 20_000;
+/** How much of a line is searched for a blind spot, on each side of a finding. */
+const NEARBY_LENGTH = 200;
+const LINES_AROUND = 3;
+const LINES_LOST = 10;
+
+function toFinding(node: Node, text: string): Finding {
+  const [start, end] = [Math.min(node.startIndex, text.length), Math.min(node.endIndex, text.length)];
+  const quoted = clip(
+    text
+      .slice(start, Math.min(end, start + QUOTED_LENGTH + 1))
+      .trim()
+      .split(/\r?\n/, 1)[0]!,
+    QUOTED_LENGTH,
+  );
+  const laterLines = text.slice(start, end).trimEnd().split("\n").length - 1;
+  const message = node.isMissing
+    ? `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`
+    : !node.isError
+      ? `a separator or closing token is missing${quoted && ` in "${quoted}"`}`
+      : laterLines > 0
+        ? `cannot parse from "${quoted}" to line ${node.startPosition.row + laterLines + 1}: look for an unclosed bracket, string or block`
+        : `unexpected "${quoted}"`;
+  return { start, end, message, kind: "grammar" };
+}
+
+/** Not recursive: trees can be deeper than the stack. */
+function findErrors(root: Node, text: string): Finding[] {
+  const findings: Finding[] = [];
+  const waiting = root.hasError ? [root] : [];
+  for (let node = waiting.pop(); node && findings.length < MAX_FINDINGS; node = waiting.pop()) {
+    const children = node.isError && node.childCount > MAX_ERROR_CHILDREN ? [] : node.children;
+    const faulty = children.filter((child): child is Node => child !== null && (child.hasError || child.isMissing));
+    // A missing token that the grammar hides shows only as an error without a faulty child.
+    if (node.isError || faulty.length === 0) findings.push(toFinding(node, text));
+    for (const child of faulty.toReversed())
+      if (!node.isError || child.startIndex > node.startIndex) waiting.push(child);
+  }
+  return findings;
+}
+
+function isMissingAtLineEnd({ start, end }: Finding, text: string): boolean {
+  return start === end && /^[ \t]*\r?\n/.test(text.slice(end, end + NEARBY_LENGTH));
+}
+
+/** Marks the findings that stand on or next to a line of a kind that the grammar cannot read. */
+function markDoubtful(findings: Finding[], text: string, { blindSpots = [], brackets }: Grammar): void {
+  const patterns = blindSpots.map((source) => new RegExp(source));
+  const lines = new LineIndex(text);
+  const isBlind = (line: number, offset: number): boolean => {
+    const from = Math.max(lines.start(line), Math.min(offset, lines.start(line + 1)) - NEARBY_LENGTH);
+    const code = text.slice(from, Math.min(lines.start(line + 1), from + 2 * NEARBY_LENGTH)).trimEnd();
+    return !/^\s*(\/[/*]|\* )/.test(code) && patterns.some((pattern) => pattern.test(code));
+  };
+  let lastDoubtfulLine = -Infinity;
+  for (const finding of findings) {
+    const [first, last] = [lines.position(finding.start).line, lines.position(finding.end).line];
+    // The statement may have begun on the lines above.
+    let line = first;
+    while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH)))
+      line--;
+    finding.isDoubtful = patterns.some((pattern) => pattern.test(finding.message));
+    // An unclosed bracket makes one finding of all that follows. Unless brackets are paired apart, only its head can excuse it.
+    const reach = brackets ? last : Math.min(last, first + LINES_AROUND);
+    for (; line <= reach && !finding.isDoubtful; line++) finding.isDoubtful = isBlind(line, finding.start);
+    // Just after the parser has lost its way, only a token missing at the end of a line is to be believed.
+    finding.isDoubtful ||= !isMissingAtLineEnd(finding, text) && first - lastDoubtfulLine <= LINES_LOST;
+    if (finding.isDoubtful) lastDoubtfulLine = last;
+  }
+}
+
+/** True or false from the language's own parser, and undefined where that is not installed. */
+function isConfirmed([name, ...args]: readonly [string, ...string[]], text: string): boolean | undefined {
+  const [program] = programsNamed(name);
+  const status = program === undefined ? null : runParser(program, args, text).status;
+  return status === null ? undefined : status !== 0;
+}
+
+function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
+  const findings = withTree(grammar, path, text, (root) => findErrors(root, text));
+  if (findings.length === 0 || (grammar.confirm && isConfirmed(grammar.confirm, text) === false)) return CLEAN;
+  const horizon = findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined;
+  if (grammar.blindSpots) markDoubtful(findings, text, grammar);
+  // A new file has no old text to show which findings are the grammar's own fault.
+  if (grammar.brackets && findings.some(({ isDoubtful }) => isDoubtful) && earlier && !earlier()) {
+    for (const finding of findings) finding.isDoubtful ||= !isMissingAtLineEnd(finding, text);
+  }
+  const bracket = grammar.brackets && unpairedBracket(text, grammar.brackets);
+  return {
+    findings: bracket ? [bracket, ...findings.filter(({ message }) => !/^missing "[)\]}]"/.test(message))] : findings,
+    horizon,
+  };
+}
+
+export function grammarChecker(grammar: Grammar): Checker {
+  return {
+    maxLength: MAX_PARSED_LENGTH,
+    check: (subjects) =>
+      subjects.map((subject) => {
+        try {
+          return judge(grammar, subject);
+        } catch (error) {
+          if (error instanceof TxError && error.code === "LIMIT") return notJudged("took too long to parse");
+          throw error;
+        }
+      }),
+  };
+}

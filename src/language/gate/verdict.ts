@@ -1,0 +1,48 @@
+import type { Span } from "../../text/splice.ts";
+
+/** A parser's complaint about one text. */
+export interface Finding extends Span {
+  message: string;
+  /** Equal for two findings that may be one problem. By default the message without its numbers. */
+  kind?: string;
+  /** The parser is known to stumble over valid code like this, so the finding never blocks. */
+  isDoubtful?: boolean;
+}
+
+export interface Verdict {
+  findings: Finding[];
+  /** Where the parser gave up, if it did: problems past this offset went unseen. */
+  horizon?: number;
+  /** Why the text could not be judged, as the end of a sentence that begins with the file's path. */
+  unchecked?: string;
+  note?: string;
+}
+
+export interface Subject {
+  readonly path: string;
+  readonly text: string;
+  /** The same file before the change, from which a checker may learn its dialect. */
+  readonly earlier?: () => Subject | undefined;
+}
+
+/** Judges all the files of one language in one go. */
+export interface Checker {
+  readonly maxLength: number;
+  check(subjects: readonly Subject[]): Verdict[];
+  /** For a large batch: tells on other threads which texts are clean, so that `check` is left only the rest. */
+  clearInBackground?(subjects: readonly Subject[]): Promise<boolean[]>;
+  /** A parser that reads on after an error, for the text past the horizon. */
+  readonly fallback?: Checker;
+  /** Findings after the first new one tend to be its echoes. */
+  readonly echoes?: boolean;
+}
+
+export const CLEAN: Verdict = { findings: [] };
+
+export function notJudged(reason: string): Verdict {
+  return { findings: [], unchecked: reason };
+}
+
+export function findingAt(offset: number, message: string): Finding {
+  return { start: offset, end: offset, message };
+}

@@ -1,0 +1,136 @@
+import { posix } from "node:path";
+import { walkFiles } from "../../../stage/find-files.ts";
+import type { Overlay } from "../../../stage/overlay.ts";
+import type { CompilerOptions, NativeCompiler } from "./native.ts";
+import {
+  compilerPath,
+  foldersAbove,
+  isBelow,
+  isDeclaration,
+  isInstalled,
+  isJavaScript,
+  isSource,
+  jsonAt,
+} from "./sources.ts";
+
+const CONFIG_NAME = /^[tj]sconfig([.-].+)?\.json$/;
+const MAIN_CONFIG_NAMES = ["tsconfig.json", "jsconfig.json"];
+
+export interface Config {
+  readonly file: string;
+  readonly options: CompilerOptions;
+  readonly fileNames: ReadonlySet<string>;
+  readonly references: readonly string[];
+  readonly errors: readonly { code: number; text: string }[];
+}
+
+/** The files that are compiled with one config's options, or with the defaults where no config stands above them. */
+export interface Group {
+  readonly config: Config | undefined;
+  /** What the config includes, and the files near it that no config includes, such as tests. */
+  readonly files: string[];
+}
+
+/** How a tree's TypeScript and JavaScript divide among its configs and packages. */
+export class Layout {
+  readonly overlay: Overlay;
+  readonly root: string;
+  /** Every file that is not ignored, sources or not, without build output. */
+  readonly files: readonly string[];
+  readonly configs: readonly Config[];
+  readonly groups: readonly Group[];
+  /** The folders of the tree's own packages, by name. */
+  readonly packages = new Map<string, string>();
+  readonly #configsByFolder = new Map<string, Config[]>();
+  readonly #owners = new Map<string, Group>();
+
+  /** `named` are files that the user asked about, which count even where they are ignored. */
+  constructor(overlay: Overlay, compiler: NativeCompiler, named: readonly string[] = []) {
+    this.overlay = overlay;
+    this.root = compilerPath(overlay.project.root);
+    const found = walkFiles(overlay, overlay.project.root).map((file) => `${this.root}/${file}`);
+    this.configs = this.#readConfigs(
+      compiler,
+      found.filter((file) => CONFIG_NAME.test(posix.basename(file))),
+    );
+    const outputs = [...new Set(this.configs.flatMap(outputFolders))];
+    const isBuilt = (file: string): boolean =>
+      (isJavaScript(file) || isDeclaration(file)) && outputs.some((folder) => isBelow(folder, file));
+    const included = this.configs
+      .flatMap(({ fileNames }) => [...fileNames])
+      .filter((file) => !isInstalled(this.root, file));
+    this.files = [...new Set([...new Set([...found, ...included])].filter((file) => !isBuilt(file)).concat(named))];
+
+    const groups = new Map<Config | undefined, Group>();
+    for (const file of this.files) {
+      if (file.endsWith("/package.json")) this.#addPackage(file);
+      if (!isSource(file)) continue;
+      const config = this.configFor(file);
+      const group = groups.get(config) ?? { config, files: [] };
+      group.files.push(file);
+      groups.set(config, group);
+      this.#owners.set(file, group);
+    }
+    this.groups = [...groups.values()];
+  }
+
+  groupOf(file: string): Group | undefined {
+    return this.#owners.get(file);
+  }
+
+  /** The nearest main config that includes the file, else any config that does, else the nearest that has files at all. */
+  configFor(file: string): Config | undefined {
+    const above = [...foldersAbove(this.root, file)].flatMap((folder) => this.#configsByFolder.get(folder) ?? []);
+    const main = above
+      .filter(isMain)
+      .flatMap((config) => [config, ...this.configs.filter((other) => config.references.includes(other.file))]);
+    const includes = (config: Config): boolean => config.fileNames.has(file);
+    const nearby = [...main, ...above].filter((config) => above.includes(config));
+    return (
+      main.find(includes) ??
+      above.find(includes) ??
+      this.configs.find(includes) ??
+      nearby.find(({ fileNames }) => fileNames.size > 0) ??
+      nearby[0]
+    );
+  }
+
+  #readConfigs(compiler: NativeCompiler, files: readonly string[]): Config[] {
+    const configs: Config[] = [];
+    // A Set's iterator also visits what is added on the way: the configs that others refer to.
+    const pending = new Set(files);
+    for (const file of pending) {
+      if (this.overlay.locate(file).entry.kind !== "file") continue;
+      const { options, fileNames, projectReferences = [], errors } = compiler.parseConfig(file);
+      const references = projectReferences.map(({ path }) => (path.endsWith(".json") ? path : `${path}/tsconfig.json`));
+      for (const reference of references) pending.add(reference);
+      const config = { file, options, fileNames: new Set<string>(fileNames), references, errors };
+      configs.push(config);
+      this.#configsByFolder.set(posix.dirname(file), [
+        ...(this.#configsByFolder.get(posix.dirname(file)) ?? []),
+        config,
+      ]);
+    }
+    return configs;
+  }
+
+  #addPackage(manifest: string): void {
+    const { name } = jsonAt(this.overlay, manifest);
+    const known = typeof name === "string" ? this.packages.get(name) : undefined;
+    // Of two packages with one name, the deeper is a fixture or a copy.
+    if (typeof name === "string" && (known === undefined || known.length > posix.dirname(manifest).length))
+      this.packages.set(name, posix.dirname(manifest));
+  }
+}
+
+function isMain(config: Config): boolean {
+  return MAIN_CONFIG_NAMES.includes(posix.basename(config.file));
+}
+
+/** Where a config's build goes, unless its own sources are there too. */
+export function outputFolders({ options, fileNames }: Config): string[] {
+  const folders: (string | undefined)[] = [options.declarationDir, options.outDir];
+  return folders
+    .filter((folder) => folder !== undefined)
+    .filter((folder) => ![...fileNames].some((file) => isBelow(folder, file) && !isDeclaration(file)));
+}

@@ -1,0 +1,132 @@
+import { TxError } from "../../../base/error.ts";
+import type { Stage } from "../../../stage/stage.ts";
+import { ambiguousSymbol, bestCandidates, groupBy, type SymbolRequest, wordOffsets } from "../../symbol-request.ts";
+import { type Analysis, nativeAnalysis } from "./analysis.ts";
+import { sourceRedirects } from "./redirects.ts";
+import { classicAnalysis } from "./classic.ts";
+import { Layout } from "./layout.ts";
+import { NameGraph, type Site } from "./name-graph.ts";
+import type { NativeCompiler } from "./native.ts";
+import { searchingOptions } from "./options.ts";
+import { compilerPath, isDeclaration, isInstalled, isJavaScript, isSource, textAt } from "./sources.ts";
+import { declaredSide, dottedName } from "./syntax-roles.ts";
+
+/** A file that can declare globals, or add to other modules, bears on files that never import it. */
+const REACHES_UNASKED = /\bdeclare\s+(global|module)\b/;
+const IS_MODULE = /^\s*(import|export)\b|\brequire\(|\bexports\b/m;
+
+/** TypeScript 7 no longer reads constructor functions and prototype assignments as classes. */
+function declaresOldStyleMember(text: string, name: string): boolean {
+  const word = name.replaceAll("$", "\\$");
+  const holds = (pattern: string): boolean => new RegExp(pattern).test(text);
+  return (
+    holds(`\\.prototype\\.${word}\\s*=[^=]`) ||
+    (holds("\\.prototype\\s*=\\s*\\{") && holds(`\\b${word}\\s*[:(]`)) ||
+    (holds(`\\bthis\\.${word}\\s*=[^=]`) &&
+      holds("\\bfunction\\s+[A-Z]|\\b[A-Z]\\w*\\s*=\\s*function\\b|\\.prototype\\b"))
+  );
+}
+
+/** Finds what a name means across all of a tree's TypeScript and JavaScript. */
+export class SymbolSearch {
+  readonly layout: Layout;
+  readonly #stage: Stage;
+  readonly #compiler: NativeCompiler;
+  readonly #request: SymbolRequest;
+  readonly #file: string;
+  #isClassic: boolean | undefined;
+
+  constructor(stage: Stage, compiler: NativeCompiler, request: SymbolRequest) {
+    this.#stage = stage;
+    this.#compiler = compiler;
+    this.#request = request;
+    this.#file = compilerPath(request.source.file);
+    if (isInstalled(compilerPath(stage.project.root), this.#file)) {
+      throw new TxError(
+        "OUTSIDE_ROOT",
+        `${request.source.path} is not one of the project's own sources`,
+        "Name a file of the project that uses the symbol.",
+      );
+    }
+    this.layout = new Layout(stage.overlay, compiler, [this.#file]);
+  }
+
+  /** The staged text of each file that holds the word. */
+  filesHolding(word: string, isWanted: (file: string) => boolean = isSource): Map<string, string> {
+    const texts = new Map<string, string>();
+    for (const file of this.layout.files.filter(isWanted)) {
+      const { entry } = this.#stage.overlay.locate(file, false);
+      if (entry.kind !== "file" || entry.content.isBinary) continue;
+      // Only a declared legacy encoding reads differently through the stage, and only where the bytes are not ASCII.
+      const text = entry.content.decoded.encoding.name === "unknown" ? this.#stage.open(file).text : entry.content.text;
+      if (wordOffsets(text, word).length > 0) texts.set(file, text);
+    }
+    return texts;
+  }
+
+  /** The graph of a name in the text as it is staged now. `alsoLoad` are files to compile although they lack the name. */
+  graph(
+    name: string,
+    mayTie?: (a: Site, b: Site) => boolean,
+    alsoLoad: readonly string[] = [],
+  ): { graph: NameGraph; analysisOf: (file: string) => Analysis } {
+    const { layout } = this;
+    const texts = this.filesHolding(name);
+    const groups = [...groupBy([...texts.keys(), ...alsoLoad], (file) => layout.groupOf(file)!).keys()];
+    const asked = new Set([...texts.keys(), ...alsoLoad]);
+    const isRoot = (file: string): boolean => {
+      const text = textAt(layout.overlay, file) ?? "";
+      return asked.has(file) || isDeclaration(file) || REACHES_UNASKED.test(text) || !IS_MODULE.test(text);
+    };
+    const requests = groups.map(({ config, files }) => ({
+      rootFiles: files.filter(isRoot),
+      options: searchingOptions(layout, config),
+    }));
+    // The compiler is handed the very text that the splices will address.
+    const redirects = sourceRedirects(layout);
+    const virtual = { ...redirects, files: new Map([...texts, ...redirects.files]) };
+    // Decided once, so that the check after a rename is made by the compiler that found its places.
+    this.#isClassic ??=
+      isJavaScript(this.#file) &&
+      [...texts].some(([file, text]) => isJavaScript(file) && declaresOldStyleMember(text, name));
+    const analyses = this.#isClassic
+      ? requests.map((request) => classicAnalysis(layout.overlay, request, virtual))
+      : this.#compiler.programs(requests, virtual).map((program) => nativeAnalysis(program, layout.root));
+    const analysisOf = (file: string): Analysis => analyses[groups.indexOf(layout.groupOf(file)!)]!;
+    const files = new Map(
+      [...texts]
+        .filter(([file]) => !redirects.files.has(file))
+        .map(([file, text]) => [file, { text, analysis: analysisOf(file) }]),
+    );
+    return { graph: new NameGraph(name, files, mayTie), analysisOf };
+  }
+
+  /** The sites of the one symbol that the request names. */
+  find(): { sites: Site[]; graph: NameGraph } {
+    const { graph } = this.graph(this.#request.name);
+    const candidates = graph.sites
+      .filter(({ file }) => file === this.#file)
+      .sort((a, b) => a.start - b.start)
+      .flatMap((site) => {
+        const declares =
+          site.side === declaredSide(site.analysis, site.node) ? dottedName(site.analysis, site.node) : undefined;
+        const isKeyOfShorthand = site.side === "left";
+        // A shorthand stands for its value, unless a dotted name asks for its key.
+        const isWanted = isKeyOfShorthand
+          ? declares !== undefined && this.#request.dotted !== this.#request.name
+          : !site.unresolved || declares !== undefined;
+        return isWanted ? [{ site, start: site.start, declares }] : [];
+      });
+    const symbols: { candidate: (typeof candidates)[number]; sites: Set<Site> }[] = [];
+    for (const candidate of bestCandidates(this.#request, candidates)) {
+      if (!symbols.some(({ sites }) => sites.has(candidate.site)))
+        symbols.push({ candidate, sites: graph.connected(candidate.site) });
+    }
+    if (symbols.length > 1)
+      throw ambiguousSymbol(
+        this.#request,
+        symbols.map(({ candidate }) => candidate),
+      );
+    return { sites: [...symbols[0]!.sites], graph };
+  }
+}

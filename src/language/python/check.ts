@@ -1,0 +1,89 @@
+import { TxError } from "../../base/error.ts";
+import { LineIndex } from "../../text/lines.ts";
+import { type Checker, CLEAN, findingAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
+import type { Grammar } from "../../language/registry.ts";
+import { grammarChecker } from "../gate/grammar.ts";
+import { type Compiled, compileAll, findPythons } from "./compile.ts";
+import { withoutNewerSyntax } from "./newer-syntax.ts";
+
+/** Python's compiler takes some hundred times the memory of its input. */
+const MAX_LENGTH = 2 * 1024 * 1024;
+
+function toVerdict({ errors, isComplete }: Compiled, text: string): Verdict {
+  if (errors === null) return notJudged("is nested too deeply for Python's compiler");
+  if (errors.length === 0) return CLEAN;
+  const lines = new LineIndex(text);
+  const findings = errors.map(([line, column, message]) => {
+    const before = Array.from(lines.text(line).slice(0, 2 * column))
+      .slice(0, Math.max(0, column - 1))
+      .join("");
+    return findingAt(lines.start(line) + before.length, message);
+  });
+  return { findings, horizon: isComplete ? undefined : findings.at(-1)!.start };
+}
+
+function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): string {
+  try {
+    return withoutNewerSyntax(grammar, path, text, minor);
+  } catch (error) {
+    if (error instanceof TxError && error.code === "LIMIT") return text;
+    throw error;
+  }
+}
+
+/** One process for the batch, and a second only if a text that failed holds syntax newer than that Python. */
+function judgeWith(python: string, grammar: Grammar, subjects: readonly Subject[]): Verdict[] | undefined {
+  const batch = compileAll(
+    python,
+    subjects.map(({ text }) => text),
+  );
+  if (!batch) return undefined;
+  const verdicts = batch.results.map((result, at) => toVerdict(result, subjects[at]!.text));
+  const retries = subjects.flatMap((subject, at) => {
+    const text = verdicts[at]!.findings.length > 0 ? olderForm(grammar, subject, batch.minor) : subject.text;
+    return text === subject.text ? [] : [{ at, text }];
+  });
+  const second =
+    retries.length > 0
+      ? compileAll(
+          python,
+          retries.map(({ text }) => text),
+        )
+      : undefined;
+  second?.results.forEach((result, index) => {
+    const { at } = retries[index]!;
+    const [first, retried] = [verdicts[at]!, toVerdict(result, subjects[at]!.text)];
+    const note = `uses syntax that Python 3.${batch.minor}, the python3 on PATH, does not have (${first.findings[0]!.message})`;
+    verdicts[at] = retried === CLEAN ? { findings: [], note } : retried;
+  });
+  return verdicts;
+}
+
+export function pythonChecker(grammar: Grammar): Checker {
+  const fallback = grammarChecker(grammar);
+  return {
+    maxLength: MAX_LENGTH,
+    fallback,
+    echoes: true,
+    check(subjects) {
+      const { chosen, quick } = findPythons();
+      // What one Python 3 accepts is Python. Only a refusal is worth the wait for the chosen one.
+      if (
+        quick &&
+        compileAll(
+          quick,
+          subjects.map(({ text }) => text),
+        )?.results.every(({ errors }) => errors?.length === 0)
+      )
+        return subjects.map(() => CLEAN);
+      for (const python of [chosen, quick]) {
+        const verdicts = python === undefined ? undefined : judgeWith(python, grammar, subjects);
+        if (verdicts) return verdicts;
+      }
+      return fallback.check(subjects).map((verdict) => ({
+        ...verdict,
+        note: "had no check of its indentation, for want of a working python3 on PATH",
+      }));
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Node } from "web-tree-sitter";
+import { applySplices, type Splice } from "../../text/splice.ts";
+import type { Grammar } from "../../language/registry.ts";
+import { withTree } from "../../language/tree-sitter.ts";
+
+/** Text of the same length and lines as start..end, which reads as `word` alone. */
+function standIn(text: string, start: number, end: number, word = ""): Splice {
+  const blank = text.slice(start, end).replace(/[^\n]/g, " ").replaceAll(" \n", "\\\n");
+  return { start, end, text: word + blank.slice(word.length), verbatim: true };
+}
+
+function childOfType(node: Node, type: string): Node | undefined {
+  return node.children.find((child) => child?.type === type) ?? undefined;
+}
+
+function asCondition(node: Node, text: string): Splice[] {
+  const colon = childOfType(node, ":");
+  return colon ? [standIn(text, node.startIndex, colon.startIndex, "if 1")] : [];
+}
+
+/** An f-string or t-string as a plain string. */
+function asPlainString(node: Node, text: string): Splice[] {
+  if (node.hasError) return [];
+  const blank = standIn(text, node.startIndex, node.endIndex, '"');
+  return [{ ...blank, text: `${blank.text.slice(0, -1)}"` }];
+}
+
+function withoutTypeParameters(node: Node, text: string): Splice[] {
+  const parameters = node.childForFieldName("type_parameters");
+  return parameters ? [standIn(text, parameters.startIndex, parameters.endIndex)] : [];
+}
+
+/** Syntax by the minor version that brought it, with the way to write it for an older Python. */
+const NEWER_SYNTAX: { since: number; type: string; rewrite: (node: Node, text: string) => Splice[] }[] = [
+  { since: 10, type: "match_statement", rewrite: asCondition },
+  { since: 10, type: "case_clause", rewrite: asCondition },
+  {
+    since: 11,
+    type: "except_clause",
+    rewrite: (node, text) =>
+      node.child(1)?.type === "*" ? [standIn(text, node.child(1)!.startIndex, node.child(1)!.endIndex)] : [],
+  },
+  { since: 11, type: "splat_type", rewrite: (node, text) => [standIn(text, node.startIndex, node.endIndex, "_")] },
+  {
+    since: 12,
+    type: "string",
+    rewrite: (node, text) => (/^r?fr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []),
+  },
+  { since: 13, type: "function_definition", rewrite: withoutTypeParameters },
+  { since: 13, type: "class_definition", rewrite: withoutTypeParameters },
+  {
+    since: 13,
+    type: "type_alias_statement",
+    rewrite: (node, text) => [standIn(text, node.startIndex, childOfType(node, "=")?.startIndex ?? node.endIndex, "_")],
+  },
+  {
+    since: 14,
+    type: "string",
+    rewrite: (node, text) => (/^r?tr?["']/i.test(node.firstChild!.text) ? asPlainString(node, text) : []),
+  },
+  {
+    since: 14,
+    type: "except_clause",
+    rewrite: (node, text) =>
+      node.children.flatMap((child) =>
+        child?.type === "," ? [standIn(text, child.startIndex, child.endIndex, "|")] : [],
+      ),
+  },
+];
+
+/** The text with all that is newer than Python 3.`minor` written the old way, and every offset kept. The compiler can then judge the rest. */
+export function withoutNewerSyntax(grammar: Grammar, path: string, text: string, minor: number): string {
+  const rules = NEWER_SYNTAX.filter(({ since }) => since > minor);
+  if (rules.length === 0) return text;
+  const splices = withTree(grammar, path, text, (root) =>
+    root
+      .descendantsOfType([...new Set(rules.map(({ type }) => type))])
+      .flatMap((node) => rules.flatMap(({ type, rewrite }) => (node?.type === type ? rewrite(node, text) : []))),
+  );
+  let reached = 0;
+  const outermost = splices
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start, end }) => start >= reached && end <= text.length && (reached = end) > 0);
+  return applySplices(text, outermost, path);
+}

@@ -1,0 +1,97 @@
+import { endingNear, endingOf, withoutEnding } from "../../text/lines.ts";
+import { applySplices, type Splice } from "../../text/splice.ts";
+import type { Placed } from "./anchoring.ts";
+import { withoutCr } from "./candidates.ts";
+import { LineTable } from "./line-table.ts";
+import { oldLines } from "../model.ts";
+import { reindent } from "./reindent.ts";
+
+/** Lines `from` up to `to` give way to `text`. */
+interface LineEdit {
+  from: number;
+  to: number;
+  text: string;
+  readonly verbatim: boolean;
+}
+
+export type Refusal =
+  | { readonly kind: "overlap"; readonly line: number }
+  | { readonly kind: "depth"; readonly line: number };
+
+/** Collects placed hunks for one text. Only changed lines are touched, so context keeps the file's own bytes. */
+export class Rewrite {
+  readonly table: LineTable;
+  /** With a final newline, so that the last line is like any other. */
+  readonly #text: string;
+  readonly #edits: LineEdit[] = [];
+  /** Slot 2n is the gap above line n, and slot 2n + 1 the line itself. */
+  readonly #taken: Uint8Array;
+  #endsInNewline: boolean;
+  /** The unterminated last line ends in a CR of its own, which is not part of the newline that it was lent. */
+  #endsInOwnCr: boolean;
+
+  constructor(text: string, lineBreak: "\n" | "\r") {
+    this.#endsInNewline = text === "" || text.endsWith(lineBreak);
+    this.#endsInOwnCr = !this.#endsInNewline && text.endsWith("\r");
+    this.#text = this.#endsInNewline
+      ? text
+      : text + (this.#endsInOwnCr ? "\n" : endingNear(text, text.length, lineBreak));
+    this.table = new LineTable(this.#text, lineBreak);
+    this.#taken = new Uint8Array(2 * this.table.lines.length + 1);
+  }
+
+  /** `isDiff`: the format can speak of line endings. `sharesGaps`: insertions at one place follow each other. */
+  add(placed: Placed, { isDiff, sharesGaps }: { isDiff: boolean; sharesGaps: boolean }): Refusal | undefined {
+    const { hunk, start, pass } = placed;
+    const lines = pass === 0 ? hunk.lines : reindent(hunk.lines, this.table.lines, start);
+    if (!lines) return { kind: "depth", line: start };
+    const verbatim = isDiff && this.#knowsEndings(placed);
+    const edits: LineEdit[] = [];
+    let line = start;
+    for (const [index, { sign, text }] of lines.entries()) {
+      if (sign !== " " && (lines[index - 1]?.sign ?? " ") === " ")
+        edits.push({ from: line, to: line, text: "", verbatim });
+      if (sign === "+") edits.at(-1)!.text += `${verbatim ? text : withoutCr(text)}\n`;
+      else line++;
+      if (sign === "-") edits.at(-1)!.to = line;
+    }
+    const slots = ({ from, to }: LineEdit): Uint8Array =>
+      from === to ? this.#taken.subarray(2 * from, 2 * from + 1) : this.#taken.subarray(2 * from + 1, 2 * to);
+    const isInsideRemoval = ({ from }: LineEdit): boolean =>
+      this.#taken[2 * from - 1] === 1 && this.#taken[2 * from + 1] === 1;
+    const clash = edits.find(
+      (edit) => slots(edit).includes(1) && (edit.from < edit.to || !sharesGaps || isInsideRemoval(edit)),
+    );
+    if (clash) return { kind: "overlap", line: clash.from };
+    for (const edit of edits) {
+      slots(edit).fill(1);
+      this.#edits.push(edit);
+      if (edit.to === this.table.lines.length)
+        this.#endsInOwnCr = verbatim && hunk.unterminated?.new === true && edit.text.endsWith("\r\n");
+    }
+    const { unterminated } = hunk;
+    if (unterminated && unterminated.old !== unterminated.new && line === this.table.lines.length)
+      this.#endsInNewline = unterminated.old;
+    return undefined;
+  }
+
+  result(path: string): string {
+    const offsets = [0];
+    for (const line of this.table.whole) offsets.push(offsets.at(-1)! + line.length);
+    const splices = this.#edits.map(({ from, to, text, verbatim }): Splice => ({
+      start: offsets[from]!,
+      end: offsets[to]!,
+      text,
+      verbatim,
+    }));
+    const text = applySplices(this.#text, splices, path);
+    return this.#endsInNewline ? text : this.#endsInOwnCr ? text.slice(0, -1) : withoutEnding(text);
+  }
+
+  /** A diff whose old lines end exactly as the file's do is believed about its new lines too. */
+  #knowsEndings({ hunk, start }: Placed): boolean {
+    const old = oldLines(hunk).slice(0, hunk.unterminated?.old ? -1 : undefined);
+    if (old.length === 0) return hunk.lines.some(({ text }) => text.endsWith("\r"));
+    return old.every((line, offset) => endingOf(`${line}\n`) === endingOf(this.table.whole[start + offset]!));
+  }
+}

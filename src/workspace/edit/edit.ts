@@ -1,0 +1,32 @@
+import { Stage } from "../../stage/stage.ts";
+import { applyPatch, type PatchOptions } from "../../patch/apply.ts";
+import type { Tx } from "../../script/api.ts";
+import { Transaction } from "../../script/transaction.ts";
+import type { EditOptions } from "../options.ts";
+import { propose } from "./propose.ts";
+import type { EditResult } from "../result.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Stages what a callback does with `tx`. node:fs is left alone, so any number of these can run in one process. */
+export async function edit(
+  workspace: Workspace,
+  body: (tx: Tx) => unknown,
+  options: EditOptions = {},
+): Promise<EditResult> {
+  await workspace.ready();
+  const transaction = new Transaction(Stage.open(workspace.project), options);
+  await body(transaction.tx);
+  await transaction.finish();
+  return propose(workspace, transaction.root, options);
+}
+
+export async function patch(
+  workspace: Workspace,
+  text: string | Uint8Array,
+  options: EditOptions & { patch?: PatchOptions } = {},
+): Promise<EditResult> {
+  await workspace.ready();
+  const stage = Stage.open(workspace.project);
+  applyPatch(stage, text, options.patch);
+  return propose(workspace, stage, options);
+}

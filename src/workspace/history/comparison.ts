@@ -1,0 +1,129 @@
+import { type Problem, TxError } from "../../base/error.ts";
+import { printable, shortList } from "../../base/wording.ts";
+import { type Changeset, type FilePair, filePairs } from "../../change/changeset.ts";
+import { diffPair, type FileSummary } from "../../change/file-diff.ts";
+import { assertIsProject } from "../../snapshot/guards.ts";
+import { landedPaths, reversedPaths } from "../../store/history.ts";
+import { LANDING_KINDS, type Step } from "../../store/steps.ts";
+import type { Store } from "../../store/store.ts";
+import { Trees } from "../../store/trees.ts";
+import { capture } from "./capture.ts";
+import { momentOf } from "./moments.ts";
+import { review } from "../../checks/review.ts";
+import { changesBetween } from "./snapshots.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** One step, or the way between two moments. Without `to`, that ends at the disk. */
+export type Subject = { id: string } | { from: string; to?: string };
+
+export interface ComparedFile extends FileSummary {
+  /** Of a plan: it has landed. Of any other step: it has been taken back. */
+  done?: true;
+  /** Its lines have not been counted yet, and read as none: see `counted`. */
+  uncounted?: true;
+}
+
+/** A change for a person to read, with each file's two sides kept for when its diff is asked for. */
+export interface Comparison {
+  files: ComparedFile[];
+  problems: Problem[];
+  notes: string[];
+  pairs: ReadonlyMap<string, FilePair>;
+}
+
+/** Counting lines reads both sides of a file, so a longer list is given first and counted later. */
+const COUNTED_AT_ONCE = 60;
+
+export function counted(file: ComparedFile, pairs: Comparison["pairs"]): ComparedFile {
+  return file.uncounted ? { ...diffPair(pairs.get(file.path)!, { context: 0 }).summary, done: file.done } : file;
+}
+
+export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<Comparison, "files" | "pairs"> {
+  const pairs = new Map(filePairs(changes).map((pair) => [pair.path, pair]));
+  const files = [...pairs.values()].map(({ path, from, before, after }): ComparedFile => {
+    const status =
+      from !== undefined
+        ? "moved"
+        : before.kind === "absent"
+          ? "added"
+          : after.kind === "absent"
+            ? "deleted"
+            : "modified";
+    const file = {
+      path,
+      from,
+      status,
+      added: 0,
+      removed: 0,
+      done: done?.has(path) || undefined,
+      uncounted: true,
+    } as const;
+    return pairs.size <= COUNTED_AT_ONCE ? counted(file, pairs) : file;
+  });
+  return { files, pairs };
+}
+
+/** The part of a plan that the syntax gate has not passed. */
+export function ungated({ flawed }: Step, changes: Changeset, merged?: ReadonlySet<string>): Changeset {
+  const paths = new Set(flawed);
+  const sources = new Set(changes.filter(({ path }) => paths.has(path) || merged?.has(path)).map(({ from }) => from));
+  return flawed ? changes.filter(({ path }) => paths.has(path) || merged?.has(path) || sources.has(path)) : changes;
+}
+
+async function between(workspace: Workspace, from: string, to: string | undefined): Promise<Comparison> {
+  const changes = await changesBetween(workspace, from, to);
+  return { ...listFiles(changes), problems: [], notes: workspace.takeNotes() };
+}
+
+function aboutTurn({ turn }: Step): string[] {
+  return [
+    ...(turn?.unclaimed.length
+      ? [`Changed in this turn, but named by no tool (a shell command, or someone else): ${shortList(turn.unclaimed)}`]
+      : []),
+    ...(turn?.others.length ? [`Changed by another session meanwhile, and left out: ${shortList(turn.others)}`] : []),
+  ];
+}
+
+/** A snapshot is shown as what it found changed since the step before it. */
+export async function compare(workspace: Workspace, subject: Subject): Promise<Comparison> {
+  if ("from" in subject) return between(workspace, subject.from, subject.to);
+  const store = await workspace.ready();
+  const { step } = store.steps.resolve(subject.id);
+  if (step.kind === "snapshot") {
+    const [previous] = store.steps.list({ kinds: [...LANDING_KINDS, "snapshot", "turn"], before: step.seq, limit: 1 });
+    return previous ? between(workspace, previous.id, step.id) : { ...listFiles([]), problems: [], notes: [] };
+  }
+  const changes = store.changesOf(step);
+  if (step.kind !== "plan")
+    return { ...listFiles(changes, reversedPaths(store, step)), problems: [], notes: aboutTurn(step) };
+  const { syntax } = await review(workspace.project, changes, { gated: ungated(step, changes) });
+  return { ...listFiles(changes, landedPaths(store, step)), problems: syntax, notes: [] };
+}
+
+/** The tree at a subject's end. A plan is read against the disk. */
+async function treeAt(workspace: Workspace, store: Store, trees: Trees, subject: Subject): Promise<string> {
+  const id =
+    "from" in subject ? subject.to : store.steps.resolve(subject.id).step.kind === "plan" ? undefined : subject.id;
+  if (id !== undefined) return (await momentOf(workspace, store, trees, id)).tree;
+  assertIsProject(workspace.project);
+  return (await workspace.exclusively((held) => capture(workspace, held))).tree;
+}
+
+export async function pathsAt(workspace: Workspace, subject: Subject): Promise<string[]> {
+  const store = await workspace.ready();
+  const trees = new Trees(store.blobs);
+  return [...trees.walk(await treeAt(workspace, store, trees, subject))]
+    .filter(([, [kind]]) => kind === "file" || kind === "symlink")
+    .map(([path]) => path);
+}
+
+/** One of `pathsAt`, as a pair whose sides are the same. */
+export async function unchangedFile(workspace: Workspace, subject: Subject, path: string): Promise<FilePair> {
+  const store = await workspace.ready();
+  const trees = new Trees(store.blobs);
+  const node = trees.nodeAt(await treeAt(workspace, store, trees, subject), path);
+  if (!node)
+    throw new TxError("NOT_FOUND", `${printable(path)} did not exist at that moment`, "Choose another file or moment.");
+  const entry = trees.entryOf(node, path);
+  return { path, before: entry, after: entry };
+}

@@ -1,0 +1,220 @@
+import { disk } from "../../base/disk.ts";
+import { TxError } from "../../base/error.ts";
+import { packageVersion } from "../../base/packages.ts";
+import { type Changeset, invert } from "../../change/changeset.ts";
+import { renderPatch } from "../../change/render.ts";
+import { type BindingName, chooseBinding } from "../../merge/libgit2.ts";
+import { stateOf, type StepState } from "../../store/history.ts";
+import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
+import { openTurns } from "../../store/open-turns.ts";
+import type { Step, StepKind, StepSummary } from "../../store/steps.ts";
+import { SCHEMA_VERSION, type Store } from "../../store/store.ts";
+import { filterChanges } from "../filter.ts";
+import type { ViewOptions } from "../options.ts";
+import { Described, type EditResult, showCommand } from "../result.ts";
+import { review } from "../../checks/review.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface LogEntry extends StepSummary {
+  id: string;
+  kind: StepKind;
+  /** ISO 8601. */
+  time: string;
+  message: string | null;
+  undoId: string | null;
+  /** Null for a snapshot. */
+  state: StepState | null;
+  session: string | null;
+  /** The turn that it happened in. */
+  parent: string | null;
+  reverses: string | null;
+  /** The plan that it lands. */
+  source: string | null;
+  seq: number;
+  /** For a turn: the snapshots around it, and its paths that no tool named, that were left to other sessions, or that were not captured. */
+  turn?: Omit<NonNullable<Step["turn"]>, "base">;
+}
+
+export interface LogOptions {
+  /** 50 by default; 0 for all. */
+  limit?: number;
+  session?: string;
+}
+
+export interface LogResult {
+  ok: true;
+  /** Newest first. */
+  entries: LogEntry[];
+  /** The number of steps in the store. */
+  total: number;
+  notes: string[];
+}
+
+export interface ShowResult extends EditResult {
+  step: LogEntry;
+}
+
+export interface Savings {
+  snapshots: number;
+  /** What the snapshots would take as plain copies. */
+  snapshotBytes: number;
+  /** All stored content, each piece counted once, before and after compression. */
+  distinctBytes: number;
+  compressedBytes: number;
+}
+
+export interface StatusResult {
+  ok: true;
+  version: string;
+  root: string;
+  mergeBinding: BindingName;
+  store: { path: string; schema: number; bytes: number; steps: number };
+  savings: Savings;
+  /** Of the last week, newest first. */
+  hookFailures: HookFailure[];
+  /** Recent plans that have not landed, newest first. */
+  pending: LogEntry[];
+  /** The newest landing or turn. */
+  last: LogEntry | null;
+  openTurns: { id: string; session: string | null; message: string | null }[];
+  notes: string[];
+}
+
+const DEFAULT_LOG_LIMIT = 50;
+const RECENT_PLANS = 50;
+
+export function logEntry(store: Store, step: Step): LogEntry {
+  const {
+    id,
+    kind,
+    time,
+    message = null,
+    undoId = null,
+    session = null,
+    parent = null,
+    reverses = null,
+    source = null,
+    seq,
+    summary,
+  } = step;
+  const { base: _base, ...turn } = step.turn ?? {};
+  const about = step.turn ? { turn: turn as LogEntry["turn"] } : {};
+  return {
+    id,
+    kind,
+    time: new Date(time).toISOString(),
+    message,
+    undoId,
+    state: stateOf(store, step) ?? null,
+    session,
+    parent,
+    reverses,
+    source,
+    seq,
+    ...summary,
+    ...about,
+  };
+}
+
+export async function log(
+  workspace: Workspace,
+  { limit = DEFAULT_LOG_LIMIT, session }: LogOptions = {},
+): Promise<LogResult> {
+  const store = await workspace.ready();
+  const steps =
+    session === undefined
+      ? store.steps.list({ limit: limit || undefined })
+      : store.steps
+          .list()
+          .filter((step) => step.session === session)
+          .slice(0, limit || undefined);
+  return {
+    ok: true,
+    entries: steps.map((step) => logEntry(store, step)),
+    total: store.steps.count(),
+    notes: workspace.takeNotes(),
+  };
+}
+
+/** What an id holds, filtered: for an undo id, the inverse of its step. */
+export function changesNamed(
+  workspace: Workspace,
+  id: string,
+  options: ViewOptions,
+  notes: string[] = [],
+): { step: Step; id: string; changes: Changeset } {
+  const { store, project } = workspace;
+  const { step, inverse } = store.steps.resolve(id);
+  if (step.kind === "snapshot")
+    throw new TxError(
+      "USAGE",
+      `${step.id} is a snapshot, not a change`,
+      `To compare it with the disk: txedit diff ${step.id}`,
+    );
+  const changes = store.changesOf(step);
+  return {
+    step,
+    id: inverse ? step.undoId! : step.id,
+    changes: filterChanges(project, inverse ? invert(changes) : changes, options, notes),
+  };
+}
+
+/** A plan, landing, turn or undo id as a diff. For a plan that still waits, its problems too. */
+export async function show(workspace: Workspace, given: string, options: ViewOptions = {}): Promise<ShowResult> {
+  const store = await workspace.ready();
+  const notes: string[] = [];
+  const { step, id, changes } = changesNamed(workspace, given, options, notes);
+  const hasProblems = step.kind === "plan" && step.flawed?.length !== 0;
+  const found =
+    hasProblems || options.impact
+      ? await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact })
+      : undefined;
+  const landed = step.kind !== "plan" && id === step.id;
+  const result = new Described(changes, options).result(
+    workspace,
+    { id, applied: landed, undoId: landed ? (step.undoId ?? null) : null, notes },
+    showCommand(id),
+    found,
+  );
+  return { ...result, step: logEntry(store, step) };
+}
+
+/** The whole patch of an id, which `git apply` turns into the same bytes. */
+export async function patchOf(workspace: Workspace, id: string, options: ViewOptions = {}): Promise<Buffer> {
+  await workspace.ready();
+  return renderPatch(changesNamed(workspace, id, options).changes, options.context);
+}
+
+function savingsOf({ database }: Store): Savings {
+  return {
+    ...database.get(
+      "SELECT count(*) AS snapshots, total(json_extract(body, '$.summary.bytes')) AS snapshotBytes FROM steps WHERE kind = 'snapshot'",
+    )!,
+    ...database.get("SELECT total(size) AS distinctBytes, total(length(data)) AS compressedBytes FROM blobs")!,
+  } as Savings;
+}
+
+export async function status(workspace: Workspace): Promise<StatusResult> {
+  const store = await workspace.ready();
+  const { root, settings } = workspace.project;
+  const last = store.steps.list({ kinds: ["apply", "undo", "redo", "restore", "turn"], limit: 1 })[0];
+  const plans = store.steps.list({ kinds: ["plan"], limit: RECENT_PLANS }).map((plan) => logEntry(store, plan));
+  return {
+    ok: true,
+    version: packageVersion(),
+    root,
+    mergeBinding: chooseBinding(settings.mergeBinding),
+    store: {
+      path: store.folder,
+      schema: SCHEMA_VERSION,
+      bytes: disk.statSync(store.database.file).size,
+      steps: store.steps.count(),
+    },
+    savings: savingsOf(store),
+    hookFailures: hookFailures(store.folder),
+    pending: plans.filter(({ state }) => state !== "landed"),
+    last: last ? logEntry(store, last) : null,
+    openTurns: openTurns(store).map(({ id, session = null, message = null }) => ({ id, session, message })),
+    notes: workspace.takeNotes(),
+  };
+}

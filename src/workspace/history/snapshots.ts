@@ -1,0 +1,229 @@
+import path from "node:path";
+import { TxError } from "../../base/error.ts";
+import { printable, shortList } from "../../base/wording.ts";
+import type { Changeset } from "../../change/changeset.ts";
+import { renderPatch } from "../../change/render.ts";
+import { compareTrees, withMoves } from "../../snapshot/compare.ts";
+import { assertIsProject } from "../../snapshot/guards.ts";
+import type { OnProgress } from "../../snapshot/scan.ts";
+import type { UnknownPath } from "../../snapshot/survey.ts";
+import { enclosingTurn, openTurns } from "../../store/open-turns.ts";
+import type { Store } from "../../store/store.ts";
+import { isIgnored, Trees } from "../../store/trees.ts";
+import { relativePath } from "../../tree/root.ts";
+import { collectIfDue } from "../upkeep/auto-gc.ts";
+import { appendSnapshot, assertCapturedSomething, capture, currentSnapshot, unknownNotes } from "./capture.ts";
+import { chosenPaths, filterChanges } from "../filter.ts";
+import { momentOf, newestSnapshot, noSnapshot } from "./moments.ts";
+import type { FilterOptions, ViewOptions } from "../options.ts";
+import { Described, type EditResult } from "../result.ts";
+import { review } from "../../checks/review.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface SnapOptions {
+  message?: string;
+  session?: string;
+  onProgress?: OnProgress;
+}
+
+export interface SnapResult {
+  ok: true;
+  id: string;
+  /** How many files and symlinks it holds, and their size. */
+  files: number;
+  bytes: number;
+  /** What is too large or unreadable. Ignored paths are not listed. */
+  unknown: UnknownPath[];
+  /** True when the newest step was a snapshot of the same tree. Without a new message, `id` is that one's. */
+  unchanged: boolean;
+  notes: string[];
+}
+
+export interface DiffResult extends EditResult {
+  from: string;
+  /** Null for the disk. */
+  to: string | null;
+}
+
+export interface FileAtMoment {
+  path: string;
+  kind: "file" | "symlink";
+  size: number;
+  mode?: number;
+  target?: string;
+}
+
+export interface FilesResult {
+  ok: true;
+  id: string;
+  files: FileAtMoment[];
+  /** What stood there but was not captured, ignored paths included. */
+  unknown: UnknownPath[];
+  derived: boolean;
+  notes: string[];
+}
+
+export async function snap(
+  workspace: Workspace,
+  { message, session, onProgress }: SnapOptions = {},
+): Promise<SnapResult> {
+  assertIsProject(workspace.project);
+  const result = await workspace.exclusively(async (store): Promise<SnapResult> => {
+    const captured = await capture(workspace, store, { onProgress });
+    assertCapturedSomething(workspace, store, captured);
+    const same = currentSnapshot(store, captured.tree);
+    const isRepeat = same && !same.precaution && (message === undefined || message === same.message);
+    const { id } = isRepeat
+      ? same
+      : appendSnapshot(store, captured, { message, session, parent: enclosingTurn(store, session)?.id });
+    const { files, bytes, unknown } = captured;
+    return {
+      ok: true,
+      id,
+      files,
+      bytes,
+      unknown,
+      unchanged: same !== undefined,
+      notes: [...workspace.takeNotes(), ...unknownNotes(unknown)],
+    };
+  });
+  collectIfDue(workspace);
+  return result;
+}
+
+/** The start of the last turn, open or closed; with no turn, the newest snapshot. */
+function defaultStart(store: Store): { id: string; tree: string } {
+  const open = openTurns(store).at(-1);
+  if (open) return { id: open.start, tree: open.base };
+  const [last] = store.steps.list({ kinds: ["turn"], limit: 1 });
+  if (last?.turn?.base) return { id: store.steps.byId(last.turn.start)?.id ?? last.undoId!, tree: last.turn.base };
+  const snapshot = newestSnapshot(store);
+  if (!snapshot) throw noSnapshot();
+  return { id: snapshot.id, tree: snapshot.tree! };
+}
+
+async function compare(
+  workspace: Workspace,
+  from: string | undefined,
+  to: string | undefined,
+): Promise<{ from: string; to: string | null; changes: Changeset; notes: string[] }> {
+  const store = await workspace.ready();
+  const trees = new Trees(store.blobs);
+  const start: { id: string; tree: string; derived?: string } =
+    from === undefined ? defaultStart(store) : await momentOf(workspace, store, trees, from);
+  const end = to === undefined ? undefined : await momentOf(workspace, store, trees, to);
+  // A derived tree is only in memory, where a scan's own comparison would not find it.
+  const onDisk = async (held: Store): Promise<string> => {
+    if (start.derived) held.database.transaction(() => trees.save());
+    return (await capture(workspace, held, { against: start.tree })).tree;
+  };
+  const { changes, blind } = compareTrees(trees, start.tree, end?.tree ?? (await workspace.exclusively(onDisk)));
+  const unseen = blind
+    .filter(({ before, after }) => ![before, after].every((node) => node === undefined || isIgnored(node)))
+    .map((one) => one.path);
+  const notes = [
+    start.derived,
+    end?.derived,
+    unseen.length > 0 ? `not captured on one side, so not compared: ${shortList(unseen)}` : undefined,
+  ];
+  return {
+    from: start.id,
+    to: end?.id ?? null,
+    changes: withMoves(changes),
+    notes: notes.filter((note) => note !== undefined),
+  };
+}
+
+/** What changed from one moment to another, or to the disk. Its notes go out with the workspace's next result. */
+export async function changesBetween(workspace: Workspace, from: string, to?: string): Promise<Changeset> {
+  const { changes, notes } = await compare(workspace, from, to);
+  for (const note of notes) workspace.note(note);
+  return changes;
+}
+
+/** As `diff`, with the whole patch on request, from the same look at the disk. */
+export async function diffWithPatch(
+  workspace: Workspace,
+  from?: string,
+  to?: string,
+  options: ViewOptions = {},
+): Promise<{ result: DiffResult; patch: () => Buffer }> {
+  const { changes: all, notes, ...ends } = await compare(workspace, from, to);
+  const isChosen =
+    chosenPaths(
+      workspace.project,
+      all.map((change) => change.path),
+      options,
+    ).length > 0;
+  const changes = isChosen ? filterChanges(workspace.project, all, options, notes) : [];
+  const found = options.impact ? await review(workspace.project, changes, { gated: [], impact: true }) : undefined;
+  const command = `txedit diff ${ends.from}${ends.to === null ? "" : ` ${ends.to}`} --patch`;
+  const result = new Described(changes, options).result(
+    workspace,
+    { id: changes.length > 0 ? ends.from : null, notes },
+    command,
+    found,
+  );
+  return { result: { ...result, ...ends }, patch: () => renderPatch(changes, options.context) };
+}
+
+/** `from` is the last turn's start by default, and `to` the disk. The result's id is `from`'s: it names no plan. */
+export async function diff(
+  workspace: Workspace,
+  from?: string,
+  to?: string,
+  options: ViewOptions = {},
+): Promise<DiffResult> {
+  return (await diffWithPatch(workspace, from, to, options)).result;
+}
+
+export async function filesAt(workspace: Workspace, id: string, options: FilterOptions = {}): Promise<FilesResult> {
+  const store = await workspace.ready();
+  const trees = new Trees(store.blobs);
+  const moment = await momentOf(workspace, store, trees, id);
+  const nodes = [...trees.walk(moment.tree)];
+  const chosen = new Set(
+    chosenPaths(
+      workspace.project,
+      nodes.map(([file]) => file),
+      options,
+    ),
+  );
+  const result: FilesResult = {
+    ok: true,
+    id: moment.id,
+    files: [],
+    unknown: [],
+    derived: moment.derived !== undefined,
+    notes: workspace.takeNotes(),
+  };
+  for (const [file, node] of nodes.filter(([name]) => chosen.has(name))) {
+    if (node[0] === "file") result.files.push({ path: file, kind: "file", size: node[3], mode: node[2] });
+    else if (node[0] === "symlink")
+      result.files.push({ path: file, kind: "symlink", size: Buffer.byteLength(node[1]), target: node[1] });
+    else if (node[0] === "unknown") result.unknown.push({ path: file, reason: node[1] });
+  }
+  if (moment.derived) result.notes.push(moment.derived);
+  return result;
+}
+
+/** A file's bytes as they were, or a symlink's target. The path is taken from the current folder, and failing that from the root. */
+export async function fileAt(workspace: Workspace, id: string, given: string): Promise<Buffer> {
+  const store = await workspace.ready();
+  const { root, cwd } = workspace.project;
+  const trees = new Trees(store.blobs);
+  const moment = await momentOf(workspace, store, trees, id);
+  if (moment.derived) workspace.note(moment.derived);
+  const node = [cwd, root]
+    .map((folder) => trees.nodeAt(moment.tree, relativePath(root, path.resolve(folder, given))))
+    .find((found) => found !== undefined);
+  if (node?.[0] === "file") return store.blobs.get(node[1], given);
+  if (node?.[0] === "symlink") return Buffer.from(node[1]);
+  const why =
+    node === undefined ? "did not exist" : node[0] === "directory" ? "was a folder" : `was not captured (${node[1]})`;
+  throw new TxError(
+    "NOT_FOUND",
+    `${printable(given)} ${why} at ${moment.id}`,
+    `\`txedit show ${moment.id} --files\` lists the files there.`,
+  );
+}

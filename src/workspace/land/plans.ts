@@ -1,0 +1,21 @@
+import type { NewStep, Step } from "../../store/steps.ts";
+import type { Store } from "../../store/store.ts";
+import { saveChanges } from "../../store/stored-changes.ts";
+import type { Described } from "../result.ts";
+
+export type PlanFields = Pick<
+  NewStep,
+  "message" | "session" | "source" | "reverses" | "restores" | "covers" | "flawed"
+>;
+
+/** Stores a changeset for good, with both sides of every file, under a new id. */
+export function savePlan(store: Store, described: Described, fields: PlanFields): Step {
+  return store.database.transaction(() =>
+    store.steps.append({
+      ...fields,
+      kind: "plan",
+      changes: saveChanges(store.blobs, described.changes),
+      summary: described.summary,
+    }),
+  );
+}
