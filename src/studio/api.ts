@@ -15,7 +15,7 @@ import { revisionOf, timeline } from "../workspace/history/timeline.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";
-import { fileView } from "./view/rows.ts";
+import { fileView } from "../present/view/rows.ts";
 
 const POLL_MS = 200;
 /** A page reads a comparison's files as they scroll into view, so the last few stay open. */

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { count } from "../base/wording.ts";
 import type { FilePair } from "../change/changeset.ts";
-import { fileView } from "../studio/view/rows.ts";
-import { KIND_NAMES, titleOf } from "../studio/view/wording.ts";
+import { fileView } from "../present/view/rows.ts";
+import { KIND_NAMES, titleOf } from "../present/view/wording.ts";
 import { box, fit, type Line, paragraph, type Piece } from "./cells.ts";
 import { diffLines, fileLine, outlookLines, stepLine } from "./lines.ts";
 import { clamp, type Session } from "./session.ts";

@@ -1,8 +1,8 @@
 import type { Problem } from "../base/error.ts";
 import { count } from "../base/wording.ts";
-import type { Token } from "../studio/view/highlight.ts";
-import type { FileView, LineRow } from "../studio/view/rows.ts";
-import { age, notableState, STATUS_LETTERS, symbolLists, titleOf } from "../studio/view/wording.ts";
+import type { Token } from "../present/view/highlight.ts";
+import type { FileView, LineRow } from "../present/view/rows.ts";
+import { age, notableState, STATUS_LETTERS, symbolLists, titleOf } from "../present/view/wording.ts";
 import type { Forecast } from "../workspace/land/forecast.ts";
 import type { ComparedFile } from "../workspace/history/comparison.ts";
 import type { LogEntry } from "../workspace/history/inspect.ts";

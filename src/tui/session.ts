@@ -1,6 +1,6 @@
 import { asTxError, TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
-import { ACTION_WORDS, titleOf } from "../studio/view/wording.ts";
+import { ACTION_WORDS, titleOf } from "../present/view/wording.ts";
 import { type Action, discardPlan, type Forecast, forecast, perform } from "../workspace/land/forecast.ts";
 import { compare, type ComparedFile, type Comparison, counted } from "../workspace/history/comparison.ts";
 import type { LogEntry } from "../workspace/history/inspect.ts";

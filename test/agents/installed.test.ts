@@ -139,10 +139,12 @@ test("once txedit has gone, Gemini is not blocked and doctor names the mend", ()
     { status: 1, stdout: "" },
   ]);
   const { exit, checks } = json(place.root, ["doctor"], { env: place.env });
-  expect([exit, checks.find(({ name }) => name === "gemini")]).toEqual([
-    1,
-    { name: "gemini", ok: false, detail: expect.stringContaining("Run: txedit init --agent gemini") },
-  ]);
+  expect(exit).toBe(1);
+  expect(checks.find(({ name }) => name === "gemini")).toEqual({
+    name: "gemini",
+    ok: false,
+    detail: expect.stringContaining("Run: txedit init --agent gemini"),
+  });
   json(place.root, ["init"], { env: place.env });
   expect(json(place.root, ["doctor"], { env: place.env }).exit).toBe(0);
 });

@@ -22,23 +22,26 @@ test("/undo and /redo walk files, conversation and prompt back and forth, across
   await pi.command("diff");
   expect(pi.seen.notices.at(-1)).toMatch(/^info: diff --git a\/b\.txt[^]*^-b$/m);
   await pi.command("undo");
-  expect([readTree(root), pi.conversation(), pi.seen.editor]).toEqual([
-    { ...FILES, "a.txt": EDITED },
-    [long],
-    "drop b",
-  ]);
+  expect(readTree(root)).toEqual({ ...FILES, "a.txt": EDITED });
+  expect(pi.conversation()).toEqual([long]);
+  expect(pi.seen.editor).toBe("drop b");
   expect(pi.seen.previews[0]).toContain("b.txt");
   await pi.command("undo");
-  expect([readTree(root), pi.conversation(), pi.seen.editor]).toEqual([FILES, [], long]);
+  expect(readTree(root)).toEqual(FILES);
+  expect(pi.conversation()).toEqual([]);
+  expect(pi.seen.editor).toEqual(long);
   await pi.command("undo");
   expect(pi.seen.notices.at(-1)).toContain("nothing to undo");
 
   for (let times = 0; times < 2; times++) await (pi = startPi(root, { entries: pi.entries })).command("redo");
-  expect([readTree(root), pi.conversation(), pi.seen.told]).toEqual([after, [long, "drop b"], []]);
+  expect(readTree(root)).toEqual(after);
+  expect(pi.conversation()).toEqual([long, "drop b"]);
+  expect(pi.seen.told).toEqual([]);
   await pi.command("redo");
   expect(pi.seen.notices.at(-1)).toContain("nothing to redo");
   await pi.command("undo");
-  expect([readTree(root)["b.txt"], pi.conversation()]).toEqual(["b\n", [long]]);
+  expect(readTree(root)["b.txt"]).toBe("b\n");
+  expect(pi.conversation()).toEqual([long]);
 });
 
 test("/diff shows a running turn, and /undo stops it first", async () => {
@@ -46,9 +49,12 @@ test("/diff shows a running turn, and /undo stops it first", async () => {
   const pi = startPi(root);
   await editA(pi, root, "edit a", { settles: false });
   await pi.command("diff");
-  expect([pi.seen.aborted, pi.seen.notices.at(-1)]).toEqual([false, expect.stringContaining("+two")]);
+  expect(pi.seen.aborted).toBe(false);
+  expect(pi.seen.notices.at(-1)).toEqual(expect.stringContaining("+two"));
   await pi.command("undo");
-  expect([pi.seen.aborted, pi.seen.editor, readTree(root)]).toEqual([true, "edit a", FILES]);
+  expect(pi.seen.aborted).toBe(true);
+  expect(pi.seen.editor).toBe("edit a");
+  expect(readTree(root)).toEqual(FILES);
 });
 
 test("a turn that pi never ended can be undone after a restart", async () => {
@@ -65,7 +71,8 @@ test("a no changes nothing, later edits are kept, and an overlap is put to the p
   await editA(pi, root);
   pi.answers.confirm = false;
   await pi.command("undo");
-  expect([readTree(root)["a.txt"], pi.conversation()]).toEqual([EDITED, ["edit a"]]);
+  expect(readTree(root)["a.txt"]).toEqual(EDITED);
+  expect(pi.conversation()).toEqual(["edit a"]);
 
   pi.answers.confirm = true;
   writeTree(root, { "a.txt": `${EDITED}mine\n` });
@@ -91,11 +98,9 @@ test("sessions keep to their own turns, and /undo ID tells the model instead of 
   await two.command("redo");
   expect(readTree(root)).toEqual({ "a.txt": FILES["a.txt"] });
   await two.command("undo", json(root, ["log"]).entries.find(({ message }) => message === "drop b").id);
-  expect([readTree(root), two.conversation(), two.seen.told]).toEqual([
-    FILES,
-    ["drop b"],
-    [expect.stringContaining("b.txt")],
-  ]);
+  expect(readTree(root)).toEqual(FILES);
+  expect(two.conversation()).toEqual(["drop b"]);
+  expect(two.seen.told).toEqual([expect.stringContaining("b.txt")]);
 });
 
 test("a failure to record is said once, and blocks no tool", async () => {

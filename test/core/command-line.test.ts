@@ -14,10 +14,10 @@ test("a dry run, its landing and its undo", () => {
   const { stdout, stderr } = txedit(root, [], { input: EDIT });
   const id = /[0-9a-f]{8}/.exec(stdout)[0];
   const banner = `# txedit dry-run ${id}: nothing written (to land it: txedit apply ${id})\n`;
-  expect([stdout, stderr]).toEqual([
+  expect(stdout).toEqual(
     `${banner}diff --git a/a.ts b/a.ts\n--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n-f(1);\n+f(2);\n${banner}`,
-    "",
-  ]);
+  );
+  expect(stderr).toBe("");
   expect(readTree(root)).toEqual(FILES);
   const [, undoId] = /^M a\.ts \+1 -1\n# txedit applied \(to revert: txedit apply ([0-9a-f]{8})\)\n$/.exec(
     txedit(root, ["apply", id]).stdout,
@@ -105,7 +105,8 @@ test("settings: the project's win over the user's, and a mistake is named", () =
   const state = makeTree({ "txedit.json": '{ "maxOutput": 10, "limits": { "stagedFiles": 1 } }' });
   const root = makeTree({ ...FILES, "txedit.json": '{ // ours\n "maxOutput": 0, }' });
   const run = (script) => json(root, ["-e", script], { env: { TXEDIT_HOME: state } });
-  expect([run(EDIT).truncated, run(`${EDIT}; tx.write("b", "")`).error.code]).toEqual([false, "LIMIT"]);
+  expect(run(EDIT).truncated).toBe(false);
+  expect(run(`${EDIT}; tx.write("b", "")`).error.code).toBe("LIMIT");
   for (const [text, message] of [
     ['{ "limits": { "files": 1 } }', 'unknown key "limits.files"'],
     ['{ "timeout": "1" }', "timeout must be a number"],
@@ -125,10 +126,8 @@ test("-o and --patch are never cut", () => {
   const root = makeTree({ a: numberedLines(500) });
   const file = path.join(makeTree(), "all.patch");
   const { id, truncated } = dryRun(root, 'tx.edit("a", /line/g, "row")', "--max-output", "500", "-o", file);
-  expect([truncated, txedit(root, ["show", id, "--patch", "--max-output", "500"]).stdout]).toEqual([
-    true,
-    fs.readFileSync(file, "utf8"),
-  ]);
+  expect(truncated).toBe(true);
+  expect(txedit(root, ["show", id, "--patch", "--max-output", "500"]).stdout).toEqual(fs.readFileSync(file, "utf8"));
   execFileSync("git", ["apply", file], { cwd: root });
   expect(readTree(root).a).toBe(numberedLines(500).replaceAll("line", "row"));
 });
@@ -185,7 +184,8 @@ test("a script's run writes the code cache once, and a damaged cache does no har
   const file = path.join(folder, ...fs.readdirSync(folder));
   const { ino, size } = fs.statSync(file);
   run();
-  expect([size > 100_000, fs.statSync(file).ino]).toEqual([true, ino]);
+  expect(size).toBeGreaterThan(100_000);
+  expect(fs.statSync(file).ino).toEqual(ino);
   fs.truncateSync(file, size >> 1);
   run();
 });

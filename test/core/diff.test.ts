@@ -125,6 +125,8 @@ test("past the cap the diff gives way to the summary, samples and a command", as
     },
     { maxOutput: 2000 },
   );
-  expect([truncated, files.length, Buffer.byteLength(diff) <= 2000]).toEqual([true, 200, true]);
+  expect(truncated).toBe(true);
+  expect(files.length).toBe(200);
+  expect(Buffer.byteLength(diff)).toBeLessThanOrEqual(2000);
   expect(diff).toMatch(new RegExp(`200 files, \\+200 -0\n[^]*@@ [^]*txedit show ${id} --patch`));
 });

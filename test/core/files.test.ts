@@ -104,7 +104,8 @@ describe("the overlay", () => {
       () => tx.read("big"),
     ])
       expect(thrownBy(body).code).toBe("LIMIT");
-    expect([staged(), tx.exists("e")]).toEqual([{}, false]);
+    expect(staged()).toEqual({});
+    expect(tx.exists("e")).toBe(false);
   });
 });
 

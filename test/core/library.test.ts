@@ -40,7 +40,8 @@ test("its results, errors and ids are the command line's", async () => {
   expect(error).toBeInstanceOf(TxError);
   expect(dryRun(root, 'tx.edit("f", "9", "2")').error).toMatchObject(error.toJSON());
   await workspace.undo(json(root, ["apply", plan.id]).undoId);
-  expect([readTree(root), (await workspace.log()).entries[0].kind]).toEqual([{ f: "1\n" }, "undo"]);
+  expect(readTree(root)).toEqual({ f: "1\n" });
+  expect((await workspace.log()).entries[0].kind).toBe("undo");
 });
 
 test("a turn and a snapshot take back edits made by any means", async () => {

@@ -96,7 +96,8 @@ describe("loading", () => {
   test("script paths start at the current folder, and printed ones at the root", () => {
     const root = makeTree({ "txedit.json": "{}", "sub/a": "1" });
     const { id, files, output } = dryRun(path.join(root, "sub"), 'tx.edit("a", "1", "2"); console.log(tx.glob("*"))');
-    expect([files[0].path, output]).toEqual(["sub/a", "[ 'a' ]\n"]);
+    expect(files[0].path).toBe("sub/a");
+    expect(output).toBe("[ 'a' ]\n");
     expect(json("/", ["-C", root, "apply", id.slice(0, 6)]).applied).toBe(true);
   });
 });
@@ -124,7 +125,8 @@ describe("failures", () => {
     const { error, exit } = land(root, script);
     expect(error.frame).toMatch(frame);
     expect(JSON.stringify(error)).not.toMatch(/\.cjs|node:internal/);
-    expect([exit, readTree(root)]).toEqual([1, files]);
+    expect(exit).toBe(1);
+    expect(readTree(root)).toEqual(files);
   });
 
   test.each([
@@ -165,7 +167,8 @@ describe("failures", () => {
     ["a timer", "setInterval(() => {}, 50)", /^undefined$/],
   ])("--timeout stops %s and says where it was", (_, script, frame) => {
     const { error, exit } = dryRun(makeTree(), script, "--timeout", "1.5");
-    expect([exit, error.code]).toEqual([124, "TIMEOUT"]);
+    expect(exit).toBe(124);
+    expect(error.code).toBe("TIMEOUT");
     expect(String(error.frame)).toMatch(frame);
   });
 

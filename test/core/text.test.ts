@@ -62,7 +62,8 @@ describe("tx.edit", () => {
 
   test("returns the number replaced, and an optional miss is 0", () => {
     const { tx } = txOn({ f: "k k" });
-    expect([tx.edit("f", "z", "y", { optional: true }), tx.edit("f", /k/g, "j")]).toEqual([0, 2]);
+    expect(tx.edit("f", "z", "y", { optional: true })).toBe(0);
+    expect(tx.edit("f", /k/g, "j")).toBe(2);
   });
 
   test("an ambiguous match lists its lines", () => {
@@ -190,10 +191,8 @@ describe("the other text calls", () => {
   test("grep's and find's offsets index what read returns", () => {
     const { tx } = txOn({ f: "\ufeff\u{1f98a} one\r\ntwo (x) end\r\n", "b.bin": raw("(x)\0") });
     const [hit, ...more] = tx.grep("*", "(x)");
-    expect([hit, more]).toEqual([
-      { path: "f", line: 2, column: 5, start: 12, end: 15, text: "(x)", lineText: "two (x) end" },
-      [],
-    ]);
+    expect(hit).toEqual({ path: "f", line: 2, column: 5, start: 12, end: 15, text: "(x)", lineText: "two (x) end" });
+    expect(more).toEqual([]);
     const found = tx.find("f", { from: "one\ntwo", to: "end" });
     expect(found.text).toBe("one\r\ntwo (x) end");
     tx.splice("f", [{ ...found, text: "1\n2" }]);
@@ -218,19 +217,15 @@ describe("the other text calls", () => {
     expect(staged()).toEqual({});
     expect(tx.replaceAll("**", "k", "kk")).toBe(3);
     expect(staged()).toEqual({ a: "kk kk", "d/b": utf16("kk") });
-    expect([
-      thrownBy(() => tx.replaceAll("**", "zebra", "")).code,
-      thrownBy(() => tx.replaceAll(["a", "typo"], "k", "")).code,
-    ]).toEqual(["NO_MATCH", "NOT_FOUND"]);
+    expect(thrownBy(() => tx.replaceAll("**", "zebra", "")).code).toBe("NO_MATCH");
+    expect(thrownBy(() => tx.replaceAll(["a", "typo"], "k", "")).code).toBe("NOT_FOUND");
   });
 
   test("indent leaves blank lines alone", () => {
     const { tx } = txOn();
-    expect([tx.indent("a\n\n b\n", 2), tx.indent("a", "\t"), tx.indent("   a\n b", -2)]).toEqual([
-      "  a\n\n   b\n",
-      "\ta",
-      " a\nb",
-    ]);
+    expect(tx.indent("a\n\n b\n", 2)).toBe("  a\n\n   b\n");
+    expect(tx.indent("a", "\t")).toBe("\ta");
+    expect(tx.indent("   a\n b", -2)).toBe(" a\nb");
   });
 });
 

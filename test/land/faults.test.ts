@@ -56,14 +56,17 @@ async function planned() {
 test("the landing has the stated number of fault points", async () => {
   const [project, counter] = [await planned(), intercepted(() => {})];
   await project.applyWith(counter.io);
-  expect([project.tree(), counter.calls()]).toEqual([AFTER, FAULT_POINTS]);
+  expect(project.tree()).toEqual(AFTER);
+  expect(counter.calls()).toEqual(FAULT_POINTS);
 });
 
 test.each(["ENOSPC", "EACCES", "EIO"])("%s at any one call rolls back at once", async (code) => {
   const project = await planned();
   for (let point = 1; point <= FAULT_POINTS; point++) {
     const error = await failure(project.applyWith(failing(code, (number) => number === point).io));
-    expect([point, error.code, error.exitCode, project.tree()]).toEqual([point, "IO", 1, BEFORE]);
+    expect(error.code, point).toBe("IO");
+    expect(error.exitCode, point).toBe(1);
+    expect(project.tree(), point).toEqual(BEFORE);
   }
   await project.applyWith(realIo);
   expect(project.tree()).toEqual(AFTER);
@@ -73,9 +76,9 @@ test.each(["ENOSPC", "EACCES", "EIO"])("%s from any call on is rolled back by th
   const project = await planned();
   for (let point = 1; point <= FAULT_POINTS; point++) {
     const error = await failure(project.applyWith(failing(code, (number) => number >= point).io));
-    expect([point, error.exitCode]).toEqual([point, point === 1 ? 1 : 3]);
+    expect(error.exitCode, point).toEqual(point === 1 ? 1 : 3);
     await project.statusWith(realIo);
-    expect([point, project.tree()]).toEqual([point, BEFORE]);
+    expect(project.tree(), point).toEqual(BEFORE);
   }
 });
 
@@ -91,7 +94,7 @@ test("a recovery that fails at any call is finished by the next", async () => {
         (error) => expect(error.exitCode).toBe(3) && false,
       );
       await project.statusWith(realIo);
-      expect([point, second, project.tree()]).toEqual([point, second, BEFORE]);
+      expect(project.tree(), point).toEqual(BEFORE);
       interruptions++;
     }
   }

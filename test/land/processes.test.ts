@@ -26,10 +26,11 @@ test("the command killed at every call, and its recovery killed too, leaves the 
   for (; txedit(project.root, ["apply", id], dieAt(point)).status === null; point++) {
     if (point % 2 === 0) txedit(project.root, ["log"], dieAt(point / 2));
     await status(project.workspace);
-    expect([point, project.tree()]).toEqual([point, BEFORE]);
+    expect(project.tree(), point).toEqual(BEFORE);
   }
   // All of the landing's fault points but its two store transactions.
-  expect([point - 1, project.tree()]).toEqual([55, AFTER]);
+  expect(point - 1).toBe(55);
+  expect(project.tree()).toEqual(AFTER);
 });
 
 test.each(["SIGKILL", "SIGINT"])(
@@ -78,21 +79,21 @@ test("a live holder of the lock is waited for, with a message", async () => {
     expect(project.tree().f).toBe("1");
     return waiter;
   });
-  expect([(await done).status, project.tree().f]).toEqual([0, "2"]);
+  expect((await done).status).toBe(0);
+  expect(project.tree().f).toBe("2");
 });
 
 test("--verify keeps a landing that passes, and reverts one that fails", () => {
   const root = makeTree({ f: "1" });
   const { id } = dryRun(root, 'tx.write("f", "2")');
   const { error, exit } = json(root, ["apply", id, "--verify", "seq 1000; echo saw $(cat f); exit 7"]);
-  expect([exit, error.code, error.message, readTree(root).f]).toEqual([
-    1,
-    "VERIFY",
-    expect.stringContaining("exited with 7"),
-    "1",
-  ]);
+  expect(exit).toBe(1);
+  expect(error.code).toBe("VERIFY");
+  expect(error.message).toEqual(expect.stringContaining("exited with 7"));
+  expect(readTree(root).f).toBe("1");
   expect(error.output).toMatch(/^9\d\d\n[^]*saw 2\n$/);
-  expect([json(root, ["apply", id, "--verify", "grep 2 f"]).applied, readTree(root).f]).toEqual([true, "2"]);
+  expect(json(root, ["apply", id, "--verify", "grep 2 f"]).applied).toBe(true);
+  expect(readTree(root).f).toBe("2");
 });
 
 test("Ctrl-C during --verify stops the command and reverts", async () => {
@@ -108,9 +109,7 @@ test("Ctrl-C during --verify stops the command and reverts", async () => {
   await expect.poll(() => readTree(outside), PATIENTLY).toEqual({ ready: "" });
   child.kill("SIGINT");
   const { status: code, stdout } = await done;
-  expect([code, JSON.parse(stdout).error, readTree(root).f]).toMatchObject([
-    130,
-    { code: "VERIFY", output: "started\n" },
-    "1",
-  ]);
+  expect(code).toBe(130);
+  expect(JSON.parse(stdout).error).toMatchObject({ code: "VERIFY", output: "started\n" });
+  expect(readTree(root).f).toBe("1");
 });

@@ -16,11 +16,9 @@ test("step 5 of 20 is reverted, one file at a time, and every later edit stays",
     ids[step] = (await project.land((tx) => tx.replaceAll(["a", "b"], `line ${step * 10}\n`, `step ${step}\n`))).id;
   const without = withSteps(ALL.filter((step) => step !== 5));
   const forecast = await undo(project.workspace, ids[5], { include: ["a"], dryRun: true });
-  expect([forecast.applied, forecast.diff, project.tree().a]).toEqual([
-    false,
-    expect.stringContaining("-step 5\n+line 50\n"),
-    withSteps(ALL),
-  ]);
+  expect(forecast.applied).toBe(false);
+  expect(forecast.diff).toEqual(expect.stringContaining("-step 5\n+line 50\n"));
+  expect(project.tree().a).toEqual(withSteps(ALL));
   await apply(project.workspace, forecast.id);
   expect(project.tree()).toEqual({ a: without, b: withSteps(ALL) });
   expect((await log(project.workspace)).entries.find(({ id }) => id === ids[5]).state).toBe("partly undone");

@@ -34,7 +34,8 @@ describe("tools", () => {
 
     const { text, isError, ...plan } = await call("run", { script: EDIT_BOTH, message: "two" });
     const { exit: _, ...fromCommand } = dryRun(root, EDIT_BOTH);
-    expect([isError, plan]).toEqual([false, { ...fromCommand, id: plan.id }]);
+    expect(isError).toBe(false);
+    expect(plan).toEqual({ ...fromCommand, id: plan.id });
     expect(text).toBe(txedit(root, ["-e", EDIT_BOTH]).stdout.replace(/\b[0-9a-f]{8}\b(?=:|\))/g, plan.id));
     expect(readTree(root)).toEqual(FILES);
     expect((await call("status")).pending.map(({ id }) => id)).toContain(plan.id);
@@ -226,9 +227,9 @@ describe("scripts", () => {
       params: { name: "run", arguments: { script: EDIT_A } },
     };
     const { status, stdout } = txedit(makeTree(FILES), ["mcp"], { input: `garbage\n${JSON.stringify(request)}\n` });
-    expect([status, JSON.parse(stdout).result.structuredContent.files]).toEqual([
-      0,
-      [{ path: "a.ts", status: "modified", added: 1, removed: 1 }],
+    expect(status).toBe(0);
+    expect(JSON.parse(stdout).result.structuredContent.files).toEqual([
+      { path: "a.ts", status: "modified", added: 1, removed: 1 },
     ]);
   });
 

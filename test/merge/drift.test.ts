@@ -19,10 +19,8 @@ async function drifted(drift, body = (tx) => [tx.edit("f", "line 10", "planned")
 test("a far edit is merged, said so, and kept by the undo", async () => {
   const project = await drifted({ f: `top\n${changed([20, "far"])}` });
   const { notes, undoId } = await project.apply();
-  expect([project.tree().f, notes]).toEqual([
-    `top\n${changed([10, "planned"], [20, "far"])}`,
-    ["changed on disk meanwhile, and merged: f", "syntax not checked: f"],
-  ]);
+  expect(project.tree().f).toEqual(`top\n${changed([10, "planned"], [20, "far"])}`);
+  expect(notes).toEqual(["changed on disk meanwhile, and merged: f", "syntax not checked: f"]);
   await apply(project.workspace, undoId);
   expect(project.tree()).toEqual({ f: `top\n${changed([20, "far"])}` });
 });
@@ -39,7 +37,8 @@ test("content decides, not timestamps", async () => {
 test("a near edit gives a plan of the merged result to review", async () => {
   const project = await drifted({ f: changed([12, "near"]) });
   const error = await failure(project.apply());
-  expect([error.code, project.tree()]).toEqual(["CONFLICT", { f: changed([12, "near"]) }]);
+  expect(error.code).toBe("CONFLICT");
+  expect(project.tree()).toEqual({ f: changed([12, "near"]) });
   await apply(project.workspace, error.details.id);
   expect(project.tree()).toEqual({ f: changed([10, "planned"], [12, "near"]), g: "new\n" });
 });
@@ -86,7 +85,8 @@ describe("a conflict", () => {
     const project = await drifted(theirs);
     for (const options of [{ force: true }, { dryRun: true }]) {
       const { code, message, hint } = await failure(project.apply(options));
-      expect([code, project.tree()]).toEqual(["CONFLICT", theirs]);
+      expect(code).toBe("CONFLICT");
+      expect(project.tree()).toEqual(theirs);
       expect(message).toContain("f: both changed line 10\n  disk: theirs\n  txedit: planned");
       expect(hint).toMatch(/txedit apply \w{8}.*--on-conflict=skip/);
     }
@@ -136,6 +136,7 @@ describe("a conflict", () => {
   ])("is %s", async (_, drift, body) => {
     const project = await drifted(drift, body);
     const before = project.tree();
-    expect([(await failure(project.apply())).code, project.tree()]).toEqual(["CONFLICT", before]);
+    expect((await failure(project.apply())).code).toBe("CONFLICT");
+    expect(project.tree()).toEqual(before);
   });
 });

@@ -18,7 +18,8 @@ function merged(files, staged, scoped, options) {
     tx.scope(() => scoped(tx));
     return result();
   } catch (error) {
-    expect([error.code, result()]).toEqual(["COLLISION", before]);
+    expect(error.code).toBe("COLLISION");
+    expect(result()).toEqual(before);
     return error;
   }
 }
@@ -91,7 +92,8 @@ test("the user's git settings have no say", () => {
       ["-e", `tx.edit("f", "line 1", "a"); tx.scope(() => tx.edit("f", "line ${line}", "b"))`],
       { env: { HOME: home } },
     );
-  expect([run(9).ok, run(1).error.code]).toEqual([true, "COLLISION"]);
+  expect(run(9).ok).toBe(true);
+  expect(run(1).error.code).toBe("COLLISION");
 });
 
 describe("moves, kinds and modes", () => {
@@ -153,10 +155,8 @@ describe("moves, kinds and modes", () => {
       root,
       'tx.chmod("f", 0o600); tx.scope(() => tx.move("f", "g")); tx.scope(() => tx.edit("f", "line 5", "five"))',
     );
-    expect([readTree(root), listed]).toMatchObject([
-      { g: { content: FIVE, mode: 0o600 } },
-      [{ status: "moved", from: "f" }],
-    ]);
+    expect(readTree(root)).toMatchObject({ g: { content: FIVE, mode: 0o600 } });
+    expect(listed).toMatchObject([{ status: "moved", from: "f" }]);
   });
 });
 

@@ -118,7 +118,8 @@ function outcome(patch, on = project) {
     return stagedFiles(stage);
   } catch (error) {
     if (!(error instanceof TxError)) throw new Error(`crashed on:\n${patch}`, { cause: error });
-    expect([error.hint.length > 0, stage.overlay.changeset()]).toEqual([true, []]);
+    expect(error.hint.length).toBeGreaterThan(0);
+    expect(stage.overlay.changeset()).toEqual([]);
     return undefined;
   }
 }

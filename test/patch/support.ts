@@ -25,7 +25,8 @@ export function notesOf(files, patch, options) {
 export function refusal(files, patch, options) {
   const stage = stageOn(files);
   const error = thrownBy(() => applyPatch(stage, patch, options));
-  expect([stage.overlay.changeset(), stage.run.notes.size]).toEqual([[], 0]);
+  expect(stage.overlay.changeset()).toEqual([]);
+  expect(stage.run.notes.size).toBe(0);
   return error;
 }
 

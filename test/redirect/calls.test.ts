@@ -83,7 +83,8 @@ describe("descriptors", () => {
     current = new Stage(first.run);
     fs.writeSync(fd, "one");
     await once(stream.end("two"), "close");
-    expect([stagedFiles(first), stagedFiles(current)]).toEqual([{ a: "one", b: "two" }, {}]);
+    expect(stagedFiles(first)).toEqual({ a: "one", b: "two" });
+    expect(stagedFiles(current)).toEqual({});
   });
 
   test("follow a move that arrives as a scope's does", () => {
@@ -278,11 +279,9 @@ describe("outside the root", () => {
     fs.symlinkSync(outside, "out");
     expect(fs.readFileSync(`${outside}/a`, "utf8")).toBe("1");
     realFs.writeFileSync(`${outside}/a`, "22");
-    expect([await promises.readFile("out/a", "utf8"), fs.statSync("out/a").size, fs.readdirSync("out")]).toEqual([
-      "22",
-      2,
-      ["a"],
-    ]);
+    expect(await promises.readFile("out/a", "utf8")).toBe("22");
+    expect(fs.statSync("out/a").size).toBe(2);
+    expect(fs.readdirSync("out")).toEqual(["a"]);
     fs.copyFileSync("out/a", "copy");
     fs.writeFileSync("/dev/null", "gone");
     expect(stagedFiles(stage)).toEqual({ out: { link: outside }, copy: "22" });
@@ -305,7 +304,8 @@ describe("outside the root", () => {
     for (const write of [...writes("out"), ...writes(".git"), () => fs.fchmodSync(fd, 0o600)])
       expect(thrownBy(write).code, String(write)).toBe("OUTSIDE_ROOT");
     fs.closeSync(fd);
-    expect([readTree(outside), stagedFiles(stage)]).toEqual([{ a: "1" }, {}]);
+    expect(readTree(outside)).toEqual({ a: "1" });
+    expect(stagedFiles(stage)).toEqual({});
   });
 });
 
@@ -340,5 +340,6 @@ test("txedit's own calls reach the real disk", async () => {
   withRealDisk(() => fs.writeFileSync(`${root}/a`, "1"));
   await withRealDisk(() => promises.rm(`${root}/old`, { recursive: true }));
   await once(withRealDisk(() => fs.createWriteStream(`${root}/b`)).end("2"), "close");
-  expect([readTree(root), stagedFiles(stage)]).toEqual([{ a: "1", b: "2" }, {}]);
+  expect(readTree(root)).toEqual({ a: "1", b: "2" });
+  expect(stagedFiles(stage)).toEqual({});
 });

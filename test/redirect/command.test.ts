@@ -138,7 +138,8 @@ test("each scope has its own files, and a stream that outlives one fails the run
   `,
   );
   const late = land(root, 'import fs from "node:fs"; tx.scope(() => { fs.createWriteStream("late").end("x"); });');
-  expect([concurrent.ok, late.error.code]).toEqual([true, "SCRIPT"]);
+  expect(concurrent.ok).toBe(true);
+  expect(late.error.code).toBe("SCRIPT");
   expect(readTree(root)).toEqual({ a: "2", b: "1", c: "1" });
 });
 

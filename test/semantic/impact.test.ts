@@ -196,7 +196,9 @@ describe("a file that goes", () => {
       "a.ts": names.map((name) => `import "./${name}";`).join("\n"),
     };
     const { broken: found, warnings } = await impact(files, Object.fromEntries(names.map((name) => [name, null])));
-    expect([found.length, warnings.length, warnings.at(-1)]).toEqual([20, 6, expect.stringContaining("15 more files")]);
+    expect(found.length).toBe(20);
+    expect(warnings.length).toBe(6);
+    expect(warnings.at(-1)).toEqual(expect.stringContaining("15 more files"));
   });
 });
 

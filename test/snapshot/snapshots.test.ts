@@ -231,10 +231,8 @@ describe("moments", () => {
     const third = await landWrites(workspace, { b: "4" });
     await undo(workspace);
     const result = await diff(workspace, id, third.id);
-    expect([rows(result), result.notes.at(-1)]).toEqual([
-      ["modified b"],
-      expect.stringContaining(`derived from snapshot ${id}`),
-    ]);
+    expect(rows(result)).toEqual(["modified b"]);
+    expect(result.notes.at(-1)).toEqual(expect.stringContaining(`derived from snapshot ${id}`));
     await restore(workspace, first.id);
     expect(readTree(workspace.project.root)).toEqual({ a: "2", b: "1" });
   });

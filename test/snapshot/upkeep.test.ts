@@ -110,8 +110,10 @@ test("doctor works when the database is no database", async () => {
   await snap(workspace);
   fs.writeFileSync(workspace.store.database.file, randomBytes(8192));
   const { exit, checks } = json(root, ["doctor"]);
-  expect([exit, checks[0]]).toEqual([
-    1,
-    { name: "store", ok: false, detail: expect.stringMatching(/damaged.*move .*store.db away/) },
-  ]);
+  expect(exit).toBe(1);
+  expect(checks[0]).toEqual({
+    name: "store",
+    ok: false,
+    detail: expect.stringMatching(/damaged.*move .*store.db away/),
+  });
 });

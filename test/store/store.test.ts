@@ -15,8 +15,9 @@ test("the store is private to the user, outside the project", () => {
   dryRun(root, 'throw new Error("saved")');
   const folder = storeOf(root);
   expect(folder.startsWith(process.env.TXEDIT_HOME)).toBe(true);
-  for (const name of ["", ...fs.readdirSync(folder, { recursive: true })])
-    expect([name, fs.statSync(path.join(folder, name)).mode & 0o077]).toEqual([name, 0]);
+  for (const name of ["", ...fs.readdirSync(folder, { recursive: true })]) {
+    expect(fs.statSync(path.join(folder, name)).mode & 0o077, name).toBe(0);
+  }
 });
 
 test.each([
@@ -53,7 +54,8 @@ test.each([
   fs.writeFileSync(file, damaged);
   for (const result of [json(root, ["apply", id]), land(root, 'tx.write("a", "3")')])
     expect(result).toMatchObject({ exit: 1, error: { code: "CORRUPT", hint: expect.stringContaining(file) } });
-  expect([readTree(root), fs.readFileSync(file).equals(damaged)]).toEqual([{ a: "1" }, true]);
+  expect(readTree(root)).toEqual({ a: "1" });
+  expect(fs.readFileSync(file).equals(damaged)).toBe(true);
 });
 
 test("a newer schema is refused clearly", () => {
@@ -83,7 +85,8 @@ test("where the state folder cannot be written, the history moves into the proje
     notes: expect.arrayContaining([expect.stringContaining(".txedit/")]),
   });
   expect(json(root, ["log"], { env }).notes).toEqual([]);
-  expect([storeOf(root), json(root, ["log"]).entries.length]).toEqual([path.join(root, ".txedit"), 2]);
+  expect(storeOf(root)).toEqual(path.join(root, ".txedit"));
+  expect(json(root, ["log"]).entries.length).toBe(2);
   expect(execFileSync("git", ["status", "--porcelain"], { cwd: root }).toString()).toBe("?? a\n");
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Content } from "../../src/change/content.ts";
-import { fileView } from "../../src/studio/view/rows.ts";
+import { fileView } from "../../src/present/view/rows.ts";
 import { numberedLines, raw } from "../support/tree.ts";
 
 const file = (data, mode = 0o644) => ({ kind: "file", mode, content: Content.ofBytes(Buffer.from(data)) });
@@ -61,5 +61,6 @@ test("a change that no letter shows is still told", () => {
 test("what is past a limit is counted, not hidden", () => {
   expect(view("", `${"x".repeat(2500)}\n`).rows[0].remark).toBe("and 500 more characters");
   const { rows, facts } = view("", numberedLines(20_005));
-  expect([rows.length, facts[0]]).toEqual([20_000, expect.stringContaining("last 5 lines")]);
+  expect(rows.length).toBe(20_000);
+  expect(facts[0]).toEqual(expect.stringContaining("last 5 lines"));
 });

@@ -10,7 +10,8 @@ import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts
 
 test("without a terminal it points to log", () => {
   const { status, stderr } = txedit(makeTree({ "a.txt": "" }), ["tui"]);
-  expect([status, stderr]).toEqual([2, expect.stringContaining("txedit log")]);
+  expect(status).toBe(2);
+  expect(stderr).toEqual(expect.stringContaining("txedit log"));
 });
 
 /** Starts the view from a shell in a tmux server of its own. The shell then reports the exit code, and whether the terminal's modes are as before. */

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
 import type { ConflictPolicy } from "../../land/prepare.ts";
 import type { Action, Performed } from "../../workspace/land/forecast.ts";
-import { ACTION_WORDS } from "../view/wording.ts";
+import { ACTION_WORDS } from "../../present/view/wording.ts";
 import { type Answer, call, type Failure, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList } from "./diff-list.tsx";

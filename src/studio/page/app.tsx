@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
 import type { Performed } from "../../workspace/land/forecast.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
-import { ACTION_WORDS, titleOf } from "../view/wording.ts";
+import { ACTION_WORDS, titleOf } from "../../present/view/wording.ts";
 import { ActionDialog, type Request } from "./action-dialog.tsx";
 import { type Answer, call, type Failure, useTimeline } from "./calls.ts";
 import { History } from "./history.tsx";

@@ -2,7 +2,7 @@ import { Fragment, type VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Problem } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
-import type { LineRow, Row } from "../view/rows.ts";
+import type { LineRow, Row } from "../../present/view/rows.ts";
 
 type Band = { gap: number } | { left?: LineRow; right?: LineRow };
 

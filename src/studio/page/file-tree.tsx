@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { printable } from "../../base/wording.ts";
 import type { ComparedFile } from "../../workspace/history/comparison.ts";
-import { STATUS_LETTERS } from "../view/wording.ts";
+import { STATUS_LETTERS } from "../../present/view/wording.ts";
 import { Icon, LineCounts } from "./parts.tsx";
 import { type TreeRow, treeRows } from "./tree-rows.ts";
 import { VirtualList } from "./virtual-list.tsx";

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import type { Timeline } from "../../workspace/history/timeline.ts";
-import { age, KIND_NAMES, notableState, titleOf } from "../view/wording.ts";
+import { age, KIND_NAMES, notableState, titleOf } from "../../present/view/wording.ts";
 import { Icon, LineCounts } from "./parts.tsx";
 import { NOW, type Selection } from "./selection.ts";
 import { VirtualList } from "./virtual-list.tsx";

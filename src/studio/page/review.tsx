@@ -5,7 +5,7 @@ import type { Action } from "../../workspace/land/forecast.ts";
 import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import type { Timeline } from "../../workspace/history/timeline.ts";
-import { titleOf } from "../view/wording.ts";
+import { titleOf } from "../../present/view/wording.ts";
 import type { Request } from "./action-dialog.tsx";
 import { useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
-import { titleOf } from "../view/wording.ts";
+import { titleOf } from "../../present/view/wording.ts";
 import { Button, Icon } from "./parts.tsx";
 import type { Selection } from "./selection.ts";
 

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { clip, count, printable, printableLines } from "../../base/wording.ts";
 import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
-import { KIND_NAMES, notableState, titleOf } from "../view/wording.ts";
+import { KIND_NAMES, notableState, titleOf } from "../../present/view/wording.ts";
 import { LineCounts } from "./parts.tsx";
 
 const SESSION_LENGTH = 20;
