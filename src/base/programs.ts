@@ -1,29 +1,9 @@
 import type ChildProcess from "node:child_process";
-import { constants } from "node:fs";
-import path from "node:path";
-import { disk, withRealDisk } from "../base/disk.ts";
+import { withRealDisk } from "../base/disk.ts";
 import { loadPackage } from "../base/packages.ts";
-import { foldersOnPath } from "../base/search-path.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
-
-function isProgram(file: string): boolean {
-  try {
-    if (!disk.statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-    disk.accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** Every program of that name on PATH, in order. */
-export function programsNamed(name: string): string[] {
-  return foldersOnPath()
-    .map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name))
-    .filter(isProgram);
-}
 
 /** Runs a parser on `input`, without the variables that make an interpreter load other code. */
 export function runParser(

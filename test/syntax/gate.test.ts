@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { checkSyntax } from "../../src/checks/syntax.ts";
-import { programsNamed } from "../../src/base/programs.ts";
+import { programsNamed } from "../../src/base/search-path.ts";
 import { stageOn } from "../support/stage.ts";
 import { makeTree, raw } from "../support/tree.ts";
 import { gateOn, problemLines } from "./support.ts";

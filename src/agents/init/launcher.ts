@@ -1,7 +1,7 @@
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { entryFile } from "../../base/packages.ts";
-import { foldersOnPath } from "../../base/search-path.ts";
+import { programsNamed } from "../../base/search-path.ts";
 import { shellWord } from "../../base/wording.ts";
 
 /** The words that start this txedit. */
@@ -12,11 +12,7 @@ const OWN_HOOK = /(?:^|[\s"'/\\])txedit(?:\.cjs|\.cmd)?["']?\s+hook\s/;
 
 /** npm and npx put node_modules/.bin on PATH only while they run, so an agent would not find a program there. */
 export function findOnPath(program: string): string | undefined {
-  const folders = foldersOnPath().filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
-  const names = IS_WINDOWS ? [`${program}.exe`, `${program}.cmd`] : [program];
-  return folders
-    .flatMap((folder) => names.map((name) => path.join(folder, name)))
-    .find((file) => disk.existsSync(file));
+  return programsNamed(program).find((file) => !/node_modules[\\/]\.bin/.test(file));
 }
 
 function isLinkTo(file: string | undefined, target: string): file is string {

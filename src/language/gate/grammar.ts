@@ -4,7 +4,8 @@ import { clip } from "../../base/wording.ts";
 import { LineIndex } from "../../text/lines.ts";
 import { type Checker, CLEAN, type Finding, notJudged, type Subject, type Verdict } from "./verdict.ts";
 import type { Grammar } from "../../language/registry.ts";
-import { programsNamed, runParser } from "../../base/programs.ts";
+import { runParser } from "../../base/programs.ts";
+import { programsNamed } from "../../base/search-path.ts";
 import { MAX_PARSED_LENGTH, withTree } from "../../language/tree-sitter.ts";
 import { unpairedBracket } from "./brackets.ts";
 

@@ -1,7 +1,6 @@
 import path from "node:path";
-import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
-import { foldersOnPath } from "../../base/search-path.ts";
+import { programsNamed } from "../../base/search-path.ts";
 
 interface KnownLanguage {
   /** Extensions, each with the protocol's name for its language. The files of one entry can refer to each other. */
@@ -77,13 +76,6 @@ export function sharesLanguage(a: string, b: string): boolean {
   return path.extname(a) === path.extname(b) || (languageOf(a) !== undefined && languageOf(a) === languageOf(b));
 }
 
-function isOnPath(program: string): boolean {
-  const endings = process.platform === "win32" ? [".exe"] : [""];
-  return foldersOnPath().some((folder) =>
-    endings.some((ending) => disk.existsSync(path.join(folder, program + ending))),
-  );
-}
-
 /** How to get a program, where it is a known server. */
 export function installHint(program: string): string | undefined {
   const language = LANGUAGES.find(({ servers }) =>
@@ -95,7 +87,7 @@ export function installHint(program: string): string | undefined {
 /** The first known server for a file's language that is on PATH. None is ever downloaded. */
 export function serverFor(file: string): string[] {
   const commands = Object.values(languageOf(file)?.servers ?? {});
-  const found = commands.find(([program]) => isOnPath(program!));
+  const found = commands.find(([program]) => programsNamed(program!).length > 0);
   if (found) return found;
   const kind = path.extname(file) || path.basename(file);
   const own = 'start your own: `const server = await tx.lsp("COMMAND")`, which has renameSymbol and references';

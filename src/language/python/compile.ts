@@ -1,4 +1,5 @@
-import { programsNamed, runParser } from "../../base/programs.ts";
+import { runParser } from "../../base/programs.ts";
+import { programsNamed } from "../../base/search-path.ts";
 
 export interface Compiled {
   /** Line, column and message of each error; null where the compiler itself gave out. */
@@ -66,13 +67,8 @@ function isShim(program: string): boolean {
   return /[\\/]shims[\\/]/.test(program);
 }
 
-/**
- * The python3 on PATH, and a quicker one if that is a version manager's shim, which takes longer than all the rest of an edit.
- * On macOS /usr/bin/python3 can be a stub that opens an installer, so it is not picked unasked.
- */
+/** The python3 on PATH, and a quicker one if that is a version manager's shim, which outlasts the rest of an edit. */
 export function findPythons(): { chosen: string | undefined; quick: string | undefined } {
   const [chosen, ...others] = programsNamed("python3");
-  const isUsable = (program: string): boolean =>
-    !isShim(program) && !(process.platform === "darwin" && program === "/usr/bin/python3");
-  return { chosen, quick: chosen !== undefined && isShim(chosen) ? others.find(isUsable) : undefined };
+  return { chosen, quick: chosen !== undefined && isShim(chosen) ? others.find((other) => !isShim(other)) : undefined };
 }
