@@ -133,6 +133,9 @@ test.each(
     ["a.yaml", "{{- if .Values.a }}\na: 1\n{{- end }}\n", "template"],
     ["a.ts", "a;".repeat(3_000_000), "over 4 MiB"],
     ["a.js", "[".repeat(100_000), "nested too deeply"],
+    ["a.js", `a${"\n.b()".repeat(45_000)}`, "nested too deeply"],
+    ["a.js", `${"a =\n".repeat(30_000)}1`, "nested too deeply"],
+    ["a.ts", `${"if (a)\n".repeat(30_000)}1`, "nested too deeply"],
     ["a.json", "[".repeat(100_000), "nested too deeply"],
   ].map(([path, text, reason]) => ({ path, text, reason })),
 )("$path is named as unchecked: $reason", async ({ path, text, reason }) => {

@@ -1,15 +1,43 @@
-import type { OxcError, ParserOptions } from "oxc-parser";
-import { loadNativeBinding } from "../../base/packages.ts";
-import { CLEAN, type Finding, findingAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
+// The one way into oxc-parser. It recurses without a limit, and an overflow of its native stack ends the process.
+import type { Comment, OxcError, ParserOptions } from "oxc-parser";
+import { entryFile, loadNativeBinding } from "../../base/packages.ts";
+import { runParser } from "../../base/programs.ts";
 
-interface Binding {
-  parseSync(path: string, text: string, options: ParserOptions): { errors: OxcError[]; program: unknown };
-  parse(...args: Parameters<Binding["parseSync"]>): Promise<ReturnType<Binding["parseSync"]>>;
+export interface Script {
+  readonly text: string;
+  /** The ways in which the text may be read, the likeliest first. */
+  readonly readings: readonly ParserOptions[];
 }
 
-/** The syntax tree of an empty program, as JSON, is shorter than this. oxc gives that when it stops at an error. */
+export interface Parsed {
+  readonly errors: OxcError[];
+  readonly comments: Comment[];
+  /** The syntax tree as JSON, under the key `node`. */
+  readonly program: string;
+  /** True when an error stopped the parser, so that the tree is empty. */
+  readonly gaveUp: boolean;
+}
+
+export type Parse = (options: ParserOptions) => Parsed;
+
+/** Something to learn from a script. It may run in a child, so its answer is JSON, and oxc-jobs.entry.ts lists it. */
+export interface Job<Answer> {
+  readonly name: string;
+  run(script: Script, parse: Parse): Answer;
+}
+
+interface Binding {
+  parseSync(path: string, text: string, options: ParserOptions): Parsed;
+  parse(path: string, text: string, options: ParserOptions): Promise<Parsed>;
+}
+
+/** oxc crashes at some thousands of levels. Within these bounds, code does not nest that deep. */
+const SAFE = { anyShapeLength: 2000, length: 256 * 1024, statementLength: 5000, brackets: 500, chainLinks: 1500 };
+/** A line that ends a statement, a block or a list's item, or one that is blank or a comment. */
+const STATEMENT_BREAK = /[;,}]\r?\n|\n[ \t]*(?:\/\/| \* |\r?\n)/;
+const CHAIN_LINK = /else\s+if|\? |=>|<\w|\n[ \t]*\./g;
+/** The JSON of an empty program is shorter than this. */
 const EMPTY_TREE_LENGTH = 200;
-const FLOW_PRAGMA = /^\s*(?:\/\/|\/?\*+).*@(?:no)?flow\b/m;
 
 let binding: Binding | undefined;
 
@@ -17,64 +45,61 @@ function oxc(): Binding {
   return (binding ??= loadNativeBinding<Binding>("oxc-parser", "@oxc-parser/binding-"));
 }
 
-function toFinding({ message, labels, helpMessage }: OxcError): Finding {
-  if (/conflict marker|diff marker/.test(message))
-    return findingAt(Math.min(...labels.map((label) => label.start)), "a merge conflict marker");
-  // Of "declared here" and "redeclared here", or "opened here" and "expected here", the later is the place.
-  const start = Math.max(0, ...labels.map((label) => label.start));
-  return findingAt(start, helpMessage && !message.includes("semicolon") ? `${message} (${helpMessage})` : message);
-}
-
-function parse(text: string, options: ParserOptions): Verdict {
-  const result = oxc().parseSync("file", text, { ...options, showSemanticErrors: true });
-  // Reading the tree, which is still a string of JSON, is what frees its native memory.
-  const { errors, program } = result;
-  const findings = errors
-    .filter(({ severity }) => (severity as string) === "Error")
-    .map(toFinding)
-    .sort((a, b) => a.start - b.start);
-  if (findings.length === 0) return CLEAN;
-  return { findings, horizon: String(program).length < EMPTY_TREE_LENGTH ? findings.at(-1)!.start : undefined };
-}
-
-/** The ways in which a file of that name may be read, the likeliest first. */
-function readingsOf(path: string, isTypeScript: boolean): ParserOptions[] {
-  const lang = !isTypeScript
-    ? "jsx"
-    : /\.d\.([^./]+\.)?[cm]?ts$/i.test(path)
-      ? "dts"
-      : /\.tsx$/i.test(path)
-        ? "tsx"
-        : "ts";
-  const sourceTypes = /\.m[jt]s$/i.test(path)
-    ? (["module"] as const)
-    : /\.cjs$/i.test(path)
-      ? (["commonjs"] as const)
-      : isTypeScript
-        ? (["unambiguous", "module"] as const)
-        : (["unambiguous", "commonjs", "module"] as const);
-  return sourceTypes.map((sourceType) => ({ lang, sourceType }));
-}
-
-export interface Script extends Pick<Subject, "path" | "text"> {
-  readonly isTypeScript: boolean;
-}
-
-export function judgeScript({ path, text, isTypeScript }: Script): Verdict {
-  let likeliest: Verdict | undefined;
-  for (const options of readingsOf(path, isTypeScript)) {
-    const verdict = parse(text, options);
-    if (verdict === CLEAN) return CLEAN;
-    likeliest ??= verdict;
+function hasDeepBrackets(text: string): boolean {
+  let depth = 0;
+  for (const bracket of text.match(/[()[\]{}]/g) ?? []) {
+    depth = Math.max(0, depth + ("([{".includes(bracket) ? 1 : -1));
+    if (depth > SAFE.brackets) return true;
   }
-  return !isTypeScript && FLOW_PRAGMA.test(text) ? notJudged("uses Flow types") : likeliest!;
+  return false;
 }
 
-/** Parses on a thread of Node's pool, in the likeliest way only. False means no more than "ask judgeScript". */
-export async function parsesCleanly({ path, text, isTypeScript }: Script): Promise<boolean> {
-  const { errors, program } = await oxc().parse("file", text, {
-    ...readingsOf(path, isTypeScript)[0],
-    showSemanticErrors: true,
+/** False when the text may nest deeply enough to crash oxc's parser or transformer. Most such texts are only large. */
+export function isSafeInProcess(text: string): boolean {
+  if (text.length <= SAFE.anyShapeLength) return true;
+  if (text.length > SAFE.length || hasDeepBrackets(text)) return false;
+  if (text.split(STATEMENT_BREAK).some((statement) => statement.length > SAFE.statementLength)) return false;
+  return (text.match(CHAIN_LINK)?.length ?? 0) <= SAFE.chainLinks;
+}
+
+/** Only for a process that may die. All other code calls `runJob`. */
+export function runUnguarded<Answer>(job: Job<Answer>, script: Script): Answer {
+  return job.run(script, (options) => {
+    // Reading each field is what frees its native memory.
+    const { errors, comments, program } = oxc().parseSync("file", script.text, options);
+    return { errors, comments, program, gaveUp: errors.length > 0 && program.length < EMPTY_TREE_LENGTH };
   });
+}
+
+/** One child for all. A script that kills it gets no answer, and another child takes the rest. */
+function runApart<Answer>({ name }: Job<Answer>, scripts: readonly Script[]): (Answer | undefined)[] {
+  const answers: (Answer | undefined)[] = [];
+  while (answers.length < scripts.length) {
+    const input = JSON.stringify(scripts.slice(answers.length));
+    const { stdout } = runParser(process.execPath, [entryFile("oxc-jobs"), name], input);
+    for (const line of (stdout ?? "").split("\n").slice(0, -1)) answers.push(JSON.parse(line) as Answer);
+    if (answers.length < scripts.length) answers.push(undefined);
+  }
+  return answers;
+}
+
+/** The job's answer for each script, or undefined for one that the parser did not survive. */
+export function runJob<Answer>(job: Job<Answer>, scripts: readonly Script[]): (Answer | undefined)[] {
+  const risky = new Set(scripts.filter(({ text }) => !isSafeInProcess(text)));
+  const apart = runApart(job, [...risky]);
+  return scripts.map((script) => (risky.has(script) ? apart.shift() : runUnguarded(job, script)));
+}
+
+/** Parses on a thread of Node's pool, in the likeliest way only. False means no more than "run a job to find out". */
+export async function parsesCleanly({ text, readings }: Script): Promise<boolean> {
+  if (!isSafeInProcess(text)) return false;
+  const { errors, program } = await oxc().parse("file", text, readings[0]!);
   return program !== undefined && errors.length === 0;
+}
+
+/** The dialect that a file's name asks for. Any JavaScript may hold JSX. */
+export function dialectOf(path: string, isTypeScript: boolean): ParserOptions["lang"] {
+  if (!isTypeScript) return "jsx";
+  if (/\.d\.([^./]+\.)?[cm]?ts$/i.test(path)) return "dts";
+  return /\.tsx$/i.test(path) ? "tsx" : "ts";
 }

@@ -1,0 +1,14 @@
+// Runs a job on scripts that could crash oxc. Each answer is written at once, so that a crash loses none before it.
+import fs from "node:fs";
+import { checkJob } from "./check.ts";
+import { runUnguarded, type Job, type Script } from "./oxc.ts";
+
+const JOBS: Job<unknown>[] = [checkJob];
+const job = JOBS.find(({ name }) => name === process.argv[2])!;
+
+async function answerAll(scripts: Script[]): Promise<void> {
+  for (const script of scripts)
+    await new Promise((written) => process.stdout.write(`${JSON.stringify(runUnguarded(job, script))}\n`, written));
+}
+
+void answerAll(JSON.parse(fs.readFileSync(0, "utf8")) as Script[]);
