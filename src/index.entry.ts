@@ -3,6 +3,7 @@ import { TxError } from "./base/error.ts";
 import type { Tx } from "./script/api.ts";
 
 export { type ErrorCode, type ErrorDetails, type ErrorObject, type Problem, TxError } from "./base/error.ts";
+export type { Finding, FindingCode } from "./base/finding.ts";
 export type { FileSummary } from "./change/file-diff.ts";
 export { open, type TxWorkspace } from "./library.ts";
 export type { Tx } from "./script/api.ts";

@@ -9,7 +9,8 @@ import { openProject, type Project } from "../tree/project.ts";
 import { realPathOfNearest } from "../tree/real-path.ts";
 import { findRoot, isInside, SETTINGS_FILE, stateFolder } from "../tree/root.ts";
 import { defaultSettings, userSettingsFile } from "../tree/settings.ts";
-import { askWatcher, type TurnRequest } from "../host/watcher-socket.ts";
+import { askWatcher } from "../host/watcher-socket.ts";
+import type { TurnRequest } from "../workspace/turns/requests.ts";
 import { HOOK_AGENTS, type HookEvent, readEvent } from "./hooks/events.ts";
 
 /** How long a tree that was refused is left alone, since finding it too large again would cost every tool call a second. */

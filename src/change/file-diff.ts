@@ -42,10 +42,11 @@ function textBytes(entry: Entry, exact: boolean): Buffer | undefined {
   return entry.content.isBinary ? undefined : entry.content.bytes;
 }
 
-function statusOf({ from, before, after }: FilePair): FileSummary["status"] {
+export function statusOf({ from, before, after }: FilePair): FileSummary["status"] {
   if (from !== undefined) return "moved";
   if (isLeaf(before) !== isLeaf(after)) return isLeaf(after) ? "added" : "deleted";
-  return before.kind === "absent" ? "added" : after.kind === "absent" ? "deleted" : "modified";
+  if (before.kind === "absent") return "added";
+  return after.kind === "absent" ? "deleted" : "modified";
 }
 
 export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = false }: DiffOptions = {}): FileDiff {

@@ -1,4 +1,4 @@
-import { errorCode, errorMessage } from "../base/error.ts";
+import { type Finding, findingsFor, notesOf } from "../base/finding.ts";
 import { count, printable, shortList } from "../base/wording.ts";
 import { type Changeset, movesOf } from "../change/changeset.ts";
 import { isLeaf } from "../change/entry.ts";
@@ -6,8 +6,6 @@ import type { Project } from "../tree/project.ts";
 import type { Breakage } from "../language/js/imports/breakage.ts";
 import { isModuleFile } from "../language/js/imports/module-record.ts";
 import { type SymbolChange, symbolChanges } from "../language/js/imports/symbols.ts";
-
-export { symbolChanges };
 
 export interface Impact {
   symbols: SymbolChange[];
@@ -21,7 +19,10 @@ const MAX_WARNINGS = 5;
 const IMPORTERS_IN_A_WARNING = 3;
 
 /** What landing `changes` does to JavaScript and TypeScript imports. Each change's `before` must be what is on disk now. */
-export async function impactOf(project: Project, changes: Changeset): Promise<Impact> {
+export async function checkBreakage(
+  project: Project,
+  changes: Changeset,
+): Promise<{ findings: Finding[]; impact: Impact }> {
   const symbols = symbolChanges(changes);
   const gone = changes
     .filter(({ path, before, after }) => isModuleFile(path) && isLeaf(before) && !isLeaf(after))
@@ -30,37 +31,31 @@ export async function impactOf(project: Project, changes: Changeset): Promise<Im
     ...gone,
     ...symbols.filter(({ exports }) => exports.removed.length > 0).map(({ path }) => path),
   ]);
-  if (losers.size === 0) return { symbols, broken: [], warnings: [] };
+  if (losers.size === 0) return { findings: [], impact: { symbols, broken: [], warnings: [] } };
   const { BreakageSearch } = await import("../language/js/imports/breakage.ts");
-  try {
-    const search = new BreakageSearch(project, changes);
-    const broken = search.find([...losers]);
-    const warnings = describe(broken, new Set(gone), movesOf(changes));
-    if (search.unchecked.size > 0)
-      warnings.push(
-        `not checked for broken imports (unreadable, too large or not parsing): ${shortList([...search.unchecked])}`,
-      );
-    return { symbols, broken, warnings };
-  } catch (error) {
-    // A folder that cannot be read must not stand in the way of an undo.
-    if (errorCode(error) === undefined) throw error;
-    return { symbols, broken: [], warnings: [`not checked for broken imports: ${printable(errorMessage(error))}`] };
-  }
+  const search = new BreakageSearch(project, changes);
+  const broken = search.find([...losers]);
+  const unread = `not checked for broken imports (unreadable, too large or not parsing): ${shortList([...search.unchecked])}`;
+  const findings = [
+    ...describe(broken, new Set(gone), movesOf(changes)),
+    ...findingsFor("check-incomplete", search.unchecked, unread),
+  ];
+  return { findings, impact: { symbols, broken, warnings: notesOf(findings) } };
 }
 
-/** One line for each file that loses something. */
+/** One finding for each file that loses something. */
 function describe(
   broken: readonly Breakage[],
   gone: ReadonlySet<string>,
   moves: ReadonlyMap<string, string>,
-): string[] {
+): Finding[] {
   const byFile = new Map<string, Breakage[]>();
   for (const breakage of broken) {
     if (!byFile.has(breakage.path)) byFile.set(breakage.path, []);
     byFile.get(breakage.path)!.push(breakage);
   }
   const destinations = new Set(moves.values());
-  const lines = [...byFile].slice(0, MAX_WARNINGS).map(([file, breakages]) => {
+  const sentence = (file: string, breakages: readonly Breakage[]): string => {
     const places = new Map(
       breakages.toReversed().map(({ importer, line, chain }) => {
         const barrels = chain.slice(1, -1);
@@ -74,8 +69,11 @@ function describe(
     if (breakages.every(({ importer }) => destinations.has(importer)))
       return `${shown} is no longer found by the moved ${importers}`;
     return `${shown} no longer exports ${shortList([...new Set(breakages.map(({ symbol }) => symbol))])}, still imported by ${importers}`;
-  });
-  if (byFile.size > MAX_WARNINGS)
-    lines.push(`imports of ${count(byFile.size - MAX_WARNINGS, "more file")} break too; --json lists them all`);
-  return lines;
+  };
+  const told = [...byFile]
+    .slice(0, MAX_WARNINGS)
+    .flatMap(([file, breakages]) => findingsFor("broken-import", [file], sentence(file, breakages)));
+  const rest = [...byFile.keys()].slice(MAX_WARNINGS);
+  const more = `imports of ${count(rest.length, "more file")} break too; --json lists them all`;
+  return [...told, ...findingsFor("broken-import", rest, more)];
 }

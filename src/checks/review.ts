@@ -1,16 +1,14 @@
-import { type Problem, TxError } from "../base/error.ts";
-import { count, shortList } from "../base/wording.ts";
+import { asTxError, TxError } from "../base/error.ts";
+import { type Finding, findingsFor, pathsWithCode, problemsOf, WHOLE_PROJECT, withCode } from "../base/finding.ts";
+import { count, shellWord, shortList } from "../base/wording.ts";
 import type { Changeset } from "../change/changeset.ts";
-import type { Impact } from "../checks/breakage.ts";
-import { checkSyntax } from "../checks/syntax.ts";
 import type { Project } from "../tree/project.ts";
+import type { Impact } from "./breakage.ts";
+import { checkSyntax } from "./syntax.ts";
 
 /** What the checks found in a change. Only what it introduces counts. */
 export interface Review {
-  syntax: Problem[];
-  types: Problem[];
-  unchecked: string[];
-  notes: string[];
+  findings: Finding[];
   impact?: Impact;
 }
 
@@ -19,47 +17,75 @@ export interface ReviewOptions {
   gated?: Changeset;
   typecheck?: boolean;
   impact?: boolean;
-  /** Whether a note names the files that no parser covers; true by default. */
-  notesUnchecked?: boolean;
+  /** For an undo, which syntax cannot stop: a gate that cannot run is then a finding, and no error. */
+  onlyWarns?: boolean;
 }
 
-export async function review(
-  project: Project,
-  changes: Changeset,
-  { gated = changes, typecheck, impact, notesUnchecked = true }: ReviewOptions,
-): Promise<Review> {
-  const { problems, unchecked, notes } = await checkSyntax(gated);
-  const found: Review = { syntax: problems, types: [], unchecked, notes: [...notes] };
-  if (notesUnchecked && unchecked.length > 0) found.notes.push(`syntax not checked: ${shortList(unchecked)}`);
-  if (typecheck) {
-    const types = await (await import("../checks/types.ts")).typeProblems(project, changes);
-    found.types = types.problems;
-    found.notes.push(...types.notes);
+/** A check that only warns must never stand in the way, so its own failure becomes one more warning. */
+async function warning(what: string, check: () => Promise<Review>): Promise<Review> {
+  try {
+    return await check();
+  } catch (error) {
+    const message = `not checked for ${what}: ${asTxError(error).message}`;
+    return { findings: findingsFor("check-incomplete", [WHOLE_PROJECT], message) };
   }
-  if (impact) {
-    found.impact = await (await import("../checks/breakage.ts")).impactOf(project, changes);
-    found.notes.push(...found.impact.warnings);
-  }
-  return found;
 }
 
-/** The error that stops a landing, if any. `planId` stores the refused change on demand, so that it need not be sent again. */
-export function refusal({ syntax, types }: Review, passesSyntax: boolean, planId: () => string): TxError | undefined {
+export async function review(project: Project, changes: Changeset, options: ReviewOptions): Promise<Review> {
+  const syntax = async (): Promise<Review> => ({ findings: await checkSyntax(options.gated ?? changes) });
+  const breakage = async (): Promise<Review> => (await import("./breakage.ts")).checkBreakage(project, changes);
+  const { findings } = await (options.onlyWarns ? warning("syntax", syntax) : syntax());
+  if (options.typecheck) findings.push(...(await (await import("./types.ts")).checkTypes(project, changes)));
+  if (!options.impact) return { findings };
+  const found = await warning("broken imports", breakage);
+  return { findings: [...findings, ...found.findings], impact: found.impact };
+}
+
+/** What a plan remembers of the gate: the paths with problems, or nothing if the gate did not finish. */
+export function flawedPaths(findings: readonly Finding[]): string[] | undefined {
+  return withCode(findings, "check-incomplete").length > 0 ? undefined : pathsWithCode(findings, "syntax");
+}
+
+/** What the dry run of an edit says about a landing that would be refused. */
+export function refusalNotes(findings: readonly Finding[], force: boolean | undefined): string[] {
+  const syntax = withCode(findings, "syntax").length;
+  const types = withCode(findings, "type").length;
+  const notes: string[] = [];
+  if (syntax > 0 && !force)
+    notes.push(`landing will be refused for ${count(syntax, "syntax problem")}: mend the edit, or pass --force`);
+  if (types > 0) notes.push(`landing with --typecheck will be refused for ${count(types, "type error")}`);
+  return notes;
+}
+
+/** Throws the error that stops a landing. `planId` stores the refused change on demand, so that it need not be sent again. */
+export function assertLandable(findings: readonly Finding[], passesSyntax: boolean, planId: () => string): void {
+  const readOnly = pathsWithCode(findings, "read-only");
+  if (readOnly.length > 0) {
+    throw new TxError(
+      "IO",
+      `read-only, so nothing was written: ${shortList(readOnly)}`,
+      `If it is meant to change: chmod u+w ${shellWord(readOnly[0]!)}, then run the command again.`,
+      { paths: readOnly },
+    );
+  }
+  const syntax = problemsOf(withCode(findings, "syntax"));
   if (syntax.length > 0 && !passesSyntax) {
     const id = planId();
-    return new TxError(
+    throw new TxError(
       "SYNTAX",
       `the change introduces ${count(syntax.length, "syntax problem")}; nothing was written`,
       `Mend the edit and run it again. If the code is right as it is: txedit apply ${id} --force`,
       { id, problems: syntax },
     );
   }
-  if (types.length === 0) return undefined;
-  const id = planId();
-  return new TxError(
-    "TYPES",
-    `the change introduces ${count(types.length, "type error")}; nothing was written`,
-    `Mend the edit and run it again. To land it as it is: txedit apply ${id}`,
-    { id, problems: types },
-  );
+  const types = problemsOf(withCode(findings, "type"));
+  if (types.length > 0) {
+    const id = planId();
+    throw new TxError(
+      "TYPES",
+      `the change introduces ${count(types.length, "type error")}; nothing was written`,
+      `Mend the edit and run it again. To land it as it is: txedit apply ${id}`,
+      { id, problems: types },
+    );
+  }
 }

@@ -1,4 +1,5 @@
-import { count, printable } from "../base/wording.ts";
+import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
+import { count } from "../base/wording.ts";
 import { type Changeset, filePairs } from "../change/changeset.ts";
 import type { Entry } from "../change/entry.ts";
 import { lineBreakOf } from "../text/lines.ts";
@@ -69,39 +70,35 @@ function vanishedLines(before: string, after: string): number {
   return beyond(old!, fresh!, (line) => line).filter((line) => /\w/.test(line) && !REMARK.test(line)).length;
 }
 
-function warningsFor(path: string, before: Entry, after: string): string[] {
+function findingsIn(path: string, before: Entry, after: string): Finding[] {
   const found = [...suspects(after)];
   if (found.length === 0) return [];
   const fresh = beyond(found, suspects(textIn(before)), ({ line }) => line);
-  const place = (start: number): string =>
-    `${printable(path)}:${after.slice(0, start).split(lineBreakOf(after)).length}`;
-  const [marker, placeholder] = [fresh.find(({ isMarker }) => isMarker), fresh.find(({ isMarker }) => !isMarker)];
+  const lineAt = (start: number): number => after.slice(0, start).split(lineBreakOf(after)).length;
+  const findings: Finding[] = [];
+  const placeholder = fresh.find(({ isMarker }) => !isMarker);
   const vanished = placeholder ? vanishedLines(textIn(before), after) : 0;
-  return [
-    ...(placeholder && vanished > 0
-      ? [
-          `${place(placeholder.start)}: ${quoted(placeholder.line)} looks like a placeholder, and the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`,
-        ]
-      : []),
-    ...(marker
-      ? [
-          `${place(marker.start)}: the new text holds a conflict marker, ${quoted(marker.line)}; resolve it unless it is meant to be there`,
-        ]
-      : []),
-  ];
+  if (placeholder && vanished > 0) {
+    const loss = `the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`;
+    const message = `${quoted(placeholder.line)} looks like a placeholder, and ${loss}`;
+    findings.push({ code: "placeholder", path, line: lineAt(placeholder.start), message });
+  }
+  const marker = fresh.find(({ isMarker }) => isMarker);
+  if (marker) {
+    const message = `the new text holds a conflict marker, ${quoted(marker.line)}; resolve it unless it is meant to be there`;
+    findings.push({ code: "conflict-marker", path, line: lineAt(marker.start), message });
+  }
+  return findings;
 }
 
-/** Warnings about new text that was probably not meant to land: placeholders in the place of real lines, and conflict markers. */
-export function suspiciousText(changes: Changeset): string[] {
+/** New text that was probably not meant to land: placeholders in the place of real lines, and conflict markers. */
+export function checkSuspiciousText(changes: Changeset): Finding[] {
   const pairs = changes.some(({ from }) => from !== undefined) ? filePairs(changes) : changes;
-  const warnings = pairs.flatMap(({ path, before, after }) => {
+  const findings = pairs.flatMap(({ path, before, after }) => {
     const isUntouched = before.kind === "file" && after.kind === "file" && before.content === after.content;
-    return isUntouched ? [] : warningsFor(path, before, textIn(after));
+    return isUntouched ? [] : findingsIn(path, before, textIn(after));
   });
-  return warnings.length > MAX_WARNINGS
-    ? [
-        ...warnings.slice(0, MAX_WARNINGS),
-        `and ${warnings.length - MAX_WARNINGS} more placeholders or conflict markers`,
-      ]
-    : warnings;
+  if (findings.length <= MAX_WARNINGS) return findings;
+  const more = `and ${findings.length - MAX_WARNINGS} more placeholders or conflict markers`;
+  return [...findings.slice(0, MAX_WARNINGS), ...findingsFor("check-incomplete", [WHOLE_PROJECT], more)];
 }

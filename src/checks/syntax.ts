@@ -1,62 +1,46 @@
-import type { Problem } from "../base/error.ts";
-import { count, shortList } from "../base/wording.ts";
+import { type Finding, findingsFor } from "../base/finding.ts";
+import { count } from "../base/wording.ts";
 import { type Changeset, comparePaths, type FilePair, filePairs } from "../change/changeset.ts";
 import type { Content } from "../change/content.ts";
 import { checkerFor } from "../language/gate/choose.ts";
-import { type Checker, CLEAN, type Finding, type Subject, type Verdict } from "../language/gate/verdict.ts";
+import {
+  type Checker,
+  CLEAN,
+  type Finding as Complaint,
+  type Subject,
+  type Verdict,
+} from "../language/gate/verdict.ts";
 import { extensionOf, SHEBANG_LENGTH } from "../language/registry.ts";
 import { toProblems, tooLarge } from "../language/gate/problems.ts";
 import { parsable } from "../language/tree-sitter.ts";
 
-export interface GateResult {
-  /** Only the problems that the change introduced. */
-  problems: Problem[];
-  /** Changed text files that no parser covers. */
-  unchecked: string[];
-  notes: string[];
-}
-
 const PROBLEMS_PER_FILE = 5;
 const LARGE_BATCH = 32;
 
-/** Collects the result, with one note for all the files that it is true of. */
-class Report {
-  readonly problems: Problem[] = [];
-  readonly unchecked: string[] = [];
-  readonly #remarks = new Map<string, string[]>();
+function unchecked(path: string, reason?: string): Finding[] {
+  const why = reason === undefined ? [] : findingsFor("doubt", [path], `${reason}, so its syntax was not checked`);
+  return [...why, ...findingsFor("unchecked", [path], "syntax not checked")];
+}
 
-  remark(place: string, remark: string): void {
-    if (!this.#remarks.has(remark)) this.#remarks.set(remark, []);
-    this.#remarks.get(remark)!.push(place);
+/** Only a certain complaint is a problem. Where there is none, the first doubtful one is worth a remark. */
+function toFindings(subject: Subject, complaints: readonly Complaint[], limit: number): Finding[] {
+  const certain = complaints.filter(({ isDoubtful }) => !isDoubtful);
+  if (certain.length === 0) {
+    const message = "did not parse, but may be a macro, a template or syntax that the grammar lacks";
+    return toProblems(subject, complaints.slice(0, 1)).map(({ path, line }) => ({
+      code: "doubt",
+      path,
+      line,
+      message,
+    }));
   }
-
-  skip(path: string, reason?: string): void {
-    this.unchecked.push(path);
-    if (reason) this.remark(path, `${reason}, so its syntax was not checked`);
-  }
-
-  add(subject: Subject, findings: Finding[], limit: number): void {
-    const certain = findings.filter(({ isDoubtful }) => !isDoubtful);
-    this.problems.push(...toProblems(subject, certain.slice(0, limit)));
-    if (limit > 1 && certain.length > limit)
-      this.remark(subject.path, `has ${count(certain.length - limit, "more new syntax problem")}`);
-    const [doubt] = certain.length === 0 ? toProblems(subject, findings.slice(0, 1)) : [];
-    if (doubt)
-      this.remark(
-        `${doubt.path}:${doubt.line}`,
-        "did not parse, but may be a macro, a template or syntax that the grammar lacks",
-      );
-  }
-
-  result(): GateResult {
-    return {
-      problems: this.problems.sort((a, b) => comparePaths(a.path, b.path)),
-      unchecked: this.unchecked.sort(comparePaths),
-      notes: [...this.#remarks].map(
-        ([remark, places]) => `${shortList(places)}: ${places.length > 1 ? "each " : ""}${remark}`,
-      ),
-    };
-  }
+  const problems = toProblems(subject, certain.slice(0, limit)).map((problem): Finding => ({
+    code: "syntax",
+    ...problem,
+  }));
+  const more = limit > 1 ? certain.length - limit : 0;
+  if (more <= 0) return problems;
+  return [...problems, ...findingsFor("doubt", [subject.path], `has ${count(more, "more new syntax problem")}`)];
 }
 
 /** Enough text to tell the language, without decoding a large file. */
@@ -103,50 +87,53 @@ async function findIntroduced(
   oldVerdict: Verdict,
   fresh: Subject,
   verdict: Verdict,
-): Promise<Finding[]> {
+): Promise<Complaint[]> {
   const { introducedFindings } = await import("../language/gate/introduced.ts");
   const found = introducedFindings({ text: old.text, verdict: oldVerdict }, { text: fresh.text, verdict });
   if (found.length > 0 || !checker.fallback || (oldVerdict.horizon ?? verdict.horizon) === undefined) return found;
   // The parser stopped at an old problem. One that reads on must say whether the rest got worse.
   const [before, after] = checker.fallback.check([old, fresh]) as [Verdict, Verdict];
-  const unseen = ({ end }: Finding): boolean => end >= (verdict.horizon ?? 0);
+  const unseen = ({ end }: Complaint): boolean => end >= (verdict.horizon ?? 0);
   return before.unchecked
     ? []
     : introducedFindings({ text: old.text, verdict: before }, { text: fresh.text, verdict: after }).filter(unseen);
 }
 
-/** Parses each changed file, and its old text too only where the new one has problems. */
-export async function checkSyntax(changes: Changeset): Promise<GateResult> {
-  const report = new Report();
+/** The files that are to be parsed, and the findings for those that cannot be. */
+function subjectsOf(changes: Changeset): { subjects: Subject[]; findings: Finding[] } {
   const subjects: Subject[] = [];
+  const findings: Finding[] = [];
   for (const pair of filePairs(changes)) {
     const { path, after } = pair;
     if (after.kind !== "file" || after.content.isBinary) continue;
     const checker = checkerFor(path, headOf(after.content));
     if (keepsSyntax(pair, checker)) continue;
-    if (!checker) report.skip(path);
-    else if (after.content.weight > checker.maxLength) report.skip(path, tooLarge(checker));
+    if (!checker) findings.push(...unchecked(path));
+    else if (after.content.weight > checker.maxLength) findings.push(...unchecked(path, tooLarge(checker)));
     else subjects.push({ path, text: parsable(after.content.text), earlier: () => earlierOf(pair) });
   }
+  return { subjects, findings };
+}
+
+/** The syntax problems that a change introduces. A file's old text is parsed only where the new one has problems. */
+export async function checkSyntax(changes: Changeset): Promise<Finding[]> {
+  const { subjects, findings } = subjectsOf(changes);
   const verdicts = await checkInBatches(subjects);
-  const earlier = new Map(
-    subjects
-      .filter((subject) => verdicts.get(subject)!.findings.length > 0)
-      .map((subject) => [subject, subject.earlier!()]),
-  );
+  const flawed = subjects.filter((subject) => verdicts.get(subject)!.findings.length > 0);
+  const earlier = new Map(flawed.map((subject) => [subject, subject.earlier!()]));
   const oldVerdicts = await checkInBatches([...earlier.values()].filter((old) => old !== undefined));
   for (const [subject, verdict] of verdicts) {
-    if (verdict.unchecked) report.skip(subject.path, verdict.unchecked);
-    if (verdict.note) report.remark(subject.path, verdict.note);
+    if (verdict.unchecked) findings.push(...unchecked(subject.path, verdict.unchecked));
+    if (verdict.note) findings.push(...findingsFor("doubt", [subject.path], verdict.note));
     if (verdict.findings.length === 0) continue;
     const checker = checkerFor(subject.path, subject.text)!;
     const old = earlier.get(subject);
     const oldVerdict = (old && oldVerdicts.get(old)) ?? CLEAN;
-    const findings =
+    const complaints =
       old && oldVerdict.findings.length > 0
         ? await findIntroduced(checker, old, oldVerdict, subject, verdict)
         : verdict.findings;
-    report.add(subject, findings, checker.echoes ? 1 : PROBLEMS_PER_FILE);
+    findings.push(...toFindings(subject, complaints, checker.echoes ? 1 : PROBLEMS_PER_FILE));
   }
-  return report.result();
+  return findings.sort((a, b) => comparePaths(a.path, b.path));
 }

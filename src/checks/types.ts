@@ -1,21 +1,22 @@
-import type { Problem } from "../base/error.ts";
-import type { Changeset } from "../change/changeset.ts";
-import type { Project } from "../tree/project.ts";
+import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
+import type { Change, Changeset } from "../change/changeset.ts";
 import { isCompilerInput } from "../language/js/compiler/sources.ts";
+import type { Project } from "../tree/project.ts";
 
-/** The type errors that the changes introduce anywhere in the project. Their `before` is what is on disk now; nothing is written. */
-export async function typeProblems(
-  project: Project,
-  changes: Changeset,
-): Promise<{ problems: Problem[]; notes: string[] }> {
-  if (changes.length === 0) return { problems: [], notes: [] };
-  if (
-    !changes.some(
-      ({ path, before, after }) => isCompilerInput(path) || before.kind === "symlink" || after.kind === "symlink",
-    )
-  ) {
-    return { problems: [], notes: ["no types were checked: the change touches no TypeScript, JavaScript or JSON"] };
-  }
+function bearsOnTypes({ path, before, after }: Change): boolean {
+  return isCompilerInput(path) || before.kind === "symlink" || after.kind === "symlink";
+}
+
+function incomplete(message: string): Finding[] {
+  return findingsFor("check-incomplete", [WHOLE_PROJECT], message);
+}
+
+/** The type errors that the changes introduce anywhere in the project. Their `before` is what is on disk now. */
+export async function checkTypes(project: Project, changes: Changeset): Promise<Finding[]> {
+  if (changes.length === 0) return [];
+  if (!changes.some(bearsOnTypes))
+    return incomplete("no types were checked: the change touches no TypeScript, JavaScript or JSON");
   const { introducedProblems } = await import("../language/js/compiler/diagnostics.ts");
-  return introducedProblems(project, changes);
+  const { problems, notes } = introducedProblems(project, changes);
+  return [...problems.map((problem): Finding => ({ code: "type", ...problem })), ...notes.flatMap(incomplete)];
 }

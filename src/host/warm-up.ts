@@ -4,13 +4,13 @@ import { loadPackage } from "../base/packages.ts";
 import type { Changeset } from "../change/changeset.ts";
 import { Content } from "../change/content.ts";
 import { Stage } from "../stage/stage.ts";
-import { suspiciousText } from "../checks/suspicious-text.ts";
+import { checkSuspiciousText } from "../checks/suspicious-text.ts";
 import { loadScript } from "../script/load.ts";
 import { stripTypes } from "../script/strip-types.ts";
 import { Transaction } from "../script/transaction.ts";
 import type { Store } from "../store/store.ts";
 import { savePlan } from "../workspace/land/plans.ts";
-import { Described } from "../workspace/result.ts";
+import { RenderedChanges } from "../workspace/result.ts";
 import { review } from "../checks/review.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -35,11 +35,11 @@ async function sampleEdit({ project }: Workspace): Promise<Changeset> {
     .map((change) => ({ ...change, before: { ...change.after, content: Content.ofBytes(Buffer.from(text)) } }));
 }
 
-function saveAndRollBack(store: Store, described: Described): void {
+function saveAndRollBack(store: Store, rendered: RenderedChanges): void {
   const rehearsed = new Error("only a rehearsal");
   try {
     store.database.transaction(() => {
-      savePlan(store, described, {});
+      savePlan(store, rendered, {});
       throw rehearsed;
     });
   } catch (error) {
@@ -62,11 +62,11 @@ function startOneWorker(): Promise<unknown> {
 export async function warmUp(workspace: Workspace): Promise<void> {
   const { project, store } = workspace;
   const changes = await sampleEdit(workspace);
-  suspiciousText(changes);
-  const described = new Described(changes, {});
+  checkSuspiciousText(changes);
+  const rendered = new RenderedChanges(changes, {});
   await review(project, changes, {});
   // A result takes the workspace's notes, which belong to the real one.
-  for (const note of described.result(workspace, {}, "").notes) workspace.note(note);
-  saveAndRollBack(store, described);
+  for (const note of rendered.result(workspace, {}).notes) workspace.note(note);
+  saveAndRollBack(store, rendered);
   await startOneWorker();
 }

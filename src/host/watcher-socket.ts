@@ -3,12 +3,7 @@ import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { errorCode, type ErrorObject, TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
-
-/** What a hook wants done. Each is safe to do twice. Paths are absolute. */
-export type TurnRequest =
-  | { does: "begin"; session?: string; message?: string }
-  | { does: "tool"; session?: string; paths: string[] }
-  | { does: "end"; session?: string };
+import type { TurnRequest } from "../workspace/turns/requests.ts";
 
 /** One line each way. The watcher says TAKEN at once, and later gives an answer. */
 export interface Envelope {

@@ -2,35 +2,32 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { ancestorsOf, type Change, comparePaths } from "../change/changeset.ts";
 import { defaultMode, describeKind, type Entry, withOwner } from "../change/entry.ts";
-import { DiskTruth } from "../stage/disk-truth.ts";
+import { DiskTree } from "../tree/disk-tree.ts";
 import type { Project } from "../tree/project.ts";
 
 /** The disk as it is now, by root-relative path. A path below a symlink is absent, so no landing ever goes through one. */
 export class DiskView {
-  readonly #truth: DiskTruth;
+  readonly tree: DiskTree;
   readonly #root: string;
 
   constructor(project: Project) {
     // What is on disk must be compared whatever its size: the limit is on what a script stages.
-    this.#truth = new DiskTruth({
-      ...project,
-      settings: { ...project.settings, limits: { ...project.settings.limits, stagedBytes: Infinity } },
-    });
+    this.tree = new DiskTree(project, Infinity);
     this.#root = project.root;
   }
 
   stats(relative: string): Stats | undefined {
-    return this.#truth.stats(path.join(this.#root, relative));
+    return this.tree.stats(path.join(this.#root, relative));
   }
 
   entry(relative: string): Entry {
     const file = path.join(this.#root, relative);
-    const stats = this.#truth.stats(file);
-    return stats ? withOwner(this.#truth.entry(file), { uid: stats.uid, gid: stats.gid }) : this.#truth.entry(file);
+    const stats = this.tree.stats(file);
+    return stats ? withOwner(this.tree.entry(file), { uid: stats.uid, gid: stats.gid }) : this.tree.entry(file);
   }
 
   names(folder: string): string[] {
-    return [...this.#truth.list(path.join(this.#root, folder)).keys()];
+    return [...this.tree.list(path.join(this.#root, folder)).keys()];
   }
 }
 

@@ -3,6 +3,7 @@ import { TxError } from "../base/error.ts";
 import { resultText } from "../present/results.ts";
 import { apply, redo, undo } from "../workspace/land/apply.ts";
 import { patch } from "../workspace/edit/edit.ts";
+import { entryOf } from "../workspace/history/inspect.ts";
 import { restore } from "../workspace/land/restore.ts";
 import type { EditResult } from "../workspace/result.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -30,7 +31,7 @@ function answer(result: EditResult, withDiff = false): Answer {
 }
 
 export async function isCheckpoint(workspace: Workspace, id: string | undefined): Promise<boolean> {
-  return id !== undefined && (await workspace.ready()).steps.resolve(id).step.kind === "snapshot";
+  return id !== undefined && (await entryOf(workspace, id)).kind === "snapshot";
 }
 
 export const EDIT_TOOLS: Record<string, Tool> = {

@@ -2,42 +2,17 @@ import * as z from "zod";
 import { TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
 import { renderSummary } from "../change/shorten.ts";
-import type { Command } from "../cli/command.ts";
-import { logCommand } from "../cli/commands/log.ts";
-import { showCommand } from "../cli/commands/show.ts";
-import { statusCommand } from "../cli/commands/status.ts";
-import { Given } from "../cli/flags.ts";
+import { logText, showText, statusText, withTurnFindings } from "../present/history.ts";
+import { log, show, status } from "../workspace/history/inspect.ts";
 import { diff, snap } from "../workspace/history/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
 import { amount, globs, isCheckpoint, text } from "./edit-tools.ts";
 import type { OpenProject } from "./projects.ts";
 import { type Answer, type Call, EFFECTS, type Tool, tool } from "./tool.ts";
 
-type FlagValues = Record<string, string | number | string[] | undefined>;
-
 /** Fewer than the command lists, since a model may be given the JSON too. */
 const LOG_LIMIT = 20;
 const OWN_SESSION = `mcp-${process.pid}`;
-
-/** Runs a command that only returns its outcome, so that the tool's text is the command's own. */
-async function asCommand(
-  command: Command,
-  { workspace }: Call,
-  positionals: string[],
-  values: FlagValues,
-): Promise<Answer> {
-  const flags = new Given(
-    new Map(
-      Object.entries(values)
-        .filter(([, value]) => value !== undefined)
-        .map(([name, value]) => [name, [value].flat().map(String)]),
-    ),
-  );
-  const fail = (error: unknown): never => {
-    throw error;
-  };
-  return (await command.run({ workspace, flags, positionals, rest: [], json: false, fail })) as Answer;
-}
 
 async function begin({ workspace, project }: Call, message: string | undefined): Promise<Answer> {
   const session = project.namedSession ?? OWN_SESSION;
@@ -69,8 +44,10 @@ export const HISTORY_TOOLS: Record<string, Tool> = {
       maxOutput: amount,
     },
     async ({ id, include, maxOutput }, call) => {
-      if (!(await isCheckpoint(call.workspace, id)))
-        return asCommand(showCommand, call, [id], { include, "max-output": maxOutput });
+      if (!(await isCheckpoint(call.workspace, id))) {
+        const result = await show(call.workspace, id, { include, maxOutput });
+        return { result: withTurnFindings(result), text: showText(result, result.diff) };
+      }
       const result = await diff(call.workspace, id, undefined, { include, maxOutput });
       return { result, text: result.diff || `# txedit: nothing changed since ${result.from}\n` };
     },
@@ -80,11 +57,20 @@ export const HISTORY_TOOLS: Record<string, Tool> = {
     "List steps with their ids, newest first.",
     EFFECTS.reads,
     { limit: amount },
-    ({ limit = LOG_LIMIT }, call) => asCommand(logCommand, call, [], { limit }),
+    async ({ limit = LOG_LIMIT }, { workspace }) => {
+      const result = await log(workspace, { limit });
+      return { result, text: logText(result) };
+    },
   ),
 
-  status: tool("The project root, the last step and the plans not yet applied.", EFFECTS.reads, {}, (_args, call) =>
-    asCommand(statusCommand, call, [], {}),
+  status: tool(
+    "The project root, the last step and the plans not yet applied.",
+    EFFECTS.reads,
+    {},
+    async (_args, { workspace }) => {
+      const result = await status(workspace);
+      return { result, text: statusText(result) };
+    },
   ),
 
   checkpoint: tool(

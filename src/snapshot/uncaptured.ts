@@ -1,6 +1,6 @@
 import path from "node:path";
 import { disk } from "../base/disk.ts";
-import { shortList } from "../base/wording.ts";
+import { type Finding, findingsFor } from "../base/finding.ts";
 import type { Changeset } from "../change/changeset.ts";
 
 /** File times come from a coarser clock, which runs up to one tick behind. */
@@ -21,19 +21,15 @@ export function movedIn(root: string, changes: Changeset, since: number): string
     .map((change) => change.path);
 }
 
-/** What an undo or a restore says of uncaptured paths that have gone, and of removed files that may be their only copy. */
-export function lossNotes(vanished: readonly string[], older: readonly string[], removed: readonly string[]): string[] {
-  const suspects = vanished.some((file) => path.basename(file) !== ".git")
-    ? removed
-    : removed.filter((file) => older.includes(file));
+/** For an undo or a restore: the uncaptured paths that have gone, and the removed files that may be their only copy. */
+export function losses(vanished: readonly string[], older: readonly string[], removed: readonly string[]): Finding[] {
+  const mayHaveMoved = vanished.some((file) => path.basename(file) !== ".git");
   return [
-    ...(vanished.length > 0
-      ? [`gone, and never captured, so NOT brought back (if moved, move back by hand): ${shortList(vanished)}`]
-      : []),
-    ...(suspects.length > 0
-      ? [
-          `removed as new, but may be the only copy of something uncaptured that was moved (the undo id brings them back): ${shortList(suspects)}`,
-        ]
-      : []),
+    ...findingsFor("lost", vanished, "gone, and never captured, so NOT brought back (if moved, move back by hand)"),
+    ...findingsFor(
+      "only-copy",
+      removed.filter((file) => mayHaveMoved || older.includes(file)),
+      "removed as new, but may be the only copy of something uncaptured that was moved (the undo id brings them back)",
+    ),
   ];
 }

@@ -47,7 +47,7 @@ function outsideRange({ text }: TextFile, { pattern, range }: Miss): Clue | unde
 }
 
 function changedEarlier(stage: Stage, { file, entry }: TextFile, { pattern }: Miss): Clue | undefined {
-  const onDisk = stage.overlay.truth.entry(file);
+  const onDisk = stage.overlay.base.entry(file);
   if (onDisk.kind !== "file" || onDisk.content === entry.content) return undefined;
   const match = findMatches(onDisk.content.text, pattern)[0];
   return (

@@ -6,7 +6,7 @@ import { ABSENT, defaultMode, type Entry, type EntryKind, isLeaf } from "../chan
 import { foldName } from "../tree/disk-entry.ts";
 import { assertWritable, type Project } from "../tree/project.ts";
 import { childPath, isInside, relativePath } from "../tree/root.ts";
-import type { DiskTruth } from "./disk-truth.ts";
+import type { TreeView } from "../tree/view.ts";
 
 /** Linux gives up on a chain of symlinks at the same length. */
 const MAX_LINK_HOPS = 40;
@@ -38,9 +38,9 @@ function weightOf(entry: Entry): number {
   return entry.kind === "file" ? entry.content.weight : 0;
 }
 
-/** Staged entries over the disk. Every `file` and `folder` here is a path that `locate` gave. */
+/** Staged entries over a tree view. Every `file` and `folder` here is a path that `locate` gave. */
 export class Overlay {
-  readonly truth: DiskTruth;
+  readonly base: TreeView;
   readonly project: Project;
   readonly #staged = new Map<string, Entry>();
   readonly #stagedNames = new Map<string, Set<string>>();
@@ -55,9 +55,9 @@ export class Overlay {
   #dotfileRevision = 0;
   #undo: (() => void)[] | undefined;
 
-  constructor(truth: DiskTruth) {
-    this.truth = truth;
-    this.project = truth.project;
+  constructor(base: TreeView) {
+    this.base = base;
+    this.project = base.project;
   }
 
   /** Grows with every write, so that a cache can tell when it is stale. */
@@ -76,7 +76,7 @@ export class Overlay {
   }
 
   entry(file: string): Entry {
-    return this.#staged.get(file) ?? this.truth.entry(file);
+    return this.#staged.get(file) ?? this.base.entry(file);
   }
 
   /** Follows an absolute path as the system would, through staged symlinks too. `follow` is about its last name. */
@@ -92,7 +92,7 @@ export class Overlay {
       file =
         name === "." ? folder : name === ".." ? path.dirname(folder) : childPath(folder, this.#spelling(folder, name));
       const staged = this.#staged.get(file);
-      entry = staged ?? this.truth.entry(file);
+      entry = staged ?? this.base.entry(file);
       viaStaged ||= staged !== undefined && (pending.length > 0 || entry.kind === "symlink");
       if (entry.kind !== "symlink" || (pending.length === 0 && !follow)) continue;
       if (++hops > MAX_LINK_HOPS) return { file, entry: ABSENT, obstacle: "ELOOP", ...(viaStaged && { viaStaged }) };
@@ -108,7 +108,7 @@ export class Overlay {
 
   /** Names and kinds, sorted by name. */
   list(folder: string): Map<string, EntryKind> {
-    const names = new Map(this.truth.list(folder));
+    const names = new Map(this.base.list(folder));
     for (const name of this.#stagedNames.get(folder) ?? []) {
       const { kind } = this.#staged.get(childPath(folder, name))!;
       if (kind === "absent") names.delete(name);
@@ -244,7 +244,7 @@ export class Overlay {
         const origin = this.#origins.get(file);
         return {
           path: relative(file),
-          before: this.truth.entry(file),
+          before: this.base.entry(file),
           after,
           from: origin === undefined || origin === NEW_FILE ? undefined : relative(origin),
         };
@@ -277,12 +277,12 @@ export class Overlay {
   }
 
   #assertReplaceable(file: string): Entry {
-    if (this.#staged.has(file)) return this.truth.entry(file);
+    if (this.#staged.has(file)) return this.base.entry(file);
     assertWritable(this.project, file);
     const shown = relativePath(this.project.root, file);
     if (Buffer.byteLength(path.basename(file)) > MAX_NAME_BYTES)
       throw new TxError("IO", `${shown} has a name longer than ${MAX_NAME_BYTES} bytes`, "Use a shorter name.");
-    const before = this.truth.entry(file);
+    const before = this.base.entry(file);
     if (before.kind === "unknown")
       throw new TxError("IO", `${shown} is ${before.reason}, which txedit cannot put back`, "Leave that path out.");
     return before;
@@ -307,7 +307,7 @@ export class Overlay {
   /** Where case is ignored, every spelling of a name must reach the one entry. */
   #spelling(folder: string, name: string): string {
     if (
-      !this.truth.ignoresCase ||
+      !this.base.ignoresCase ||
       !isInside(this.project.root, folder) ||
       this.entry(childPath(folder, name)).kind !== "absent"
     )

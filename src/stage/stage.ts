@@ -20,7 +20,8 @@ import { type Files, isGlob } from "../tree/glob.ts";
 import type { Project } from "../tree/project.ts";
 import { childPath, relativePath } from "../tree/root.ts";
 import { conventionsFor } from "./conventions.ts";
-import { DiskTruth } from "./disk-truth.ts";
+import { DiskTree } from "../tree/disk-tree.ts";
+import type { TreeView } from "../tree/view.ts";
 import { findFiles } from "./find-files.ts";
 import { notFound } from "./misses.ts";
 import { type Location, Overlay } from "./overlay.ts";
@@ -44,7 +45,7 @@ export interface WriteOptions {
 
 /** What all the scopes of one run share. */
 export interface Run {
-  readonly truth: DiskTruth;
+  readonly base: TreeView;
   readonly notes: Set<string>;
   /** The folder that script paths are relative to. */
   readonly cwd: () => string;
@@ -71,12 +72,12 @@ export class Stage {
   constructor(run: Run, parent?: Stage) {
     this.parent = parent;
     this.run = run;
-    this.overlay = new Overlay(run.truth);
-    this.project = run.truth.project;
+    this.overlay = new Overlay(run.base);
+    this.project = run.base.project;
   }
 
   static open(project: Project, cwd: () => string = () => project.cwd): Stage {
-    return new Stage({ truth: new DiskTruth(project), notes: new Set(), cwd });
+    return new Stage({ base: new DiskTree(project), notes: new Set(), cwd });
   }
 
   note(text: string): void {
@@ -213,8 +214,7 @@ export class Stage {
       const [prefix, name] = [found.slice(0, cut), found.slice(cut)];
       if (!folders.has(prefix)) folders.set(prefix, this.locate(prefix || ".").file);
       const folder = folders.get(prefix)!;
-      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.truth.rulesOut(folder, name, mayMatch))
-        continue;
+      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.base.rulesOut(folder, name, mayMatch)) continue;
       const { file, entry } = this.locate(found);
       if (entry.kind === "unknown") this.note(`skipped, since it is ${entry.reason}: ${printable(this.shown(file))}`);
       if (entry.kind !== "file" || seen.has(file)) continue;

@@ -1,7 +1,7 @@
 import type Zlib from "node:zlib";
 import { loadPackage } from "../base/packages.ts";
 import { Content, sha256 } from "../change/content.ts";
-import { corrupt, type Database } from "./database.ts";
+import { DamagedStore, type Database } from "./database.ts";
 
 export const PACKING = { raw: 0, deflate: 1 } as const;
 /** Below this, deflate saves less than the call costs. */
@@ -93,7 +93,10 @@ export class Blobs {
   get(hash: string, what: string): Buffer {
     const bytes = this.#read(hash);
     if (bytes && sha256(bytes) === hash) return bytes;
-    throw corrupt(`the stored copy of ${what} is ${this.has(hash) ? "altered" : "missing"}`, this.#database.file);
+    throw new DamagedStore(
+      `the stored copy of ${what} is ${this.has(hash) ? "altered" : "missing"}`,
+      this.#database.file,
+    );
   }
 
   /** Read and verified only when the bytes are needed. */

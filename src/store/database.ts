@@ -8,12 +8,16 @@ export type SqlValue = string | number | null | Buffer;
 const BUSY_TIMEOUT_MS = 60_000;
 const DAMAGE = /SQLITE_(CORRUPT|NOTADB)|malformed|not a database|no such (table|column)|unsupported file format/;
 
-export function corrupt(what: string, file: string): TxError {
-  return new TxError(
-    "CORRUPT",
-    `the store is damaged: ${what}`,
-    `Nothing was written. Run \`txedit doctor\` to see what is affected; to start a new history, move ${file} away.`,
-  );
+export class DamagedStore extends TxError {
+  /** The next step for `doctor` to give, which must not send the user to itself. */
+  readonly lastResort: string;
+
+  constructor(what: string, file: string) {
+    const restart = `start a new history, move ${file} away.`;
+    const hint = `Nothing was written. Run \`txedit doctor\` to see what is affected; to ${restart}`;
+    super("CORRUPT", `the store is damaged: ${what}`, hint);
+    this.lastResort = `To ${restart}`;
+  }
 }
 
 export function isBusy(error: unknown): boolean {
@@ -98,7 +102,7 @@ export class Database {
       return work();
     } catch (error) {
       const text = `${errorCode(error)} ${errorMessage(error)}`;
-      if (DAMAGE.test(text)) throw corrupt(errorMessage(error), this.file);
+      if (DAMAGE.test(text)) throw new DamagedStore(errorMessage(error), this.file);
       const hint = /SQLITE_FULL|disk is full/.test(text)
         ? "Free some disk space (`txedit gc` may help), then run the command again."
         : "Run the command again; if it still fails, run `txedit doctor`.";

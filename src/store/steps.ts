@@ -2,7 +2,7 @@ import type Crypto from "node:crypto";
 import { TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 import { shortList } from "../base/wording.ts";
-import { corrupt, type Database, type SqlValue } from "./database.ts";
+import { DamagedStore, type Database, type SqlValue } from "./database.ts";
 
 export type LandingKind = "apply" | "undo" | "redo" | "restore";
 export type StepKind = "plan" | LandingKind | "snapshot" | "turn";
@@ -186,7 +186,7 @@ export class Steps {
       try {
         return { ...(JSON.parse(body) as Step), seq };
       } catch {
-        throw corrupt(`step ${seq} cannot be read`, this.#database.file);
+        throw new DamagedStore(`step ${seq} cannot be read`, this.#database.file);
       }
     });
   }

@@ -3,7 +3,7 @@ import { disk } from "../base/disk.ts";
 import { errorCode, TxError } from "../base/error.ts";
 import type { Changeset } from "../change/changeset.ts";
 import { Blobs } from "./blobs.ts";
-import { corrupt, Database } from "./database.ts";
+import { DamagedStore, Database } from "./database.ts";
 import { DATABASE_FILE, LOCK_FILE, PRIVATE_FILE } from "./location.ts";
 import { Lock } from "./lock.ts";
 import { type Step, Steps } from "./steps.ts";
@@ -77,7 +77,7 @@ export class Store {
     try {
       return row && (JSON.parse(row.value) as T);
     } catch {
-      throw corrupt(`the record "${name}" cannot be read`, this.database.file);
+      throw new DamagedStore(`the record "${name}" cannot be read`, this.database.file);
     }
   }
 

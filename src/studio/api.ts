@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/promises";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
-import { type Action, ACTION_KINDS, discardPlan, forecast, perform } from "../workspace/land/forecast.ts";
+import { type Action, ACTION_KINDS, forecast, perform } from "../workspace/land/forecast.ts";
 import {
   compare,
   type ComparedFile,
@@ -12,6 +12,7 @@ import {
   unchangedFile,
 } from "../workspace/history/comparison.ts";
 import { revisionOf, timeline } from "../workspace/history/timeline.ts";
+import { discardPlan } from "../workspace/upkeep/upkeep.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";

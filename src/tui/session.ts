@@ -1,10 +1,11 @@
 import { asTxError, TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
 import { ACTION_WORDS, titleOf } from "../present/view/wording.ts";
-import { type Action, discardPlan, type Forecast, forecast, perform } from "../workspace/land/forecast.ts";
+import { type Action, type Forecast, forecast, perform } from "../workspace/land/forecast.ts";
 import { compare, type ComparedFile, type Comparison, counted } from "../workspace/history/comparison.ts";
 import type { LogEntry } from "../workspace/history/inspect.ts";
 import { nextReversal, revisionOf, type Timeline, timeline } from "../workspace/history/timeline.ts";
+import { discardPlan } from "../workspace/upkeep/upkeep.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export const PANES = ["timeline", "files", "diff"] as const;
@@ -14,7 +15,7 @@ export type Question =
   | { title: string; done: string; action: Action; forecast: Forecast; force: boolean }
   | { title: string; drops: string };
 
-const NOTHING: Comparison = { files: [], problems: [], notes: [], pairs: new Map() };
+const NOTHING: Comparison = { files: [], findings: [], problems: [], notes: [], pairs: new Map() };
 
 export const clamp = (value: number, highest: number): number => Math.max(0, Math.min(value, highest));
 

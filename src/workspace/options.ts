@@ -1,12 +1,7 @@
 import type { ConflictPolicy } from "../land/prepare.ts";
+import type { Selection } from "./selection.ts";
 
-/** Chooses what is shown and landed. A move stays whole. */
-export interface FilterOptions {
-  include?: readonly string[];
-  exclude?: readonly string[];
-}
-
-export interface ViewOptions extends FilterOptions {
+export interface ViewOptions extends Selection {
   /** Lines of context in the diff; 3 by default. */
   context?: number;
   /** Bytes of diff before it is shortened; 0 for all. */

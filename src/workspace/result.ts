@@ -1,4 +1,5 @@
 import type { Problem } from "../base/error.ts";
+import { type Finding, notesOf, pathsWithCode, problemsOf } from "../base/finding.ts";
 import type { Changeset } from "../change/changeset.ts";
 import { diffFiles, type FileDiff, type FileSummary } from "../change/file-diff.ts";
 import { lineTotals, renderWithin } from "../change/shorten.ts";
@@ -6,7 +7,6 @@ import type { Impact } from "../checks/breakage.ts";
 import { summarize } from "../store/history.ts";
 import type { StepSummary } from "../store/steps.ts";
 import type { ViewOptions } from "./options.ts";
-import type { Review } from "../checks/review.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What a dry run and a landing both give, on the command line, over MCP and in the library. */
@@ -26,16 +26,32 @@ export interface EditResult {
   problems: Problem[];
   /** Changed text files that no parser covers. */
   unchecked: string[];
+  /** All that is known about single files, as data. `problems`, `unchecked` and many of the notes are made from it. */
+  findings: Finding[];
   impact?: Impact;
 }
 
+/** What a result says besides the diff. */
+export interface Report {
+  findings?: readonly Finding[];
+  impact?: Impact;
+  id?: string | null;
+  /** Set for a landing. */
+  undoId?: string;
+  notes?: readonly string[];
+  /** An undo puts back what was there before, so it is no news that some of that has no parser. */
+  takesBack?: boolean;
+  /** What shows the whole diff, should it have to be shortened. */
+  commandForAll?: string;
+}
+
 /** A changeset with its lines compared, which the stored summary and the result both need. */
-export class Described {
+export class RenderedChanges {
   readonly changes: Changeset;
   readonly diffs: FileDiff[];
   readonly #options: ViewOptions;
 
-  constructor(changes: Changeset, options: ViewOptions) {
+  constructor(changes: Changeset, options: ViewOptions = {}) {
     this.changes = changes;
     this.diffs = diffFiles(changes, { context: options.context });
     this.#options = options;
@@ -46,35 +62,41 @@ export class Described {
   }
 
   get summary(): StepSummary {
+    const { files } = this;
     return summarize(
-      this.files.map(({ path }) => path),
-      lineTotals(this.files),
+      files.map(({ path }) => path),
+      lineTotals(files),
     );
   }
 
-  /** `commandForAll` is what shows the whole diff, should it have to be shortened. */
-  result(workspace: Workspace, fields: Partial<EditResult>, commandForAll: string, found?: Review): EditResult {
+  result(workspace: Workspace, report: Report): EditResult {
+    const { id = null, undoId = null, findings = [], impact } = report;
+    const maxOutput = this.#options.maxOutput ?? workspace.project.settings.maxOutput;
     return {
       ok: true,
-      id: null,
-      applied: false,
-      undoId: null,
+      id,
+      applied: undoId !== null,
+      undoId,
       files: this.files,
-      ...renderWithin(this.diffs, this.#options.maxOutput ?? workspace.project.settings.maxOutput, commandForAll),
+      ...renderWithin(this.diffs, maxOutput, report.commandForAll ?? showCommand(id ?? "")),
       output: "",
-      problems: [...(found?.syntax ?? []), ...(found?.types ?? [])],
-      unchecked: found?.unchecked ?? [],
-      ...(found?.impact ? { impact: found.impact } : {}),
-      ...fields,
-      notes: [...workspace.takeNotes(), ...(fields.notes ?? []), ...(found?.notes ?? [])],
+      problems: problemsOf(findings),
+      unchecked: pathsWithCode(findings, "unchecked"),
+      findings: [...findings],
+      ...(impact && { impact }),
+      notes: [...workspace.takeNotes(), ...notesOn(report)],
     };
   }
+}
+
+export function notesOn({ notes = [], findings = [], takesBack }: Report): string[] {
+  return [...notes, ...notesOf(takesBack ? findings.filter(({ code }) => code !== "unchecked") : findings)];
 }
 
 export function showCommand(id: string): string {
   return `txedit show ${id} --patch`;
 }
 
-export function nothingChanged(workspace: Workspace, notes: string[]): EditResult {
-  return new Described([], {}).result(workspace, { notes }, "");
+export function nothingChanged(workspace: Workspace, report: Report): EditResult {
+  return new RenderedChanges([]).result(workspace, report);
 }

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { suspiciousText } from "../../src/checks/suspicious-text.ts";
+import { notesOf } from "../../src/base/finding.ts";
+import { checkSuspiciousText } from "../../src/checks/suspicious-text.ts";
 import { stageOn } from "../support/stage.ts";
 
 function warnings(before, after) {
   const stage = stageOn({ f: before });
   stage.write("f", after);
-  return suspiciousText(stage.overlay.changeset());
+  return notesOf(checkSuspiciousText(stage.overlay.changeset()));
 }
 const BODY = "start();\none();\ntwo();\n";
 

@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { impactOf, symbolChanges } from "../../src/checks/breakage.ts";
+import { symbolChanges } from "../../src/language/js/imports/symbols.ts";
+import { checkBreakage } from "../../src/checks/breakage.ts";
 import { stageOn } from "../support/stage.ts";
 import { makeTree } from "../support/tree.ts";
 
@@ -17,7 +18,7 @@ function staged(files, edits) {
   return [stage.project, stage.overlay.changeset()];
 }
 
-const impact = (files, edits) => impactOf(...staged(files, edits));
+const impact = async (files, edits) => (await checkBreakage(...staged(files, edits))).impact;
 const broken = async (files, edits) =>
   (await impact(files, edits)).broken.map(({ symbol, chain, line }) => `${symbol}: ${chain.join(" ")}:${line}`);
 const LIB = { "lib.ts": "export const gone = 1;\nexport const kept = 2;\n" };

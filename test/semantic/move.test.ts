@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { typeProblems } from "../../src/checks/types.ts";
+import { typeProblems } from "../support/findings.ts";
 import { makeTree } from "../support/tree.ts";
 import { callsOn, config, monorepo, versions } from "./typescript-support.ts";
 

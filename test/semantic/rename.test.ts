@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { move, remove } from "../../src/stage/file-operations.ts";
-import { typeProblems } from "../../src/checks/types.ts";
+import { typeProblems } from "../support/findings.ts";
 import { makeTree, raw } from "../support/tree.ts";
 import { callsOn, config, monorepo, versions } from "./typescript-support.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { move, remove } from "../../src/stage/file-operations.ts";
-import { typeProblems } from "../../src/checks/types.ts";
+import { typeProblems } from "../support/findings.ts";
 import { stageOn } from "../support/stage.ts";
 import { readTree } from "../support/tree.ts";
 import { config, monorepo } from "./typescript-support.ts";

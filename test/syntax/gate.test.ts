@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { checkSyntax } from "../../src/checks/syntax.ts";
 import { programsNamed } from "../../src/base/search-path.ts";
+import { gateResult } from "../support/findings.ts";
 import { stageOn } from "../support/stage.ts";
 import { makeTree, raw } from "../support/tree.ts";
 import { gateOn, problemLines } from "./support.ts";
@@ -112,7 +112,7 @@ test("a move carries old problems along, and a new extension brings a new parser
       { path, from, before: { kind: "absent" }, after: stage.fileEntry(path).entry },
     ];
   };
-  const { problems } = await checkSyntax([
+  const { problems } = await gateResult([
     ...moved("old.ts", "new.ts", "\nf(;\n"),
     ...moved("typed.ts", "typed.js", "let a: number;\n"),
   ]);
@@ -165,7 +165,7 @@ describe("python3", () => {
     vi.stubEnv("PATH", tools);
     const stage = stageOn();
     for (const name of ["a", "b", "c"]) stage.write(`${name}.py`, `open("${tools}/ran", "w")\n`);
-    expect(await checkSyntax(stage.overlay.changeset())).toEqual({ problems: [], unchecked: [], notes: [] });
+    expect(await gateResult(stage.overlay.changeset())).toEqual({ problems: [], unchecked: [], notes: [] });
     expect(fs.readdirSync(tools).toSorted()).toEqual(["calls", "python3"]);
     expect(fs.readFileSync(`${tools}/calls`, "utf8")).toBe("\n");
   });

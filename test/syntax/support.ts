@@ -1,11 +1,11 @@
-import { checkSyntax } from "../../src/checks/syntax.ts";
+import { gateResult } from "../support/findings.ts";
 import { stageOn } from "../support/stage.ts";
 
 /** The gate's result for one file going from `before` (null: a new file) to `after`. */
 export function gateOn(path, before, after) {
   const stage = stageOn(before === null ? {} : { [path]: before });
   stage.write(path, Buffer.from(after));
-  return checkSyntax(stage.overlay.changeset());
+  return gateResult(stage.overlay.changeset());
 }
 
 export async function problemLines(path, before, after) {

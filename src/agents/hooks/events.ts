@@ -1,6 +1,6 @@
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
-import type { TurnRequest } from "../../host/watcher-socket.ts";
+import type { TurnRequest } from "../../workspace/turns/requests.ts";
 
 export const HOOK_AGENTS = ["claude", "codex", "gemini", "cursor"] as const;
 

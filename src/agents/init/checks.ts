@@ -1,7 +1,7 @@
 import { printable } from "../../base/wording.ts";
 import { isProjectFolder } from "../../snapshot/guards.ts";
 import { lastHook } from "../../store/last-hook.ts";
-import type { Store } from "../../store/store.ts";
+import { expectedFolder } from "../../store/location.ts";
 import type { Check } from "../../workspace/upkeep/doctor.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Agent, AGENTS, isInUse, type Scope, SCOPES } from "./agents.ts";
@@ -36,7 +36,7 @@ function checkAgent(agent: Agent, states: PartState[]): Check {
 
 const EVENTS: Record<string, string> = { begin: "at a prompt", tool: "before a tool", end: "at a stop" };
 
-function describeLastHook({ folder }: Store): string {
+function describeLastHook(folder: string): string {
   const last = lastHook(folder);
   if (!last) return "none has fired in this project; send the agent a prompt, and look again";
   return `${last.time}: ${last.agent}, ${EVENTS[last.does]}${last.session === undefined ? "" : ` in session ${printable(last.session)}`}`;
@@ -55,6 +55,6 @@ export function agentChecks(workspace: Workspace, storeIsSound: boolean): Check[
   if (checks.length === 0)
     return [{ name: "agents", ok: true, detail: "none was found; `txedit init --agent NAME` sets one up" }];
   return storeIsSound
-    ? [...checks, { name: "last hook", ok: true, detail: describeLastHook(workspace.store) }]
+    ? [...checks, { name: "last hook", ok: true, detail: describeLastHook(expectedFolder(workspace.project)) }]
     : checks;
 }

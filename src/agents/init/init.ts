@@ -189,7 +189,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   }
   if (!remove && changedFiles.size > 0) notes.push(...aboutLauncher(scope, namesPaths));
 
-  const [first = { ...nothingChanged(base, []), root: base.project.root, command: "txedit" }, ...otherSteps] =
+  const [first = { ...nothingChanged(base, {}), root: base.project.root, command: "txedit" }, ...otherSteps] =
     await landAll(roots, root, options);
   return {
     ...first,

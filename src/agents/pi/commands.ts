@@ -3,11 +3,8 @@ import { printableLines, shortList } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
 import { errorText, notesText, problemsText } from "../../present/results.ts";
 import type { ConflictPolicy } from "../../land/prepare.ts";
-import { stateOf } from "../../store/history.ts";
-import { enclosingTurn } from "../../store/open-turns.ts";
-import type { Step } from "../../store/steps.ts";
 import { apply, undo } from "../../workspace/land/apply.ts";
-import { show } from "../../workspace/history/inspect.ts";
+import { entryOf, log, type LogEntry, show, status } from "../../workspace/history/inspect.ts";
 import type { EditResult } from "../../workspace/result.ts";
 import { diff } from "../../workspace/history/snapshots.ts";
 import { endTurn } from "../../workspace/turns/turns.ts";
@@ -23,6 +20,12 @@ const CONFLICT_CHOICES: Record<string, ConflictPolicy> = {
 
 const filesOf = ({ files }: EditResult): string => shortList(files.map(({ path }) => path));
 
+/** The session's newest turn or undo that changed something and has not been taken back. */
+async function newestStanding({ workspace, session }: Session, kind: "turn" | "undo"): Promise<LogEntry | undefined> {
+  const { entries } = await log(workspace, { session, limit: 0 });
+  return entries.find((entry) => entry.kind === kind && entry.files > 0 && entry.state !== "undone");
+}
+
 async function stopAgent(context: CommandContext): Promise<void> {
   if (context.isIdle()) return;
   context.abort();
@@ -35,7 +38,7 @@ async function takeBack(
   { workspace, session }: Session,
   id: string | undefined,
   verb: string,
-): Promise<{ result: EditResult; step: Step } | undefined> {
+): Promise<{ result: EditResult; step: LogEntry } | undefined> {
   const plan = await undo(workspace, id, { session, dryRun: true }).catch(async (error: unknown) => {
     if (!(error instanceof TxError) || error.code !== "CONFLICT" || !context.hasUI) throw error;
     const onConflict =
@@ -52,7 +55,7 @@ async function takeBack(
   const preview = renderSummary(plan.files) + notesText(plan.notes) + problemsText(plan.problems);
   if (context.hasUI && !(await context.ui.confirm(`${verb} these changes?`, preview.trimEnd()))) return undefined;
   const result = await apply(workspace, plan.id, { session });
-  return result.undoId === null ? undefined : { result, step: workspace.store.steps.resolve(result.undoId).step };
+  return result.undoId === null ? undefined : { result, step: await entryOf(workspace, result.undoId) };
 }
 
 async function undoCommand(pi: Pi, context: CommandContext, session: Session, id: string | undefined): Promise<void> {
@@ -66,11 +69,8 @@ async function undoCommand(pi: Pi, context: CommandContext, session: Session, id
 }
 
 async function redoCommand(pi: Pi, context: CommandContext, session: Session): Promise<void> {
-  const { store } = session.workspace;
   // The workspace's own redo would take the newest undo of any session.
-  const undone = store.steps
-    .list({ kinds: ["undo"] })
-    .find((step) => step.session === session.session && step.summary.files > 0 && stateOf(store, step) !== "undone");
+  const undone = await newestStanding(session, "undo");
   if (!undone)
     throw new TxError(
       "NOT_FOUND",
@@ -88,15 +88,13 @@ async function redoCommand(pi: Pi, context: CommandContext, session: Session): P
   context.ui.notify(`Redid ${filesOf(done.result)}`, "info");
 }
 
-async function changesOfTurn({ workspace, session }: Session, id: string | undefined): Promise<EditResult> {
-  const store = await workspace.ready();
+async function changesOfTurn(current: Session, id: string | undefined): Promise<EditResult> {
+  const { workspace, session } = current;
   if (id !== undefined)
-    return store.steps.resolve(id).step.kind === "snapshot" ? diff(workspace, id) : show(workspace, id);
-  const open = enclosingTurn(store, session);
+    return (await entryOf(workspace, id)).kind === "snapshot" ? diff(workspace, id) : show(workspace, id);
+  const open = (await status(workspace)).openTurns.find((turn) => turn.session === session);
   if (open) return diff(workspace, open.start);
-  const last = store.steps
-    .list({ kinds: ["turn"] })
-    .find((step) => step.session === session && stateOf(store, step) !== "undone");
+  const last = await newestStanding(current, "turn");
   if (!last)
     throw new TxError(
       "NOT_FOUND",

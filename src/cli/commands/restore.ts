@@ -1,7 +1,7 @@
 import { TxError } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
-import { restore, type RestoreOptions, restoreTo } from "../../workspace/land/restore.ts";
+import { defaultMoment, restore, type RestoreOptions, restoreTo } from "../../workspace/land/restore.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
 import { editOutcome } from "../edit-outcome.ts";
 import { LAND_FLAGS } from "../flags.ts";
@@ -26,17 +26,20 @@ async function intoFolder({ workspace, flags, positionals: [id] }: Invocation): 
   };
 }
 
-/** Shows the plan and asks. It gives the moment that was shown, since a newer snapshot may be taken while the person reads. */
+/** Shows what would change and asks. It gives the moment that was shown, since a newer snapshot may be taken while the person reads. */
 async function confirmed(
-  { workspace, positionals: [id] }: Invocation,
+  { workspace, positionals: [given] }: Invocation,
   options: RestoreOptions,
 ): Promise<string | undefined> {
-  const plan = await withProgress((onProgress) => restore(workspace, id, { ...options, dryRun: true, onProgress }));
-  if (plan.id === null) return id;
-  const { restores } = workspace.store.steps.byId(plan.id)!;
-  workspace.store.steps.remove(plan.id);
-  write(STDERR, notesText(plan.notes) + renderSummary(plan.files));
-  if (/^y(es)?$/.test(ask(`Restore ${count(plan.files.length, "file")} to ${restores}? [y/N]`))) return restores;
+  const { forecast } = await import("../../workspace/land/forecast.ts");
+  const { counted } = await import("../../workspace/history/comparison.ts");
+  const id = given ?? (await defaultMoment(workspace));
+  const { files, pairs, notes } = await withProgress((onProgress) =>
+    forecast(workspace, { ...options, kind: "restore", id, onProgress }),
+  );
+  if (files.length === 0) return given;
+  write(STDERR, notesText(notes) + renderSummary(files.map((file) => counted(file, pairs))));
+  if (/^y(es)?$/.test(ask(`Restore ${count(files.length, "file")} to ${id}? [y/N]`))) return id;
   throw new TxError("CONFLICT", "cancelled; nothing was written", "To restore only some files, add --include GLOB.");
 }
 

@@ -1,16 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { TxError } from "../../base/error.ts";
-import { byteSize, printable, printableLines, shortList } from "../../base/wording.ts";
+import { byteSize, printable, printableLines } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
-import type { Step } from "../../store/steps.ts";
-import { type LogEntry, logEntry, patchOf, show } from "../../workspace/history/inspect.ts";
+import { entryOf, type LogEntry, patchOf, show } from "../../workspace/history/inspect.ts";
 import type { EditResult } from "../../workspace/result.ts";
-import { diffForOutput } from "../colour.ts";
+import { diffForOutput, styled } from "../colour.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
 import { writeOutputFile } from "../edit-outcome.ts";
 import { VIEW_FLAGS } from "../flags.ts";
 import { isTerminal, STDOUT } from "../../base/terminal.ts";
-import { logRow } from "./log.ts";
+import { logRow, showText, withTurnFindings } from "../../present/history.ts";
 
 const LISTED_FILES = 200;
 
@@ -31,7 +30,7 @@ async function showFile(invocation: Invocation, id: string, path: string): Promi
   return { result, text: flags.has("output") ? "" : isTerminal(STDOUT) ? printableLines(bytes.toString()) : bytes };
 }
 
-async function showFiles({ workspace, flags }: Invocation, step: Step, id: string): Promise<Outcome> {
+async function showFiles({ workspace, flags }: Invocation, step: LogEntry, id: string): Promise<Outcome> {
   if (flags.has("patch") || flags.has("output"))
     throw new TxError(
       "USAGE",
@@ -40,7 +39,7 @@ async function showFiles({ workspace, flags }: Invocation, step: Step, id: strin
     );
   const result = {
     ...(await (await import("../../workspace/history/snapshots.ts")).filesAt(workspace, id, flags.viewOptions)),
-    step: logEntry(workspace.store, step),
+    step,
   };
   const rows = [
     ...result.files.map(({ path, size, target }) =>
@@ -55,17 +54,8 @@ async function showFiles({ workspace, flags }: Invocation, step: Step, id: strin
       : "";
   return {
     result,
-    text: `# ${logRow(result.step)}${shown.join("")}${more}# txedit ${result.id} (one file: txedit show ${result.id} PATH; to go back: txedit restore ${result.id})\n`,
+    text: `# ${logRow(step, styled)}${shown.join("")}${more}# txedit ${result.id} (one file: txedit show ${result.id} PATH; to go back: txedit restore ${result.id})\n`,
   };
-}
-
-function turnNotes({ turn }: LogEntry): string[] {
-  const said = [
-    [turn?.unclaimed, "named by no tool"],
-    [turn?.others, "left to other sessions"],
-    [turn?.unknown, "changed, but not captured"],
-  ] as const;
-  return said.flatMap(([paths, what]) => (paths?.length ? [`${what}: ${shortList(paths)}`] : []));
 }
 
 export const showCommand: Command = {
@@ -87,23 +77,14 @@ export const showCommand: Command = {
       positionals: [id, path],
     } = invocation;
     if (path !== undefined) return showFile(invocation, id!, path);
-    const { step: named } = (await workspace.ready()).steps.resolve(id!);
+    const named = await entryOf(workspace, id!);
     if (named.kind === "snapshot" || flags.has("files")) return showFiles(invocation, named, id!);
     const result = await show(workspace, id!, flags.viewOptions);
     const patch =
       flags.has("patch") || flags.has("output") ? await patchOf(workspace, id!, flags.viewOptions) : undefined;
     if (flags.has("output")) writeOutputFile(invocation, patch!);
     else if (patch) return patchOutcome(result, patch, json);
-    const { step } = result;
-    result.notes.push(...turnNotes(step));
-    const next =
-      step.kind === "plan" || result.id !== step.id
-        ? `to land it: txedit apply ${result.id}`
-        : `to revert: txedit apply ${step.undoId}`;
     const body = flags.has("stat") || patch ? renderSummary(result.files, Infinity) : diffForOutput(result.diff);
-    return {
-      result,
-      text: `# ${result.id === step.id ? "" : "the reverse of "}${logRow(step)}${body}${result.files.length > 0 ? `# txedit ${result.id} (${next})\n` : ""}`,
-    };
+    return { result: withTurnFindings(result), text: showText(result, body, styled) };
   },
 };

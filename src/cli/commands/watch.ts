@@ -1,5 +1,5 @@
 import { count, printable } from "../../base/wording.ts";
-import { logEntry } from "../../workspace/history/inspect.ts";
+import { entryOf } from "../../workspace/history/inspect.ts";
 import type { SnapResult } from "../../workspace/history/snapshots.ts";
 import { DEFAULT_QUIET_MS, record } from "../../host/recorder.ts";
 import type { Command } from "../command.ts";
@@ -7,7 +7,8 @@ import type { Flags } from "../flags.ts";
 import { errorText, notesText } from "../../present/results.ts";
 import { withProgress } from "../progress.ts";
 import { catchInterrupts, STDERR, STDOUT, write } from "../../base/terminal.ts";
-import { logRow } from "./log.ts";
+import { logRow } from "../../present/history.ts";
+import { styled } from "../colour.ts";
 
 export const QUIET_FLAG: Flags = {
   "quiet-ms": { value: "MS", help: `take a snapshot when the tree has rested this long (${DEFAULT_QUIET_MS})` },
@@ -24,10 +25,10 @@ export const watchCommand: Command = {
     const snapshots: string[] = [];
     const said = new Set<string>();
     const sayOnce = (text: string): void => void (said.has(text) || (said.add(text), write(STDERR, text)));
-    const onSnapshot = ({ id, notes }: SnapResult): void => {
+    const onSnapshot = async ({ id, notes }: SnapResult): Promise<void> => {
       if (snapshots.push(id) === 1) write(STDERR, `watching ${printable(workspace.project.root)} (Ctrl-C stops)\n`);
       for (const note of [...notes, ...workspace.takeNotes()]) sayOnce(notesText([note]));
-      if (!json) write(STDOUT, logRow(logEntry(workspace.store, workspace.store.steps.byId(id)!)));
+      if (!json) write(STDOUT, logRow(await entryOf(workspace, id), styled));
     };
     const quietMs = flags.number("quiet-ms");
     await withProgress((onProgress) =>

@@ -47,7 +47,7 @@ function list(target: Target): Listed[] {
   const names = failingAs(target.fail, () => overlay.list(file));
   return Array.from(names, ([name, kind]) => [
     name,
-    KIND_TYPES[kind] ?? typeOf(overlay.truth.stats(childPath(file, name))),
+    KIND_TYPES[kind] ?? typeOf(overlay.base.stats(childPath(file, name))),
   ]);
 }
 

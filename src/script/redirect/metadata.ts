@@ -19,7 +19,7 @@ export function changeOwner(stage: Stage, file: string, givenUid: unknown, given
   if (owns(file)) return;
   assertWritable(stage.project, file);
   // An atomic write gives its temporary file the owner of the file that it will replace, and a landing keeps that owner anyway.
-  const isNew = overlay.truth.entry(file).kind === "absent";
+  const isNew = overlay.base.entry(file).kind === "absent";
   if (isNew && owns(path.dirname(file)))
     return stage.note("chown on a new file is not staged: a file that it replaces keeps its owner");
   throw cannotStage(

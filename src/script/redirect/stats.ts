@@ -42,16 +42,16 @@ function modeAndSize(entry: Entry, folderSize: number): [number, number] {
 
 /** A fresh Stats object for the entry at `file`, which is undefined once an open file has lost its name. */
 export function statsOf(
-  { truth, project }: Overlay,
+  { base, project }: Overlay,
   file: string | undefined,
   entry: Entry,
   bigint = false,
 ): Stats | BigIntStats {
-  const before = file === undefined ? undefined : truth.entry(file);
-  const onDisk = before?.kind === entry.kind ? truth.stats(file!) : undefined;
+  const before = file === undefined ? undefined : base.entry(file);
+  const onDisk = before?.kind === entry.kind ? base.stats(file!) : undefined;
   const exact = bigint && before === entry && disk.lstatSync(file!, { bigint, throwIfNoEntry: false });
   if (exact) return exact;
-  const model = onDisk ?? truth.stats(project.root)!;
+  const model = onDisk ?? base.stats(project.root)!;
   const keepsTimes =
     before === entry || (before?.kind === "file" && entry.kind === "file" && before.content === entry.content);
   const [mode, size] = modeAndSize(entry, model.size);

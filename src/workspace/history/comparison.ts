@@ -1,12 +1,17 @@
+import { join } from "node:path";
 import { type Problem, TxError } from "../../base/error.ts";
-import { printable, shortList } from "../../base/wording.ts";
+import { type Finding, notesOf, problemsOf } from "../../base/finding.ts";
+import { printable } from "../../base/wording.ts";
 import { type Changeset, type FilePair, filePairs } from "../../change/changeset.ts";
-import { diffPair, type FileSummary } from "../../change/file-diff.ts";
+import { diffPair, type FileSummary, statusOf } from "../../change/file-diff.ts";
+import { MomentTree } from "../../snapshot/moment-tree.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
 import { landedPaths, reversedPaths } from "../../store/history.ts";
-import { LANDING_KINDS, type Step } from "../../store/steps.ts";
+import { LANDING_KINDS } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { Trees } from "../../store/trees.ts";
+import { aboutTurn } from "../land/apply.ts";
+import { stillToGate } from "../land/pending.ts";
 import { capture } from "./capture.ts";
 import { momentOf } from "./moments.ts";
 import { review } from "../../checks/review.ts";
@@ -26,6 +31,7 @@ export interface ComparedFile extends FileSummary {
 /** A change for a person to read, with each file's two sides kept for when its diff is asked for. */
 export interface Comparison {
   files: ComparedFile[];
+  findings: Finding[];
   problems: Problem[];
   notes: string[];
   pairs: ReadonlyMap<string, FilePair>;
@@ -40,19 +46,12 @@ export function counted(file: ComparedFile, pairs: Comparison["pairs"]): Compare
 
 export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<Comparison, "files" | "pairs"> {
   const pairs = new Map(filePairs(changes).map((pair) => [pair.path, pair]));
-  const files = [...pairs.values()].map(({ path, from, before, after }): ComparedFile => {
-    const status =
-      from !== undefined
-        ? "moved"
-        : before.kind === "absent"
-          ? "added"
-          : after.kind === "absent"
-            ? "deleted"
-            : "modified";
+  const files = [...pairs.values()].map((pair): ComparedFile => {
+    const { path, from } = pair;
     const file = {
       path,
       from,
-      status,
+      status: statusOf(pair),
       added: 0,
       removed: 0,
       done: done?.has(path) || undefined,
@@ -63,25 +62,12 @@ export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<
   return { files, pairs };
 }
 
-/** The part of a plan that the syntax gate has not passed. */
-export function ungated({ flawed }: Step, changes: Changeset, merged?: ReadonlySet<string>): Changeset {
-  const paths = new Set(flawed);
-  const sources = new Set(changes.filter(({ path }) => paths.has(path) || merged?.has(path)).map(({ from }) => from));
-  return flawed ? changes.filter(({ path }) => paths.has(path) || merged?.has(path) || sources.has(path)) : changes;
+function comparison(changes: Changeset, findings: Finding[] = [], done?: ReadonlySet<string>): Comparison {
+  return { ...listFiles(changes, done), findings, problems: problemsOf(findings), notes: notesOf(findings) };
 }
 
 async function between(workspace: Workspace, from: string, to: string | undefined): Promise<Comparison> {
-  const changes = await changesBetween(workspace, from, to);
-  return { ...listFiles(changes), problems: [], notes: workspace.takeNotes() };
-}
-
-function aboutTurn({ turn }: Step): string[] {
-  return [
-    ...(turn?.unclaimed.length
-      ? [`Changed in this turn, but named by no tool (a shell command, or someone else): ${shortList(turn.unclaimed)}`]
-      : []),
-    ...(turn?.others.length ? [`Changed by another session meanwhile, and left out: ${shortList(turn.others)}`] : []),
-  ];
+  return { ...comparison(await changesBetween(workspace, from, to)), notes: workspace.takeNotes() };
 }
 
 /** A snapshot is shown as what it found changed since the step before it. */
@@ -91,13 +77,12 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
   const { step } = store.steps.resolve(subject.id);
   if (step.kind === "snapshot") {
     const [previous] = store.steps.list({ kinds: [...LANDING_KINDS, "snapshot", "turn"], before: step.seq, limit: 1 });
-    return previous ? between(workspace, previous.id, step.id) : { ...listFiles([]), problems: [], notes: [] };
+    return previous ? between(workspace, previous.id, step.id) : comparison([]);
   }
   const changes = store.changesOf(step);
-  if (step.kind !== "plan")
-    return { ...listFiles(changes, reversedPaths(store, step)), problems: [], notes: aboutTurn(step) };
-  const { syntax } = await review(workspace.project, changes, { gated: ungated(step, changes) });
-  return { ...listFiles(changes, landedPaths(store, step)), problems: syntax, notes: [] };
+  if (step.kind !== "plan") return comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
+  const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });
+  return comparison(changes, findings, landedPaths(store, step));
 }
 
 /** The tree at a subject's end. A plan is read against the disk. */
@@ -120,10 +105,11 @@ export async function pathsAt(workspace: Workspace, subject: Subject): Promise<s
 /** One of `pathsAt`, as a pair whose sides are the same. */
 export async function unchangedFile(workspace: Workspace, subject: Subject, path: string): Promise<FilePair> {
   const store = await workspace.ready();
+  const { project } = workspace;
   const trees = new Trees(store.blobs);
-  const node = trees.nodeAt(await treeAt(workspace, store, trees, subject), path);
-  if (!node)
+  const moment = new MomentTree(project, trees, await treeAt(workspace, store, trees, subject));
+  const entry = moment.entry(join(project.root, path));
+  if (entry.kind === "absent")
     throw new TxError("NOT_FOUND", `${printable(path)} did not exist at that moment`, "Choose another file or moment.");
-  const entry = trees.entryOf(node, path);
   return { path, before: entry, after: entry };
 }

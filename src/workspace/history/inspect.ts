@@ -9,9 +9,9 @@ import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step, StepKind, StepSummary } from "../../store/steps.ts";
 import { SCHEMA_VERSION, type Store } from "../../store/store.ts";
-import { filterChanges } from "../filter.ts";
+import { selectChanges } from "../selection.ts";
 import type { ViewOptions } from "../options.ts";
-import { Described, type EditResult, showCommand } from "../result.ts";
+import { RenderedChanges, type EditResult } from "../result.ts";
 import { review } from "../../checks/review.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -76,7 +76,7 @@ export interface StatusResult {
   pending: LogEntry[];
   /** The newest landing or turn. */
   last: LogEntry | null;
-  openTurns: { id: string; session: string | null; message: string | null }[];
+  openTurns: { id: string; start: string; session: string | null; message: string | null }[];
   notes: string[];
 }
 
@@ -114,6 +114,12 @@ export function logEntry(store: Store, step: Step): LogEntry {
     ...summary,
     ...about,
   };
+}
+
+/** The step that an id, an undo id or a prefix of either names. */
+export async function entryOf(workspace: Workspace, id: string): Promise<LogEntry> {
+  const store = await workspace.ready();
+  return logEntry(store, store.steps.resolve(id).step);
 }
 
 export async function log(
@@ -155,7 +161,7 @@ export function changesNamed(
   return {
     step,
     id: inverse ? step.undoId! : step.id,
-    changes: filterChanges(project, inverse ? invert(changes) : changes, options, notes),
+    changes: selectChanges(project, inverse ? invert(changes) : changes, options, notes),
   };
 }
 
@@ -165,17 +171,9 @@ export async function show(workspace: Workspace, given: string, options: ViewOpt
   const notes: string[] = [];
   const { step, id, changes } = changesNamed(workspace, given, options, notes);
   const hasProblems = step.kind === "plan" && step.flawed?.length !== 0;
-  const found =
-    hasProblems || options.impact
-      ? await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact })
-      : undefined;
-  const landed = step.kind !== "plan" && id === step.id;
-  const result = new Described(changes, options).result(
-    workspace,
-    { id, applied: landed, undoId: landed ? (step.undoId ?? null) : null, notes },
-    showCommand(id),
-    found,
-  );
+  const found = await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact });
+  const undoId = id === step.id ? step.undoId : undefined;
+  const result = new RenderedChanges(changes, options).result(workspace, { ...found, id, undoId, notes });
   return { ...result, step: logEntry(store, step) };
 }
 
@@ -214,7 +212,12 @@ export async function status(workspace: Workspace): Promise<StatusResult> {
     hookFailures: hookFailures(store.folder),
     pending: plans.filter(({ state }) => state !== "landed"),
     last: last ? logEntry(store, last) : null,
-    openTurns: openTurns(store).map(({ id, session = null, message = null }) => ({ id, session, message })),
+    openTurns: openTurns(store).map(({ id, start, session = null, message = null }) => ({
+      id,
+      start,
+      session,
+      message,
+    })),
     notes: workspace.takeNotes(),
   };
 }

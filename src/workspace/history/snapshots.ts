@@ -2,21 +2,24 @@ import path from "node:path";
 import { TxError } from "../../base/error.ts";
 import { printable, shortList } from "../../base/wording.ts";
 import type { Changeset } from "../../change/changeset.ts";
+import { bytesOf } from "../../change/file-diff.ts";
+import { isLeaf } from "../../change/entry.ts";
 import { renderPatch } from "../../change/render.ts";
 import { compareTrees, withMoves } from "../../snapshot/compare.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
+import { MomentTree } from "../../snapshot/moment-tree.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
 import type { UnknownPath } from "../../snapshot/survey.ts";
 import { enclosingTurn, openTurns } from "../../store/open-turns.ts";
 import type { Store } from "../../store/store.ts";
 import { isIgnored, Trees } from "../../store/trees.ts";
-import { relativePath } from "../../tree/root.ts";
+import { isInside } from "../../tree/root.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
 import { appendSnapshot, assertCapturedSomething, capture, currentSnapshot, unknownNotes } from "./capture.ts";
-import { chosenPaths, filterChanges } from "../filter.ts";
+import { selectPaths, selectChanges, type Selection, selectsAny } from "../selection.ts";
 import { momentOf, newestSnapshot, noSnapshot } from "./moments.ts";
-import type { FilterOptions, ViewOptions } from "../options.ts";
-import { Described, type EditResult } from "../result.ts";
+import type { ViewOptions } from "../options.ts";
+import { RenderedChanges, type EditResult } from "../result.ts";
 import { review } from "../../checks/review.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -149,21 +152,14 @@ export async function diffWithPatch(
   options: ViewOptions = {},
 ): Promise<{ result: DiffResult; patch: () => Buffer }> {
   const { changes: all, notes, ...ends } = await compare(workspace, from, to);
-  const isChosen =
-    chosenPaths(
-      workspace.project,
-      all.map((change) => change.path),
-      options,
-    ).length > 0;
-  const changes = isChosen ? filterChanges(workspace.project, all, options, notes) : [];
-  const found = options.impact ? await review(workspace.project, changes, { gated: [], impact: true }) : undefined;
-  const command = `txedit diff ${ends.from}${ends.to === null ? "" : ` ${ends.to}`} --patch`;
-  const result = new Described(changes, options).result(
-    workspace,
-    { id: changes.length > 0 ? ends.from : null, notes },
-    command,
-    found,
-  );
+  const { project } = workspace;
+  const changes = selectsAny(project, all, options) ? selectChanges(project, all, options, notes) : [];
+  const result = new RenderedChanges(changes, options).result(workspace, {
+    ...(await review(project, changes, { gated: [], impact: options.impact })),
+    id: changes.length > 0 ? ends.from : null,
+    notes,
+    commandForAll: `txedit diff ${ends.from}${ends.to === null ? "" : ` ${ends.to}`} --patch`,
+  });
   return { result: { ...result, ...ends }, patch: () => renderPatch(changes, options.context) };
 }
 
@@ -177,13 +173,13 @@ export async function diff(
   return (await diffWithPatch(workspace, from, to, options)).result;
 }
 
-export async function filesAt(workspace: Workspace, id: string, options: FilterOptions = {}): Promise<FilesResult> {
+export async function filesAt(workspace: Workspace, id: string, options: Selection = {}): Promise<FilesResult> {
   const store = await workspace.ready();
   const trees = new Trees(store.blobs);
   const moment = await momentOf(workspace, store, trees, id);
   const nodes = [...trees.walk(moment.tree)];
   const chosen = new Set(
-    chosenPaths(
+    selectPaths(
       workspace.project,
       nodes.map(([file]) => file),
       options,
@@ -214,13 +210,15 @@ export async function fileAt(workspace: Workspace, id: string, given: string): P
   const trees = new Trees(store.blobs);
   const moment = await momentOf(workspace, store, trees, id);
   if (moment.derived) workspace.note(moment.derived);
-  const node = [cwd, root]
-    .map((folder) => trees.nodeAt(moment.tree, relativePath(root, path.resolve(folder, given))))
-    .find((found) => found !== undefined);
-  if (node?.[0] === "file") return store.blobs.get(node[1], given);
-  if (node?.[0] === "symlink") return Buffer.from(node[1]);
-  const why =
-    node === undefined ? "did not exist" : node[0] === "directory" ? "was a folder" : `was not captured (${node[1]})`;
+  const tree = new MomentTree(workspace.project, trees, moment.tree);
+  const entry = [cwd, root]
+    .map((folder) => path.resolve(folder, given))
+    .filter((file) => isInside(root, file))
+    .map((file) => tree.entry(file))
+    .find(({ kind }) => kind !== "absent");
+  if (entry && isLeaf(entry)) return bytesOf(entry);
+  let why = "did not exist";
+  if (entry) why = entry.kind === "unknown" ? `was not captured (${entry.reason})` : "was a folder";
   throw new TxError(
     "NOT_FOUND",
     `${printable(given)} ${why} at ${moment.id}`,

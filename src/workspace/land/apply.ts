@@ -1,8 +1,9 @@
 import { TxError } from "../../base/error.ts";
-import { clip, count, printable, shortList } from "../../base/wording.ts";
+import { type Finding, findingsFor } from "../../base/finding.ts";
+import { clip, count, printable } from "../../base/wording.ts";
 import { type Changeset, invert, select, significant } from "../../change/changeset.ts";
 import { isLeaf } from "../../change/entry.ts";
-import { lossNotes } from "../../snapshot/uncaptured.ts";
+import { losses } from "../../snapshot/uncaptured.ts";
 import {
   landedPaths,
   movedSince,
@@ -14,8 +15,9 @@ import {
 import { enclosingTurn } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
-import { chosenPaths, filterChanges, isFiltered } from "../filter.ts";
-import { land, type Landing } from "./landing.ts";
+import { selectPaths, selectChanges, isPartial, type Selection } from "../selection.ts";
+import { land } from "./landing.ts";
+import type { Landing } from "./pending.ts";
 import type { ApplyOptions } from "../options.ts";
 import type { EditResult } from "../result.ts";
 import { closeTurnIfChanged } from "../turns/turns.ts";
@@ -32,9 +34,10 @@ function assertHoldsChanges(step: Step): void {
     );
 }
 
-function filtered(workspace: Workspace, landing: Landing, options: ApplyOptions): Landing {
+/** The part of a landing that the options choose. */
+export function selected(workspace: Workspace, landing: Landing, options: Selection): Landing {
   const notes = [...(landing.notes ?? [])];
-  const changes = filterChanges(workspace.project, landing.changes, options, notes);
+  const changes = selectChanges(workspace.project, landing.changes, options, notes);
   const chosen = new Set(changes.map(({ path }) => path));
   const left = significant(landing.changes).filter(
     ({ path }) => !chosen.has(path) && !landing.landed?.has(path),
@@ -43,7 +46,7 @@ function filtered(workspace: Workspace, landing: Landing, options: ApplyOptions)
     notes.push(
       `${count(left, "other file")} left as ${left === 1 ? "it is" : "they are"} (for the rest: ${landing.command})`,
     );
-  return { ...landing, changes, notes, covers: isFiltered(options) ? undefined : landing.covers };
+  return { ...landing, changes, notes, covers: isPartial(options) ? undefined : landing.covers };
 }
 
 /** The paths that a step answers for without having a change of its own there. */
@@ -79,24 +82,19 @@ export function forward(store: Store, step: Step): Landing {
   };
 }
 
-function aboutReversed(step: Step, changes: Changeset): string[] {
+/** What taking back a turn by these changes leaves, or is unsure of. */
+export function aboutTurn({ turn }: Step, changes: Changeset): Finding[] {
+  if (!turn) return [];
+  const { others, vanished = [], movedIn = [] } = turn;
   const touched = new Set(changes.map(({ path }) => path));
-  const unclaimed = step.turn?.unclaimed.filter((path) => touched.has(path)) ?? [];
-  const { vanished = [], movedIn = [] } = step.turn ?? {};
-  const unknown = step.turn?.unknown?.filter((path) => !vanished.includes(path)) ?? [];
+  const unnamed = turn.unclaimed.filter((path) => touched.has(path));
+  const unknown = turn.unknown?.filter((path) => !vanished.includes(path)) ?? [];
   const removed = changes.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path }) => path);
   return [
-    `taking back ${step.kind} ${step.id}${step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : ""}`,
-    ...(unclaimed.length > 0
-      ? [`changed in that turn, but named by no tool (a shell command, or someone else): ${shortList(unclaimed)}`]
-      : []),
-    ...(step.turn?.others.length
-      ? [`skipped, since another session changed them: ${shortList(step.turn.others)}`]
-      : []),
-    ...(unknown.length > 0
-      ? [`changed in that turn but not captured, so left as they are: ${shortList(unknown)}`]
-      : []),
-    ...lossNotes(vanished, movedIn, removed),
+    ...findingsFor("unnamed", unnamed, "changed in that turn, but named by no tool (a shell command, or someone else)"),
+    ...findingsFor("not-ours", others, "skipped, since another session changed them"),
+    ...findingsFor("not-captured", unknown, "changed in that turn but not captured, so left as they are"),
+    ...losses(vanished, movedIn, removed),
   ];
 }
 
@@ -112,7 +110,10 @@ export function backward(store: Store, step: Step, whatStands: boolean): Landing
     command: `txedit apply ${step.undoId}`,
     reverses: step,
     message: step.message,
-    notes: aboutReversed(step, changes),
+    notes: [
+      `taking back ${step.kind} ${step.id}${step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : ""}`,
+    ],
+    findings: aboutTurn(step, changes),
     covers: coversBeyond(step, all),
     movedTo: (path) => movedSince(store, step, path),
   };
@@ -124,14 +125,14 @@ export function apply(workspace: Workspace, id: string, options: ApplyOptions = 
     workspace,
     (store) => {
       const { step, inverse } = store.steps.resolve(id);
-      return filtered(workspace, inverse ? backward(store, step, false) : forward(store, step), options);
+      return selected(workspace, inverse ? backward(store, step, false) : forward(store, step), options);
     },
     options,
   );
 }
 
 function wantedBy(workspace: Workspace, options: ApplyOptions): (paths: string[]) => boolean {
-  return (paths) => chosenPaths(workspace.project, paths, options).length > 0;
+  return (paths) => selectPaths(workspace.project, paths, options).length > 0;
 }
 
 function named(workspace: Workspace, store: Store, id: string, options: ApplyOptions): Step {
@@ -163,7 +164,7 @@ async function newest(workspace: Workspace, store: Store, options: ApplyOptions)
   if (step) return step;
   const scope =
     (options.session === undefined ? "" : ` in session ${options.session}`) +
-    (isFiltered(options) ? " for those files" : "");
+    (isPartial(options) ? " for those files" : "");
   throw new TxError(
     "NOT_FOUND",
     `there is nothing to undo${scope}`,
@@ -177,7 +178,7 @@ export function undo(workspace: Workspace, id?: string, options: ApplyOptions = 
     workspace,
     async (store) => {
       const step = id === undefined ? await newest(workspace, store, options) : named(workspace, store, id, options);
-      return filtered(workspace, backward(store, step, id === undefined), options);
+      return selected(workspace, backward(store, step, id === undefined), options);
     },
     options,
   );
@@ -195,7 +196,7 @@ export function redo(workspace: Workspace, options: ApplyOptions = {}): Promise<
           "there is nothing to redo",
           "`txedit log` lists the steps; `txedit apply ID` lands one again.",
         );
-      return filtered(workspace, backward(store, step, true), options);
+      return selected(workspace, backward(store, step, true), options);
     },
     options,
   );

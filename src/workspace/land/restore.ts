@@ -1,25 +1,26 @@
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
-import { printable, shortList } from "../../base/wording.ts";
+import { printable } from "../../base/wording.ts";
+import { type Finding, type FindingCode, findingsFor } from "../../base/finding.ts";
 import { type Changeset, invert, select, significant, toChangeset } from "../../change/changeset.ts";
 import { ABSENT, isLeaf } from "../../change/entry.ts";
 import { writeCopy } from "../../land/write-copy.ts";
-import { compareTrees } from "../../snapshot/compare.ts";
-import type { OnProgress } from "../../snapshot/scan.ts";
+import { type Blind, compareTrees } from "../../snapshot/compare.ts";
+import type { Capture, OnProgress } from "../../snapshot/scan.ts";
 import type { UnknownPath } from "../../snapshot/survey.ts";
-import { lossNotes, movedIn } from "../../snapshot/uncaptured.ts";
+import { losses, movedIn } from "../../snapshot/uncaptured.ts";
 import { enclosingTurn } from "../../store/open-turns.ts";
 import type { Store } from "../../store/store.ts";
 import { isIgnored, Trees } from "../../store/trees.ts";
 import { storesFolder } from "../../tree/project.ts";
 import { realPathOfNearest } from "../../tree/real-path.ts";
 import { isInside, isReservedName } from "../../tree/root.ts";
-import { collectIfDue } from "../upkeep/auto-gc.ts";
 import { appendSnapshot, capture, currentSnapshot, unknownNotes } from "../history/capture.ts";
-import { chosenPaths, filterChanges, isFiltered } from "../filter.ts";
-import { land, type Landing } from "./landing.ts";
+import { selectPaths, selectChanges, isPartial, type Selection, selectsAny } from "../selection.ts";
+import { land } from "./landing.ts";
+import type { Landing } from "./pending.ts";
 import { type Moment, momentOf, newestSnapshot, noSnapshot } from "../history/moments.ts";
-import type { ApplyOptions, FilterOptions } from "../options.ts";
+import type { ApplyOptions } from "../options.ts";
 import type { EditResult } from "../result.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -39,113 +40,124 @@ export interface RestoreToResult {
   notes: string[];
 }
 
-function targetOf(workspace: Workspace, store: Store, trees: Trees, id: string | undefined): Promise<Moment> {
-  const wanted = id ?? newestSnapshot(store)?.id;
-  if (wanted === undefined) throw noSnapshot();
-  return momentOf(workspace, store, trees, wanted);
+/** What a restore with no id goes back to. */
+export async function defaultMoment(workspace: Workspace): Promise<string> {
+  const snapshot = newestSnapshot(await workspace.ready());
+  if (!snapshot) throw noSnapshot();
+  return snapshot.id;
 }
 
-function without(changes: Changeset, isLeft: (path: string) => boolean, why: string, notes: string[]): Changeset {
-  const left = significant(changes)
-    .map((change) => change.path)
-    .filter(isLeft);
-  if (left.length === 0) return changes;
-  notes.push(`${why}: ${shortList(left)}`);
-  return select(changes, (file) => !isLeft(file));
+/** A restore as it is being put together: what it will write, and what it says about the rest. */
+interface Restoration {
+  changes: Changeset;
+  notes: string[];
+  findings: Finding[];
 }
 
-/** A filter that picks only files which are as they were is no mistake; one that picks no file at all is. */
-function filtered(
-  workspace: Workspace,
-  trees: Trees,
-  target: Moment,
-  changes: Changeset,
-  options: FilterOptions,
-  notes: string[],
-): Changeset {
-  if (!isFiltered(options)) return changes;
-  const picks = (paths: string[]): boolean => chosenPaths(workspace.project, paths, options).length > 0;
-  if (picks(significant(changes).map((change) => change.path)))
-    return filterChanges(workspace.project, changes, options, notes);
-  if (picks([...trees.walk(target.tree)].map(([file]) => file))) return [];
-  throw new TxError(
-    "NO_MATCH",
-    `--include and --exclude match no file on disk or in ${target.id}`,
-    `\`txedit show ${target.id} --files\` lists its files.`,
+function leave(plan: Restoration, left: ReadonlySet<string>, code: FindingCode, why: string): void {
+  const paths = significant(plan.changes).map((change) => change.path);
+  plan.findings.push(
+    ...findingsFor(
+      code,
+      paths.filter((file) => left.has(file)),
+      why,
+    ),
   );
+  plan.changes = select(plan.changes, (file) => !left.has(file));
 }
 
-async function restoration(
+function pathsOf(changes: Changeset): Set<string> {
+  return new Set(changes.map((change) => change.path));
+}
+
+/** A selection of files that are as they were is no mistake; one that picks no file at all is. */
+function narrow({ project }: Workspace, trees: Trees, target: Moment, plan: Restoration, selection: Selection): void {
+  if (!isPartial(selection)) return;
+  const pathsThen = (): string[] => [...trees.walk(target.tree)].map(([file]) => file);
+  if (selectsAny(project, plan.changes, selection))
+    plan.changes = selectChanges(project, plan.changes, selection, plan.notes);
+  else if (selectPaths(project, pathsThen(), selection).length > 0) plan.changes = [];
+  else {
+    throw new TxError(
+      "NO_MATCH",
+      `--include and --exclude match no file on disk or in ${target.id}`,
+      `\`txedit show ${target.id} --files\` lists its files.`,
+    );
+  }
+}
+
+/** What a restore cannot bring back, and the files that it removes. */
+function aboutTheRest(
+  workspace: Workspace,
+  plan: Restoration,
+  blind: Blind[],
+  now: Capture,
+  older: string[],
+  selection: Selection,
+): Finding[] {
+  const chosen = (some: readonly { path: string }[]): string[] =>
+    selectPaths(workspace.project, [...new Set(some.map((one) => one.path))], selection);
+  const vanished = chosen(blind.filter(({ before }) => before === undefined));
+  const unseen = chosen([...blind, ...now.unknown]).filter((file) => !vanished.includes(file));
+  const removed = [...pathsOf(plan.changes.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)))];
+  return [
+    ...findingsFor(
+      "not-captured",
+      unseen,
+      "not captured then or now (ignored, too large or unreadable), so left alone",
+    ),
+    ...findingsFor(
+      "made-since",
+      removed,
+      "made since, so removed (the undo id brings them back; --keep-new leaves them)",
+    ),
+    ...losses(vanished, older, removed),
+  ];
+}
+
+/** The landing that makes the tree match a moment. Unless it is a dry run, it snapshots first. The caller holds the lock. */
+export async function restoration(
   workspace: Workspace,
   store: Store,
   id: string | undefined,
   options: RestoreOptions,
 ): Promise<Landing> {
+  const { onConflict, session, onProgress } = options;
+  if (onConflict === "markers") {
+    const hint = "Use --on-conflict=skip, or `txedit undo`, which merges.";
+    throw new TxError("USAGE", "a restore never merges, so it has no conflict markers to write", hint);
+  }
   const trees = new Trees(store.blobs);
-  const target = await targetOf(workspace, store, trees, id);
+  const target = await momentOf(workspace, store, trees, id ?? (await defaultMoment(workspace)));
   if (target.derived) store.database.transaction(() => trees.save());
-  const now = await capture(workspace, store, { against: target.tree, onProgress: options.onProgress });
+  const now = await capture(workspace, store, { against: target.tree, onProgress });
   const { changes: all, blind } = compareTrees(trees, now.tree, target.tree);
-  const notes = target.derived ? [target.derived] : [];
-  let changes = filtered(workspace, trees, target, all, options, notes);
-  if (options.keepNew) {
-    const made = new Set(changes.filter(({ after }) => after.kind === "absent").map((change) => change.path));
-    changes = without(changes, (file) => made.has(file), "made since, and kept", notes);
-  }
-  const newest = options.onConflict === "skip" ? newestSnapshot(store) : undefined;
+  const plan: Restoration = { changes: all, notes: target.derived ? [target.derived] : [], findings: [] };
+  narrow(workspace, trees, target, plan, options);
+  if (options.keepNew)
+    leave(plan, pathsOf(all.filter(({ after }) => after.kind === "absent")), "made-since", "made since, and kept");
+  const newest = onConflict === "skip" ? newestSnapshot(store) : undefined;
   if (newest) {
-    const unsaved = new Set(compareTrees(trees, newest.tree!, now.tree).changes.map((change) => change.path));
-    changes = without(
-      changes,
-      (file) => unsaved.has(file),
-      `changed since the newest snapshot (${newest.id}), and skipped`,
-      notes,
-    );
+    const unsaved = pathsOf(compareTrees(trees, newest.tree!, now.tree).changes);
+    leave(plan, unsaved, "skipped", `changed since the newest snapshot (${newest.id}), and skipped`);
   }
-  const vanished = chosenPaths(
-    workspace.project,
-    blind.filter(({ before }) => before === undefined).map((one) => one.path),
-    options,
-  );
-  const unseen = chosenPaths(
-    workspace.project,
-    [...new Set([...blind, ...now.unknown].map((one) => one.path))],
-    options,
-  ).filter((file) => !vanished.includes(file));
-  if (unseen.length > 0)
-    notes.push(`not captured then or now (ignored, too large or unreadable), so left alone: ${shortList(unseen)}`);
-  const removed = changes.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map((change) => change.path);
-  if (removed.length > 0)
-    notes.push(`made since, so removed (the undo id brings them back; --keep-new leaves them): ${shortList(removed)}`);
-  notes.push(...lossNotes(vanished, movedIn(workspace.project.root, invert(all), target.step.time), removed));
-  if (!options.dryRun && changes.length > 0 && !currentSnapshot(store, now.tree)) {
-    const { session } = options;
-    appendSnapshot(store, now, {
-      message: `before restoring ${target.id}`,
-      session,
-      parent: enclosingTurn(store, session)?.id,
-      precaution: true,
-    });
+  const older = movedIn(workspace.project.root, invert(all), target.step.time);
+  plan.findings.push(...aboutTheRest(workspace, plan, blind, now, older, options));
+  if (!options.dryRun && plan.changes.length > 0 && !currentSnapshot(store, now.tree)) {
+    const parent = enclosingTurn(store, session)?.id;
+    appendSnapshot(store, now, { message: `before restoring ${target.id}`, session, parent, precaution: true });
   }
-  if (id === undefined && all.length === 0)
-    notes.push(
-      `${target.id} is the newest snapshot; \`txedit undo\` takes back the last turn, and \`txedit log\` lists older ones`,
-    );
+  if (id === undefined && all.length === 0) {
+    const others = "`txedit undo` takes back the last turn, and `txedit log` lists older ones";
+    plan.notes.push(`${target.id} is the newest snapshot; ${others}`);
+  }
   const message = `back to ${target.id}${target.step.message ? ` (${target.step.message})` : ""}`;
-  return { changes, restores: target.id, merges: false, command: `txedit restore ${target.id}`, message, notes };
+  return { ...plan, restores: target.id, merges: false, command: `txedit restore ${target.id}`, message };
 }
 
 /** Makes the tree match a moment, the newest snapshot by default. It never merges, and snapshots first. */
-export async function restore(workspace: Workspace, id?: string, options: RestoreOptions = {}): Promise<EditResult> {
-  if (options.onConflict === "markers")
-    throw new TxError(
-      "USAGE",
-      "a restore never merges, so it has no conflict markers to write",
-      "Use --on-conflict=skip, or `txedit undo`, which merges.",
-    );
-  const result = await land(workspace, (store) => restoration(workspace, store, id, options), options);
-  collectIfDue(workspace);
-  return result;
+export function restore(workspace: Workspace, id?: string, options: RestoreOptions = {}): Promise<EditResult> {
+  return land(workspace, (store) => restoration(workspace, store, id, options), options);
 }
 
 /** Rebuilds a moment in a folder that is empty or missing. The project and its history stay as they are. */
@@ -153,7 +165,7 @@ export async function restoreTo(
   workspace: Workspace,
   id: string | undefined,
   dir: string,
-  options: FilterOptions = {},
+  options: Selection = {},
 ): Promise<RestoreToResult> {
   const { project } = workspace;
   const folder = realPathOfNearest(path.resolve(project.cwd, dir));
@@ -166,7 +178,7 @@ export async function restoreTo(
   }
   return workspace.exclusively(async (store) => {
     const trees = new Trees(store.blobs);
-    const target = await targetOf(workspace, store, trees, id);
+    const target = await momentOf(workspace, store, trees, id ?? (await defaultMoment(workspace)));
     const nodes = [...trees.walk(target.tree)];
     const all = toChangeset(
       nodes
@@ -177,7 +189,7 @@ export async function restoreTo(
       .filter(([, node]) => node[0] === "unknown" && !isIgnored(node))
       .map(([file, node]) => ({ path: file, reason: node[1] }));
     const notes = [...(target.derived ? [target.derived] : []), ...unknownNotes(unknown)];
-    const changes = filterChanges(project, all, options, notes);
+    const changes = selectChanges(project, all, options, notes);
     await writeCopy(folder, changes, workspace.io, store.steps.newId(), (text) => notes.push(text));
     return {
       ok: true,

@@ -1,6 +1,11 @@
 import { beforeTool, beginTurn, endTurn } from "./turns.ts";
-import type { TurnRequest } from "../../host/watcher-socket.ts";
 import type { Workspace } from "../workspace.ts";
+
+/** What a hook wants done. Each is safe to do twice. Paths are absolute. */
+export type TurnRequest =
+  | { does: "begin"; session?: string; message?: string }
+  | { does: "tool"; session?: string; paths: string[] }
+  | { does: "end"; session?: string };
 
 /** What a hook does, whether in its own process or in a watcher's. */
 export function perform(workspace: Workspace, request: TurnRequest): Promise<unknown> {

@@ -3,6 +3,7 @@ import { asTxError, TxError } from "../../base/error.ts";
 import { byteSize, count, shortList } from "../../base/wording.ts";
 import { chooseBinding } from "../../merge/libgit2.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
+import { DamagedStore } from "../../store/database.ts";
 import { clearHookFailures, hookFailures } from "../../store/hook-failures.ts";
 import { expectedFolder } from "../../store/location.ts";
 import { openTurns } from "../../store/open-turns.ts";
@@ -118,7 +119,7 @@ export async function doctor(workspace: Workspace, { repair, onProgress }: Docto
       checks.push({
         name,
         ok: false,
-        detail: `${message}. ${hint.replace(/^.*Run `txedit doctor` to see what is affected; to/, "To")}`,
+        detail: `${message}. ${error instanceof DamagedStore ? error.lastResort : hint}`,
       });
     }
     return checks.at(-1)!.ok;

@@ -10,6 +10,7 @@ import { keepWithNeeds, neededByOpenTurns } from "../../store/retention.ts";
 import { StatCache } from "../../store/stat-cache.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
+import { saveChanges } from "../../store/stored-changes.ts";
 import { DAY_MS, LAST_GC } from "./auto-gc.ts";
 import { closeAbandoned } from "../turns/turn-keeping.ts";
 import type { Workspace } from "../workspace.ts";
@@ -226,5 +227,27 @@ export async function drop(workspace: Workspace, ids: readonly string[] | "all")
     });
     compact(store);
     return outcome(workspace, store, removed, sizeBefore, notes);
+  });
+}
+
+/** Drops a plan that waits, and gives a function that brings it back under its id. Its bytes then live only in that function. */
+export function discardPlan(workspace: Workspace, id: string): Promise<() => Promise<void>> {
+  return workspace.exclusively(async (store) => {
+    const { step } = store.steps.resolve(id);
+    if (step.kind !== "plan" || stateOf(store, step) === "landed")
+      throw new TxError(
+        "USAGE",
+        `${step.id} is not a plan that waits`,
+        `To forget it all the same: txedit drop ${step.id}`,
+      );
+    const changes = store.changesOf(step);
+    for (const entry of changes.flatMap(({ before, after }) => [before, after]))
+      if (entry.kind === "file") entry.content.pin();
+    await drop(workspace, [step.id]);
+    return () =>
+      workspace.exclusively(
+        ({ database, steps, blobs }) =>
+          void database.transaction(() => steps.append({ ...step, changes: saveChanges(blobs, changes) })),
+      );
   });
 }

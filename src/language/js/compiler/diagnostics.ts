@@ -2,7 +2,7 @@ import type * as Native from "typescript/sync";
 import type { Problem } from "../../../base/error.ts";
 import { clip, shortList } from "../../../base/wording.ts";
 import { type Changeset, movesOf } from "../../../change/changeset.ts";
-import { DiskTruth } from "../../../stage/disk-truth.ts";
+import { DiskTree } from "../../../tree/disk-tree.ts";
 import { Overlay } from "../../../stage/overlay.ts";
 import { LineIndex } from "../../../text/lines.ts";
 import type { Project } from "../../../tree/project.ts";
@@ -139,9 +139,9 @@ function withoutOld(problems: TypeProblem[], old: TypeProblem[]): TypeProblem[] 
 }
 
 export function introducedProblems(project: Project, changes: Changeset): { problems: Problem[]; notes: string[] } {
-  const truth = new DiskTruth(project);
+  const disk = new DiskTree(project);
   const root = compilerPath(project.root);
-  const [before, after] = [new Overlay(truth), new Overlay(truth)];
+  const [before, after] = [new Overlay(disk), new Overlay(disk)];
   for (const change of changes)
     if (change.after.kind !== "unknown") after.put(before.locate(`${root}/${change.path}`, false).file, change.after);
   const changed = new Set(changes.map(({ path }) => `${root}/${path}`));

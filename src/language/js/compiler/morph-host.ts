@@ -45,7 +45,7 @@ export class OverlayHost implements FileSystemHost {
   }
 
   isCaseSensitive(): boolean {
-    return !this.#overlay.truth.ignoresCase;
+    return !this.#overlay.base.ignoresCase;
   }
 
   getCurrentDirectory(): string {

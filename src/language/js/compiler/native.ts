@@ -87,7 +87,7 @@ export class NativeCompiler {
     try {
       const api = new (nativePackage().API)({
         cwd: this.#overlay.project.root,
-        useCaseSensitiveFileNames: !this.#overlay.truth.ignoresCase,
+        useCaseSensitiveFileNames: !this.#overlay.base.ignoresCase,
         fs,
       });
       this.#processes.push(api);
@@ -105,7 +105,7 @@ export class NativeCompiler {
 function changesConfigs(overlay: Overlay): boolean {
   return [...overlay.staged].some(
     ([file, entry]) =>
-      file.endsWith(".json") || entry.kind === "symlink" || entry.kind !== overlay.truth.entry(file).kind,
+      file.endsWith(".json") || entry.kind === "symlink" || entry.kind !== overlay.base.entry(file).kind,
   );
 }
 

@@ -140,7 +140,7 @@ export class StagedProject {
     if (this.#bases.has(file)) return this.#current(file) !== this.#bases.get(file);
     const { overlay } = this.#stage;
     const located = overlay.locate(file, false);
-    return !sameEntry(located.entry, this.#stagedAtStart.get(located.file) ?? overlay.truth.entry(located.file));
+    return !sameEntry(located.entry, this.#stagedAtStart.get(located.file) ?? overlay.base.entry(located.file));
   }
 
   #write(given: string, text: string): void {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { errorCode } from "../../../base/error.ts";
 import { type Changeset, comparePaths } from "../../../change/changeset.ts";
 import { type Entry, isLeaf } from "../../../change/entry.ts";
-import { DiskTruth } from "../../../stage/disk-truth.ts";
+import { DiskTree } from "../../../tree/disk-tree.ts";
 import { walkFiles } from "../../../stage/find-files.ts";
 import { Overlay } from "../../../stage/overlay.ts";
 import { LineIndex } from "../../../text/lines.ts";
@@ -42,7 +42,7 @@ export class BreakageSearch {
   #affected: ReadonlySet<string> = new Set();
 
   constructor(project: Project, changes: Changeset) {
-    const overlay = new Overlay(new DiskTruth(project));
+    const overlay = new Overlay(new DiskTree(project));
     this.#changes = new Map(changes.map((change) => [change.path, change]));
     const untouched = walkFiles(overlay, project.root).filter((file) => !this.#changes.has(file));
     const graph = (side: "before" | "after"): ModuleGraph =>

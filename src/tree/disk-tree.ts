@@ -4,17 +4,20 @@ import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { byteSize } from "../base/wording.ts";
 import { ABSENT, type Entry, type EntryKind } from "../change/entry.ts";
-import { entryOfStats, ignoresCase, lstatIfPresent } from "../tree/disk-entry.ts";
-import type { Project } from "../tree/project.ts";
-import { childPath, isInside, relativePath } from "../tree/root.ts";
+import { entryOfStats, ignoresCase, lstatIfPresent } from "./disk-entry.ts";
+import type { Project } from "./project.ts";
+import { childPath, isInside, relativePath } from "./root.ts";
+import type { TreeView } from "./view.ts";
 
-interface Sighting {
+interface Seen {
   entry: Entry;
   stats: Stats | undefined;
 }
 
 function kindOf(entry: Dirent): EntryKind {
-  return entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "unknown";
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "directory";
+  return entry.isSymbolicLink() ? "symlink" : "unknown";
 }
 
 /** Most source files fit, and a larger one takes the ordinary way. */
@@ -23,24 +26,26 @@ let peeked: Buffer | undefined;
 
 const NO_NAMES: ReadonlyMap<string, EntryKind> = new Map();
 
-/** The disk as first seen in this run, shared by the run's overlays. Paths are absolute, and no symlink is followed. */
-export class DiskTruth {
+/** The disk, each path as it was when first looked at. */
+export class DiskTree implements TreeView {
   readonly project: Project;
   readonly ignoresCase: boolean;
-  readonly #seen = new Map<string, Sighting>();
+  readonly #maxFileBytes: number;
+  readonly #seen = new Map<string, Seen>();
   readonly #listings = new Map<string, ReadonlyMap<string, EntryKind>>();
 
-  constructor(project: Project) {
+  constructor(project: Project, maxFileBytes = project.settings.limits.stagedBytes) {
+    this.#maxFileBytes = maxFileBytes;
     this.project = project;
     this.ignoresCase = ignoresCase(project.root);
   }
 
   entry(file: string): Entry {
-    return this.#sight(file).entry;
+    return this.#look(file).entry;
   }
 
   stats(file: string): Stats | undefined {
-    return this.#sight(file).stats;
+    return this.#look(file).stats;
   }
 
   list(folder: string): ReadonlyMap<string, EntryKind> {
@@ -55,7 +60,6 @@ export class DiskTruth {
     return listing;
   }
 
-  /** True when a plain file that this run has not seen fails `test`. It spares a search the stats and buffer of each miss. */
   rulesOut(folder: string, name: string, test: (bytes: Buffer) => boolean): boolean {
     const file = childPath(folder, name);
     if (this.#seen.has(file) || name.includes("\ufffd") || this.#listings.get(folder)?.get(name) !== "file")
@@ -72,17 +76,17 @@ export class DiskTruth {
     }
   }
 
-  #sight(file: string): Sighting {
-    let sighting = this.#seen.get(file);
-    if (!sighting) {
+  #look(file: string): Seen {
+    let seen = this.#seen.get(file);
+    if (!seen) {
       const stats = this.#canExist(file) ? lstatIfPresent(file) : undefined;
-      sighting = {
+      seen = {
         stats,
         entry: stats ? entryOfStats(file, stats, () => this.#read(file, stats.size)) : this.#unseen(file),
       };
-      this.#seen.set(file, sighting);
+      this.#seen.set(file, seen);
     }
-    return sighting;
+    return seen;
   }
 
   /** A name that is not UTF-8 is listed with U+FFFD in it, and cannot be reached by that spelling. */
@@ -101,11 +105,10 @@ export class DiskTruth {
   }
 
   #read(file: string, size: number): Buffer {
-    const { stagedBytes } = this.project.settings.limits;
-    if (size <= stagedBytes) return disk.readFileSync(file);
+    if (size <= this.#maxFileBytes) return disk.readFileSync(file);
     throw new TxError(
       "LIMIT",
-      `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(stagedBytes)}`,
+      `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(this.#maxFileBytes)}`,
       "Leave that file out, or raise limits.stagedBytes in txedit.json.",
     );
   }

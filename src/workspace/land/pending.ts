@@ -1,0 +1,142 @@
+import { TxError } from "../../base/error.ts";
+import { type Finding, pathsWithCode } from "../../base/finding.ts";
+import { count, printable } from "../../base/wording.ts";
+import { type Changeset, select } from "../../change/changeset.ts";
+import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
+import { type Review, review } from "../../checks/review.ts";
+import { type Conflict, prepare, type Prepared, type PrepareOptions } from "../../land/prepare.ts";
+import type { LandingKind, Step } from "../../store/steps.ts";
+import type { Project } from "../../tree/project.ts";
+import type { ApplyOptions } from "../options.ts";
+import { notesOn } from "../result.ts";
+import type { PlanFields } from "./plans.ts";
+
+/** What is to be landed, and where it comes from. Apply, undo, redo and restore differ only in this. */
+export interface Landing extends Omit<PrepareOptions, "onConflict"> {
+  /** Only what was selected. */
+  changes: Changeset;
+  /** The id that the user gave. Without one, the result carries the landing's own. */
+  id?: string;
+  /** The command that lands this, for hints, such as "txedit apply 3fa9c21e". */
+  command?: string;
+  message?: string;
+  source?: string;
+  reverses?: Step;
+  /** The snapshot that a restore goes back to. */
+  restores?: string;
+  /** Paths that this answers for besides its own. */
+  covers?: readonly string[];
+  /** Set when the changes have been through the syntax gate: the paths where it found problems. */
+  flawed?: readonly string[];
+  notes?: readonly string[];
+  findings?: readonly Finding[];
+}
+
+const SHOWN_CONFLICTS = 5;
+const POLICY_HINTS = {
+  markers: ", =markers (write both sides)",
+  overwrite: " or =overwrite (drop the disk's side)",
+  neither: ", or again once what is in the way has been moved",
+};
+
+/** The changes that the gate has not passed as they are now. Conflict markers are asked for, so they pass. */
+export function stillToGate(changes: Changeset, flawed?: readonly string[], met: readonly Finding[] = []): Changeset {
+  const marked = new Set(pathsWithCode(met, "marked"));
+  if (!flawed && marked.size === 0) return changes;
+  const unseen = flawed && new Set([...flawed, ...pathsWithCode(met, "merged", "followed")]);
+  return select(changes, (path) => !marked.has(path) && (unseen?.has(path) ?? true));
+}
+
+/** A landing that has been held against the disk. It has written nothing, and added nothing to the history. */
+export class PendingLanding {
+  readonly landing: Landing;
+  readonly options: ApplyOptions;
+  readonly prepared: Prepared;
+  readonly #project: Project;
+
+  constructor(project: Project, landing: Landing, options: ApplyOptions) {
+    this.#project = project;
+    this.landing = landing;
+    this.options = options;
+    this.prepared = prepare(project, landing.changes, { ...landing, onConflict: options.onConflict });
+  }
+
+  get kind(): LandingKind {
+    const { reverses, restores } = this.landing;
+    if (reverses) return reverses.kind === "undo" ? "redo" : "undo";
+    return restores === undefined ? "apply" : "restore";
+  }
+
+  /** It puts back what was there before, so neither syntax nor a read-only mark stops it. */
+  get takesBack(): boolean {
+    return this.kind !== "apply";
+  }
+
+  /** What is known before any check has run. */
+  get findings(): Finding[] {
+    return [...(this.landing.findings ?? []), ...this.prepared.findings];
+  }
+
+  /** The paths that it answers for. */
+  get covers(): string[] {
+    const written = new Set(this.prepared.changes.map(({ path }) => path));
+    const all = new Set([...this.prepared.covers, ...(this.landing.covers ?? [])]);
+    return [...all].filter((path) => written.has(path) || !this.landing.landed?.has(path));
+  }
+
+  /** What its step, or a plan that stands in for it, records. */
+  get fields(): PlanFields {
+    const { landing, options, covers } = this;
+    const written = new Set(this.prepared.changes.map(({ path }) => path));
+    const coversJustItsWrites = covers.length === written.size && covers.every((path) => written.has(path));
+    return {
+      message: options.message ?? landing.message,
+      session: options.session,
+      source: landing.source,
+      reverses: landing.reverses?.id,
+      restores: landing.restores,
+      covers: coversJustItsWrites ? undefined : covers,
+    };
+  }
+
+  /** Runs the checks. `shown` may add the changes that were wanted where there is a conflict. */
+  async check(shown: Changeset = this.prepared.changes): Promise<Review> {
+    const { kind, options, takesBack } = this;
+    const { changes, disk, findings: met } = this.prepared;
+    const found = await review(this.#project, shown, {
+      gated: stillToGate(changes, this.landing.flawed, met),
+      typecheck: options.typecheck,
+      impact: options.impact ?? (kind === "undo" || kind === "restore"),
+      onlyWarns: takesBack || options.force,
+    });
+    const marks = [...checkHardLinks(disk, changes, !options.dryRun), ...(takesBack ? [] : checkReadOnly(changes))];
+    return { ...found, findings: [...this.findings, ...marks, ...found.findings] };
+  }
+
+  /** For conflicts that only the user can settle. `command` lands the same changes again. */
+  blockedError(conflicts: readonly Conflict[], command: string): TxError {
+    const allows = (policy: "markers" | "overwrite"): boolean =>
+      conflicts.every(({ policies }) => policies.includes(policy));
+    const others =
+      (allows("markers") ? POLICY_HINTS.markers : "") + POLICY_HINTS[allows("overwrite") ? "overwrite" : "neither"];
+    const skip = `run \`${command}\` with --on-conflict=skip (leave those files)`;
+    return this.#conflictError(conflicts, `Make the edit afresh on the files as they are now, or ${skip}${others}.`);
+  }
+
+  /** For merges that need a look. `id` is the plan that holds their result. */
+  mergedError(id: string): TxError {
+    const hint = `Review the merged result with \`txedit show ${id}\`, then land it with \`txedit apply ${id}\`.`;
+    return this.#conflictError(this.prepared.conflicts, hint, id);
+  }
+
+  #conflictError(conflicts: readonly Conflict[], hint: string, id?: string): TxError {
+    const listed = conflicts.slice(0, SHOWN_CONFLICTS).map(({ path, reason }) => `${printable(path)}: ${reason}`);
+    if (conflicts.length > SHOWN_CONFLICTS) listed.push(`and ${conflicts.length - SHOWN_CONFLICTS} more`);
+    return new TxError(
+      "CONFLICT",
+      `${count(conflicts.length, "file")} changed on disk meanwhile; nothing was written\n${listed.join("\n")}`,
+      hint,
+      { ...(id && { id }), paths: conflicts.map(({ path }) => path), notes: notesOn(this.landing) },
+    );
+  }
+}
