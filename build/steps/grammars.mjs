@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { createRequire } from "node:module";
 import { minifySync } from "rolldown/utils";
+import { packageFolder, readLanguages } from "../languages.mjs";
 
 /**
  * web-tree-sitter starts asynchronously, and tx.outline is a synchronous call. Nothing in its start-up has to wait once it is
@@ -23,16 +23,6 @@ const WITHOUT_AWAITS = [
   ],
 ];
 
-/** The folder of an installed package. Not require.resolve: some export neither a main file nor their package.json. */
-function packageFolder(root, name) {
-  const folder = createRequire(path.join(root, "package.json"))
-    .resolve.paths(name)
-    .map((base) => path.join(base, name))
-    .find(fs.existsSync);
-  if (!folder) throw new Error(`${name} is not installed: run npm install`);
-  return folder;
-}
-
 function writeRuntime(root, target) {
   const folder = packageFolder(root, "web-tree-sitter");
   let source = fs.readFileSync(path.join(folder, "tree-sitter.cjs"), "utf8");
@@ -49,32 +39,35 @@ function writeRuntime(root, target) {
   fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, "runtime.LICENSE"));
 }
 
-/** Turns each folder of grammars/ into NAME.wasm, NAME.scm and NAME.LICENSE in dist/grammars, and one entry of index.json. */
+/** Writes ID.wasm, ID.scm and ID.LICENSE. */
+function copyGrammar(root, target, { id, folder, parser, outline = ["outline.scm"] }) {
+  const wasm = path.join(packageFolder(root, parser.package), parser.file);
+  fs.copyFileSync(wasm, path.join(target, `${id}.wasm`), fs.constants.COPYFILE_FICLONE);
+  fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, `${id}.LICENSE`));
+  const queries = outline.map((file) => fs.readFileSync(path.join(folder, file), "utf8"));
+  fs.writeFileSync(path.join(target, `${id}.scm`), queries.join("\n"));
+}
+
+/** A language without the keys that only the build reads. JSON leaves out what is undefined. */
+function indexEntry(language, languages) {
+  const model = languages.find(({ id }) => id === language.patterns?.like);
+  const patterns = language.patterns && {
+    ...model?.patterns,
+    ...language.patterns,
+    like: undefined,
+    package: undefined,
+  };
+  const hasGrammar = language.parser && true;
+  return { ...language, folder: undefined, parser: undefined, outline: undefined, hasGrammar, patterns };
+}
+
+/** Turns the folders of grammars/ into dist/grammars: the parsers, and index.json, which is the registry. */
 export default function copyGrammars({ root, dist }) {
   const target = path.join(dist, "grammars");
   fs.mkdirSync(target, { recursive: true });
   writeRuntime(root, target);
-  const folders = fs
-    .readdirSync(path.join(root, "grammars"), { withFileTypes: true })
-    .filter((entry) => entry.isDirectory());
-  const index = folders.map(({ name: id }) => {
-    const folder = path.join(root, "grammars", id);
-    const {
-      parser,
-      outline = ["outline.scm"],
-      ...grammar
-    } = JSON.parse(fs.readFileSync(path.join(folder, "grammar.json"), "utf8"));
-    fs.copyFileSync(
-      path.join(packageFolder(root, parser.package), parser.file),
-      path.join(target, `${id}.wasm`),
-      fs.constants.COPYFILE_FICLONE,
-    );
-    fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, `${id}.LICENSE`));
-    fs.writeFileSync(
-      path.join(target, `${id}.scm`),
-      outline.map((file) => fs.readFileSync(path.join(folder, file), "utf8")).join("\n"),
-    );
-    return { id, ...grammar };
-  });
+  const languages = readLanguages(root);
+  for (const language of languages) if (language.parser) copyGrammar(root, target, language);
+  const index = languages.map((language) => indexEntry(language, languages));
   fs.writeFileSync(path.join(target, "index.json"), JSON.stringify(index));
 }

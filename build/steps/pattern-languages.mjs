@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
+import { packageFolder, readLanguages } from "../languages.mjs";
 
-const PACKAGE_PREFIX = "@ast-grep/lang-";
 const PLATFORMS = {
   "linux-x64": "Linux-X64",
   "linux-arm64": "Linux-ARM64",
@@ -15,17 +15,17 @@ const PLATFORMS = {
  * tarball shrinks them to a tenth anyway, and unpacking at run time would need a folder that allows both writing and executing.
  */
 export default function copyPatternLanguages({ root, dist }) {
-  const { devDependencies } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
   const target = path.join(dist, "pattern-languages");
-  for (const name of Object.keys(devDependencies).filter((dependency) => dependency.startsWith(PACKAGE_PREFIX))) {
-    const [source, language] = [path.join(root, "node_modules", name), name.slice(PACKAGE_PREFIX.length)];
+  for (const { id, patterns } of readLanguages(root)) {
+    if (!patterns?.package) continue;
+    const source = packageFolder(root, patterns.package);
     for (const [platform, prebuild] of Object.entries(PLATFORMS)) {
       fs.mkdirSync(path.join(target, platform), { recursive: true });
       fs.copyFileSync(
         path.join(source, "prebuilds", `prebuild-${prebuild}`, "parser.so"),
-        path.join(target, platform, `${language}.so`),
+        path.join(target, platform, `${id}.so`),
       );
     }
-    fs.copyFileSync(path.join(source, "LICENSE"), path.join(target, `${language}.LICENSE.txt`));
+    fs.copyFileSync(path.join(source, "LICENSE"), path.join(target, `${id}.LICENSE.txt`));
   }
 }

@@ -1,37 +1,107 @@
 import { disk } from "../base/disk.ts";
 import { packageFile } from "../base/packages.ts";
 
-/** One folder of grammars/, as the build leaves it in dist/grammars/index.json. docs/syntax.md explains each key. */
-export interface Grammar {
+/** What grammars/ID/grammar.json says. The build gathers all of them in dist/grammars/index.json. */
+export interface Language {
+  /** The folder's name. */
   readonly id: string;
+  /** For messages. */
   readonly name: string;
+  /** In lower case, each with its dot. */
   readonly extensions: readonly string[];
+  /** Whole names, in any case, which count before the extension. */
   readonly fileNames?: readonly string[];
+  /** The programs in a #! line, without their version. */
   readonly interpreters?: readonly string[];
-  readonly checker?: "oxc" | "python";
+  /** JavaScript, TypeScript, or a component that holds some. */
+  readonly script?: "javascript" | "typescript" | "component";
+  /** Prose or data. It may quote code, but nobody expects a code pattern to search it. */
+  readonly holdsNoCode?: boolean;
+  /** The gate's parser. By default it is the grammar, if there is one. */
+  readonly checker?: "oxc" | "python" | "json" | "json-lines" | "yaml" | "toml";
+  /** highlight.js's name for the language. The build bundles those that are named. */
+  readonly highlighter?: string;
+  /** The language server protocol's name for the language. By default it is the extension. */
+  readonly languageId?: string;
+  /** The extensions that have another `languageId`. */
+  readonly languageIds?: Readonly<Record<string, string>>;
+  /** The id of a language whose files this one's can refer to, and whose server it uses. */
+  readonly family?: string;
+  /** The servers to try in order, by the short names that tx.lsp takes, and how to install the first. */
+  readonly server?: { readonly commands: Readonly<Record<string, string[]>>; readonly install: string };
+  /** A regular expression for a valid name, where the server would rename to any text. */
+  readonly identifier?: string;
+  readonly patterns?: PatternFacts;
+  /** Set by the build where grammar.json names a `parser`. The language then has the keys of `Grammar` too. */
+  readonly hasGrammar?: boolean;
+}
+
+/**
+ * A language with a tree-sitter parser, which gives it an outline and queries. Only the build reads two more keys:
+ * `parser`, the { package, file } of the .wasm file, and `outline`, the query files if not just outline.scm.
+ */
+export interface Grammar extends Language {
+  /** A command that reads the text on standard input, and exits with 0 if it is valid. */
   readonly confirm?: readonly [string, ...string[]];
+  /** Regular expressions for the lines, or the messages, where the grammar is not to be trusted. */
   readonly blindSpots?: readonly string[];
+  /** How to skip strings and comments when pairing brackets. */
   readonly brackets?: "c" | "css" | "interpolated";
+  /** The node types around, before and after a definition that belong to it. */
   readonly wrappers?: readonly string[];
   readonly leading?: readonly string[];
   readonly trailing?: readonly string[];
+  /** Names are not split at dots. */
   readonly plainNames?: boolean;
+}
+
+/**
+ * How code patterns are read. A setting is code to parse a pattern in, with … where the pattern goes. Only the build
+ * reads two more keys: `package`, which holds ast-grep's parser, and `like`, the id of a language with the other facts.
+ */
+export interface PatternFacts {
+  /** ast-grep's name for a parser that it holds itself. */
+  readonly builtIn?: string;
+  /** More extensions, which count before those of any language. */
+  readonly alsoFor?: readonly string[];
+  /** A regular expression for text that keeps a file in this language, against another's `alsoFor`. */
+  readonly telltale?: string;
+  /** The letter that stands in for `$` while a pattern is parsed. */
+  readonly sigil: string;
+  /** A pattern means what it means in any of these. Alone, `free($A)` is a type in C. */
+  readonly settings: readonly string[];
+  /** More settings, by a regular expression for the pattern: to the parser, `key: $V` alone is a label. */
+  readonly lookalikes?: Readonly<Record<string, string>>;
+  /** The settings to try in turn for a pattern that fits no other, such as a method or a `case`. */
+  readonly fragments: readonly string[];
+  /** The node types in which a line's indentation is data. */
+  readonly strings: readonly string[];
+  /** The node type in which the parser leaves a macro's text unparsed. */
+  readonly macroText?: string;
 }
 
 /** As much of a file as may hold its #! line. */
 export const SHEBANG_LENGTH = 256;
 
-let index: readonly Grammar[] | undefined;
+let index: readonly Language[] | undefined;
+const byExtension = new Map<string, Language>();
+const byFileName = new Map<string, Language>();
 
 export function grammarFile(name: string): string {
   return packageFile("dist", "grammars", name);
 }
 
-export function allGrammars(): readonly Grammar[] {
-  return (index ??= JSON.parse(disk.readFileSync(grammarFile("index.json"), "utf8")) as Grammar[]);
+export function allLanguages(): readonly Language[] {
+  if (index) return index;
+  index = JSON.parse(disk.readFileSync(grammarFile("index.json"), "utf8")) as Language[];
+  for (const language of index) {
+    for (const extension of language.extensions) byExtension.set(extension, language);
+    for (const name of language.fileNames ?? []) byFileName.set(name.toLowerCase(), language);
+  }
+  return index;
 }
 
-export function fileNameOf(path: string): string {
+function fileNameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
@@ -47,15 +117,21 @@ function interpreterOf(head: string): string | undefined {
   return program === "uv" ? "python" : program?.replace(/[\d.]+$/, "");
 }
 
-/** The grammar for a file, by its name or else by the #! line in `head`. */
-export function grammarFor(path: string, head: string): Grammar | undefined {
+/** A file's language, by its name or else by the #! line in `head`, the start of its text. */
+export function languageOf(path: string, head = ""): Language | undefined {
+  const languages = allLanguages();
   const extension = extensionOf(path);
   const interpreter = interpreterOf(head.slice(0, SHEBANG_LENGTH));
-  const named = allGrammars().find(
-    (grammar) => grammar.extensions.includes(extension) || grammar.fileNames?.includes(fileNameOf(path)),
-  );
   // ".ts" is also the extension of Qt's XML translations, and ".sh" is used for scripts of every shell.
   if (extension === ".ts" && head.startsWith("<?xml")) return undefined;
-  if (interpreter === undefined || !["", ".sh"].includes(extension)) return named;
-  return allGrammars().find((grammar) => grammar.interpreters?.includes(interpreter));
+  if (interpreter !== undefined && ["", ".sh"].includes(extension))
+    return languages.find(({ interpreters }) => interpreters?.includes(interpreter));
+  const name = fileNameOf(path).toLowerCase();
+  // A name such as ".babelrc" is all extension.
+  return byFileName.get(name) ?? byExtension.get(extension || name);
+}
+
+/** Whether a file is JavaScript, TypeScript or a component. As for their compilers, "A.TS" is none of these. */
+export function scriptKindOf(path: string): Language["script"] {
+  return path.endsWith(extensionOf(path)) ? languageOf(path)?.script : undefined;
 }

@@ -2,11 +2,16 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { outlineOf } from "../../src/language/outline/outline.ts";
 import { findSymbol } from "../../src/language/outline/symbols.ts";
+import { allLanguages } from "../../src/language/registry.ts";
 import { gateOn } from "./support.ts";
 
 const GRAMMARS = new URL("../../grammars/", import.meta.url);
 
-describe.each(fs.readdirSync(GRAMMARS))("grammars/%s", (id) => {
+const WITH_PARSERS = allLanguages()
+  .filter(({ hasGrammar }) => hasGrammar)
+  .map(({ id }) => id);
+
+describe.each(WITH_PARSERS)("grammars/%s", (id) => {
   const folder = new URL(`${id}/`, GRAMMARS);
   const sample = (kind) => {
     const name = fs.readdirSync(folder).find((file) => file.startsWith(`${kind}.`));

@@ -15,7 +15,8 @@ import {
   type SymbolRequest,
   wordOffsets,
 } from "../symbol-request.ts";
-import { sharesLanguage } from "./known-servers.ts";
+import { languageOf } from "../registry.ts";
+import { familyOf } from "./known-servers.ts";
 import type { Session } from "./session.ts";
 import { assertSeen, operationsOf, stageOperations, toSplices } from "./workspace-edit.ts";
 
@@ -37,7 +38,7 @@ interface Found {
 function filesHolding(stage: Stage, like: string, word: string): TextFile[] {
   const { root } = stage.project;
   const files = walkFiles(stage.overlay, root)
-    .filter((file) => sharesLanguage(like, file))
+    .filter((file) => familyOf(file) === familyOf(like))
     .map((file) => path.join(root, file));
   return files.flatMap((file) => {
     const { entry } = stage.overlay.locate(file, false);
@@ -155,7 +156,7 @@ export async function renameSymbol(
   // Not every server checks. Sigils, primes and hyphens are parts of names in some languages.
   if (
     !/^[^\s\d.,;()[\]{}"`\\][^\s.,;()[\]{}"`\\]*$/.test(newName) ||
-    (/\.(py|pyi)$/.test(source.file) && !/^[\p{ID_Start}_]\p{ID_Continue}*$/u.test(newName))
+    !new RegExp(languageOf(source.file)?.identifier ?? "", "u").test(newName)
   ) {
     throw new TxError(
       "SCRIPT",

@@ -1,7 +1,7 @@
 import type { Node, Tree } from "web-tree-sitter";
 import { TxError } from "../../base/error.ts";
 import { LineIndex } from "../../text/lines.ts";
-import { allGrammars, type Grammar, grammarFor } from "../registry.ts";
+import { allLanguages, type Grammar, languageOf } from "../registry.ts";
 import { parseTree } from "../tree-sitter.ts";
 
 /** A parsed file. Its nodes are valid until the next call of `parseSource`. */
@@ -16,14 +16,13 @@ export interface Source {
 let newest: { source: Source; tree: Tree } | undefined;
 
 export function parseSource(path: string, text: string): Source {
-  const grammar = grammarFor(path, text);
-  if (!grammar) {
+  const grammar = languageOf(path, text);
+  if (!grammar?.hasGrammar) {
+    const names = allLanguages().flatMap((known) => (known.hasGrammar ? known.name : []));
     throw new TxError(
       "NOT_FOUND",
       `txedit has no grammar for ${path}, so it cannot see its structure`,
-      `Find the place by its text, with tx.grep or tx.find({ from, to }). There are grammars for ${allGrammars()
-        .map(({ name }) => name)
-        .join(", ")}.`,
+      `Find the place by its text, with tx.grep or tx.find({ from, to }). There are grammars for ${names.join(", ")}.`,
     );
   }
   if (newest?.source.grammar !== grammar || newest.source.text !== text) {

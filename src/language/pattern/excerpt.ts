@@ -1,9 +1,8 @@
 // Parsing is most of a search's cost, and most of a file is far from the pattern's words.
-import { kindOf, type Language, parseCode, type SyntaxNode } from "./languages.ts";
+import { kindOf, type PatternLanguage, parseCode, type SyntaxNode } from "./languages.ts";
 import { lineStart } from "./passage.ts";
 import type { Query } from "./query.ts";
 
-const SCRIPT_LANGUAGES = ["javascript", "typescript", "tsx"];
 /** A declaration at the left margin, with its doc comment, after a line that finishes a statement. */
 const BOUNDARY =
   /[;}](?:\r?\n)+(?=(?:\/\*\*(?:[^*]|\*(?!\/)){0,8000}\*\/\r?\n)?(?:export|function|class|const|interface|async function) )/g;
@@ -12,14 +11,14 @@ const SENTINEL = "\ndebugger;";
 const WORTHWHILE_SHARE = 0.7;
 
 /** True where no template, comment or JSX text can have begun in `before` and still be open. */
-function endsInCode(language: Language, before: string): boolean {
-  const hasMarkup = language.name !== "typescript" && /<[A-Za-z>]/.test(before);
+function endsInCode(language: PatternLanguage, before: string): boolean {
+  const hasMarkup = language.id !== "typescript" && /<[A-Za-z>]/.test(before);
   const comment = before.lastIndexOf("/*");
   return !hasMarkup && !before.includes("`") && (comment < 0 || before.includes("*/", comment + "/*".length));
 }
 
 /** The statements from the first to the last mention of `word`, at their own offsets, or undefined if they cannot be cut out safely. */
-function parseExcerpt(language: Language, text: string, word: string): SyntaxNode | undefined {
+function parseExcerpt(language: PatternLanguage, text: string, word: string): SyntaxNode | undefined {
   const [first, last] = [text.indexOf(word), text.lastIndexOf(word)];
   let [start, end] = [0, text.length];
   for (const {
@@ -49,9 +48,8 @@ function parseExcerpt(language: Language, text: string, word: string): SyntaxNod
  * A tree that holds every match of `query` in `text`. A plain pattern with no block in it matches within one statement,
  * which must hold its words, so in JavaScript and TypeScript the other statements are left unparsed.
  */
-export function parseForQuery(language: Language, text: string, query: Query): SyntaxNode {
+export function parseForQuery(language: PatternLanguage, text: string, query: Query): SyntaxNode {
   const word = query.wordLists[0]![0];
-  const isLocal =
-    query.isPlain && word !== undefined && !/\{|debugger/.test(query.code!) && SCRIPT_LANGUAGES.includes(language.name);
+  const isLocal = query.isPlain && word !== undefined && !/\{|debugger/.test(query.code!) && language.script;
   return (isLocal ? parseExcerpt(language, text, word) : undefined) ?? parseCode(language, text);
 }

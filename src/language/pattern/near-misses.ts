@@ -1,12 +1,10 @@
 // Code that a pattern's writer probably meant, and that the pattern cannot match.
 import { TxError } from "../../base/error.ts";
 import type { Span } from "../../text/splice.ts";
-import { kindOf, type Language, spanOf, type SyntaxNode } from "./languages.ts";
+import { kindOf, type PatternLanguage, spanOf, type SyntaxNode } from "./languages.ts";
 import { Query } from "./query.ts";
 
 const LAST_LIST = /\s*,\s*\$\$\$[A-Z_\d]*(?=\s*[)\]}>])/g;
-/** The nodes in which a grammar leaves a macro's text unparsed. */
-const MACRO_TEXT: Record<string, string> = { rust: "token_tree", c: "preproc_arg", cpp: "preproc_arg" };
 const STRING = /"(?:[^"\\]|\\[^])*"/g;
 
 /** `f($A)` for `f($A, $$$REST)`, whose comma keeps it from matching `f(a)`. */
@@ -18,7 +16,7 @@ export function withoutLastList({ isPlain, code }: Query): Query | undefined {
 /** Where only the shorter pattern matches. */
 export function shortMatches(
   shorter: Query,
-  language: Language,
+  language: PatternLanguage,
   root: SyntaxNode,
   full: readonly SyntaxNode[],
   kinds: readonly string[],
@@ -33,8 +31,13 @@ export function shortMatches(
 }
 
 /** Where a macro's unparsed text holds the pattern's words and no match. */
-export function macroMentions(query: Query, language: Language, root: SyntaxNode, matches: readonly Span[]): number[] {
-  const kind = MACRO_TEXT[language.name];
+export function macroMentions(
+  query: Query,
+  language: PatternLanguage,
+  root: SyntaxNode,
+  matches: readonly Span[],
+): number[] {
+  const kind = language.patterns.macroText;
   if (kind === undefined || !query.hasWords) return [];
   const regex = query.wordLists.map(([longest]) => `\\b${longest}\\b`).join("|");
   const hasStrings = query.code?.includes('"') ?? true;

@@ -1,7 +1,7 @@
 // Templates add no parentheses, so `$A * 2` may tear a sum apart. This finds where, and parses only when some place is in doubt.
 import { countAtMost } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
-import { kindOf, type Language, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
+import { kindOf, type PatternLanguage, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
 import type { Passage, Unit } from "./passage.ts";
 
 const NO_OPERAND = /(?:statement|declaration|definition|block|body|clause|item|comment)$/;
@@ -36,7 +36,7 @@ function isSetOff(text: string, { start, end }: Span): boolean {
 }
 
 /** The units that the passage, a whole file, does not read as one node. */
-export function tornUnits(language: Language, { text, units }: Passage): Unit[] {
+export function tornUnits(language: PatternLanguage, { text, units }: Passage): Unit[] {
   const exposed = units.filter((unit) => !isSetOff(text, unit));
   if (exposed.length === 0) return [];
   const torn = new Set<Unit>();

@@ -1,7 +1,7 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { errorMessage, TxError } from "../../base/error.ts";
 import { isUtf16 } from "../../text/encoding.ts";
-import { type Language, parseCode } from "./languages.ts";
+import { type PatternLanguage, parseCode } from "./languages.ts";
 import { quoted, type Reading, readingsOf } from "./readings.ts";
 import type { CodePattern, CodeRule, CodeRuleConfig } from "./types.ts";
 
@@ -71,7 +71,7 @@ export class Query {
   readonly wordLists: readonly (readonly string[])[];
   readonly #byteLists: readonly (readonly Buffer[])[];
   readonly #config: CodeRuleConfig;
-  readonly #matchers = new Map<Language, Matcher | TxError>();
+  readonly #matchers = new Map<PatternLanguage, Matcher | TxError>();
 
   constructor(pattern: CodePattern) {
     this.#config = configOf(pattern);
@@ -103,12 +103,12 @@ export class Query {
   }
 
   /** The error is returned, since a pattern may well suit only some of the languages that a glob takes in. */
-  matcherFor(language: Language): Matcher | TxError {
+  matcherFor(language: PatternLanguage): Matcher | TxError {
     if (!this.#matchers.has(language)) this.#matchers.set(language, this.#compile(language));
     return this.#matchers.get(language)!;
   }
 
-  #compile(language: Language): Matcher | TxError {
+  #compile(language: PatternLanguage): Matcher | TxError {
     const empty = parseCode(language, "");
     try {
       const { rule, constraints, utils, transform } = this.#config;
@@ -133,7 +133,7 @@ export class Query {
       if (error instanceof TxError) return error;
       return new TxError(
         "SCRIPT",
-        `the rule ${this.shown} is not valid for ${language.name}: ${errorMessage(error).replace(/\.?\n \|->/g, ": ")}`,
+        `the rule ${this.shown} is not valid for ${language.id}: ${errorMessage(error).replace(/\.?\n \|->/g, ": ")}`,
         RULE_HINT,
       );
     }
@@ -141,15 +141,18 @@ export class Query {
 }
 
 /** In `import $A from $B` only a string parses where $B stands. The pattern is then spelled with each kind of quote. */
-function sourceVariable(language: Language, code: string): { variable: string; spellings: string[] } | undefined {
+function sourceVariable(
+  language: PatternLanguage,
+  code: string,
+): { variable: string; spellings: string[] } | undefined {
   const [, head, variable, tail] = /^((?:import|export)\b[^]*\bfrom\s+)(\$[A-Z_][A-Z_\d]*)(;?)$/.exec(code) ?? [];
-  return variable && language.builtIn
+  return variable && language.script
     ? { variable, spellings: [`${head}"$_"${tail}`, `${head}'$_'${tail}`] }
     : undefined;
 }
 
 /** The rule with each plain pattern replaced by its readings. What is malformed is left for ast-grep to name. */
-function withReadings(language: Language, rule: unknown): unknown {
+function withReadings(language: PatternLanguage, rule: unknown): unknown {
   if (Array.isArray(rule)) return rule.map((inner) => withReadings(language, inner));
   if (!isObject(rule)) return rule;
   const { pattern, ...others } = rule;

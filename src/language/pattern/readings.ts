@@ -2,7 +2,7 @@
 import { TxError } from "../../base/error.ts";
 import { clip, printable } from "../../base/wording.ts";
 import type { Span } from "../../text/splice.ts";
-import { isComment, kindOf, type Language, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
+import { isComment, kindOf, type PatternLanguage, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
 
 /** A pattern's syntax tree, as far as it is needed to tell which part of a matched node the pattern speaks of. */
 export interface Shape {
@@ -26,8 +26,8 @@ export function quoted(code: string): string {
   return `\`${printable(clip(code, QUOTED_CHARACTERS))}\``;
 }
 
-export function withSigil(language: Language, code: string): string {
-  return code.replace(/\$\$\$|\$+(?=[A-Z_])/g, (dollars) => language.sigil.repeat(dollars.length));
+export function withSigil(language: PatternLanguage, code: string): string {
+  return code.replace(/\$\$\$|\$+(?=[A-Z_])/g, (dollars) => language.patterns.sigil.repeat(dollars.length));
 }
 
 function descendants(root: SyntaxNode): SyntaxNode[] {
@@ -51,7 +51,7 @@ function shapeOf(node: SyntaxNode, code: string, limit: number): Shape {
 
 /** `isFragment` lets the node take in a semicolon that the setting supplies. */
 function readIn(
-  language: Language,
+  language: PatternLanguage,
   setting: string,
   pattern: string,
   isFragment: boolean,
@@ -79,21 +79,23 @@ function readIn(
 }
 
 /** Every way in which `pattern` is one node of the language. */
-export function readingsOf(language: Language, pattern: string): Reading[] {
-  const lookalikes = (language.lookalikes ?? [])
-    .filter(([spelling]) => spelling.test(pattern))
+export function readingsOf(language: PatternLanguage, pattern: string): Reading[] {
+  const lookalikes = Object.entries(language.patterns.lookalikes ?? {})
+    .filter(([spelling]) => new RegExp(spelling).test(pattern))
     .map(([, setting]) => setting);
-  const attempts = [...language.settings, ...lookalikes].map((setting) => readIn(language, setting, pattern, false));
+  const attempts = [...language.patterns.settings, ...lookalikes].map((setting) =>
+    readIn(language, setting, pattern, false),
+  );
   let readings = attempts.filter((reading) => typeof reading === "object");
   if (readings.length === 0 && attempts.includes("several")) {
     throw new TxError(
       "SCRIPT",
-      `the pattern ${quoted(pattern)} is several ${language.name} statements, and a pattern must be one node`,
+      `the pattern ${quoted(pattern)} is several ${language.id} statements, and a pattern must be one node`,
       'Match one statement and name its neighbour, as in { pattern: "b()", follows: { pattern: "a()" } }, or match the block around them.',
     );
   }
   if (!readings.some(({ isExact }) => isExact)) {
-    const fragments = language.fragments
+    const fragments = language.patterns.fragments
       .map((setting) => readIn(language, setting, pattern, true))
       .filter((reading) => typeof reading === "object");
     const exact = fragments.find(({ isExact }) => isExact);
@@ -105,7 +107,7 @@ export function readingsOf(language: Language, pattern: string): Reading[] {
     );
   throw new TxError(
     "SCRIPT",
-    `the pattern ${quoted(pattern)} does not parse as ${language.name}`,
+    `the pattern ${quoted(pattern)} does not parse as ${language.id}`,
     "Write a whole expression, statement or definition with its brackets closed; $NAME stands for one node and $$$NAME for any number. " +
       "For a smaller part, use { pattern: { context, selector } }.",
   );

@@ -4,14 +4,15 @@ import type { Stage, TextFile } from "../../stage/stage.ts";
 import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import type { Files } from "../../tree/glob.ts";
+import { languageOf } from "../registry.ts";
 import { parseForQuery } from "./excerpt.ts";
 import {
   isComment,
   kindOf,
-  type Language,
+  type PatternLanguage,
   languageNamed,
-  languageOf,
-  LANGUAGES,
+  languageChoices,
+  patternLanguageOf,
   spanOf,
   type SyntaxNode,
 } from "./languages.ts";
@@ -34,14 +35,12 @@ export interface Found extends Span {
 
 export interface FileMatches {
   readonly file: TextFile;
-  readonly language: Language;
+  readonly language: PatternLanguage;
   /** In the order of the text, each before those inside it. */
   readonly matches: readonly Found[];
 }
 
 const SHOWN_LINE_CHARACTERS = 160;
-/** Prose and data may quote code, but nobody expects a pattern to search them. */
-const NOT_CODE = /\.(?:md|txt|rst|jsonc?|map|lock|ya?ml|toml|xml|svg|csv|snap|log)$/i;
 
 /** Some nodes take in the line ending after them, or the CR of it. That stays with the file. */
 function withoutLineEnd(text: string, { start, end }: Span, last: SyntaxNode): Span {
@@ -75,7 +74,7 @@ export class Search {
   readonly query: Query;
   readonly #stage: Stage;
   readonly #files: Files;
-  readonly #forced: Language | undefined;
+  readonly #forced: PatternLanguage | undefined;
   /** The first file that holds the pattern's words and no match. */
   #nearest: TextFile | undefined;
   /** What the last run said about code that it passed over. */
@@ -109,11 +108,12 @@ export class Search {
     let isUsable = false;
     for (const file of this.#stage.textFiles(this.#files, (bytes) => query.mayMatchBytes(bytes))) {
       if (!query.mayMatchText(file.text)) continue;
-      const language = this.#forced ?? languageOf(file.path, file.text);
+      const language = this.#forced ?? patternLanguageOf(file.path, file.text);
       const matcher = language && query.matcherFor(language);
       if (!language || !matcher || matcher instanceof TxError) {
-        if (language) skip(`it is not valid ${language.name}`, file);
-        else if (query.hasWords && !NOT_CODE.test(file.path)) skip("code patterns have no parser for them", file);
+        if (language) skip(`it is not valid ${language.id}`, file);
+        else if (query.hasWords && !languageOf(file.path)?.holdsNoCode)
+          skip("code patterns have no parser for them", file);
         continue;
       }
       isUsable = true;
@@ -201,14 +201,14 @@ export class Search {
   #assertUsable(): void {
     const paths = this.#stage.glob(this.#files);
     if (paths.length === 0) return;
-    const languages = [...new Set(paths.map((path) => this.#forced ?? languageOf(path)))].filter(
+    const languages = [...new Set(paths.map((path) => this.#forced ?? patternLanguageOf(path)))].filter(
       (language) => language !== undefined,
     );
     if (languages.length === 0) {
       throw new TxError(
         "SCRIPT",
         `code patterns have no parser for ${shortList(paths)}`,
-        `Use tx.query or tx.replaceAll there, or pass { language } with one of: ${LANGUAGES.map(({ name }) => name).join(", ")}.`,
+        `Use tx.query or tx.replaceAll there, or pass { language } with one of: ${languageChoices()}.`,
       );
     }
     const matchers = languages.map((language) => this.query.matcherFor(language));

@@ -1,6 +1,14 @@
 import { TxError } from "../../base/error.ts";
 import type { Span } from "../../text/splice.ts";
-import { isComment, kindOf, type Language, parseCode, spanOf, stringSpans, type SyntaxNode } from "./languages.ts";
+import {
+  isComment,
+  kindOf,
+  type PatternLanguage,
+  parseCode,
+  spanOf,
+  stringSpans,
+  type SyntaxNode,
+} from "./languages.ts";
 import { indentAt, lineStart, Passage } from "./passage.ts";
 import { mayComeApart } from "./precedence.ts";
 import type { Query } from "./query.ts";
@@ -10,7 +18,7 @@ import type { Capture, Found } from "./search.ts";
 /** The place that a template is filled in for. */
 export interface Site {
   readonly found: Found;
-  readonly language: Language;
+  readonly language: PatternLanguage;
   readonly text: string;
   readonly ending: string;
   readonly usesTabs: boolean;
@@ -59,7 +67,7 @@ export class Template {
   readonly #groups: readonly Group[];
   /** The template's own step of indentation, where that is spaces. */
   readonly #step: string | undefined;
-  readonly #strings = new Map<Language, Span[]>();
+  readonly #strings = new Map<PatternLanguage, Span[]>();
 
   constructor(source: string, query: Query) {
     this.#source = source;

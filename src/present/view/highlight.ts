@@ -1,4 +1,5 @@
-import { hljs, LANGUAGES } from "./languages.js";
+import { loadPackage } from "../../base/packages.ts";
+import { extensionOf, grammarFile, languageOf } from "../../language/registry.ts";
 
 export type Token = "keyword" | "string" | "number" | "comment" | "name" | "type";
 
@@ -10,16 +11,12 @@ export interface Span {
   changed?: true;
 }
 
-/** The endings that highlight.js does not know by itself. */
-const ALIASES: Record<string, string> = {
-  vue: "xml",
-  svelte: "xml",
-  htm: "xml",
-  pyi: "python",
-  less: "scss",
-  json5: "json",
-  mdx: "markdown",
-};
+/** The build's bundle of highlight.js, whose own types would bring the DOM's into all of src. */
+interface Highlighters {
+  getLanguage(nameOrAlias: string): object | undefined;
+  highlight(text: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
+}
+
 const SCOPES: Record<Token, string> = {
   keyword: "keyword doctag template-tag bullet",
   string: "string regexp code link",
@@ -36,36 +33,29 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 export const MAX_COLOURED_TEXT = 200_000;
 const MAX_COLOURED_LINE = 1000;
 
-function languageOf(path: string): string | undefined {
-  if (hljs.listLanguages().length === 0)
-    for (const [name, language] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, language);
-  const ending = path.split(/[./]/).at(-1)!.toLowerCase();
-  const name = Object.hasOwn(ALIASES, ending) ? ALIASES[ending]! : ending;
-  return hljs.getLanguage(name) ? name : undefined;
+/** highlight.js's HTML, as the spans of each line. */
+function spansOf(html: string): Span[][] {
+  const lines: Span[][] = [[]];
+  const open: (Token | undefined)[] = [];
+  for (const [piece, classes] of html.matchAll(/<span class="(?:hljs-)?([^"]*)">|<\/span>|\n|[^<\n]+/g)) {
+    const tokens = classes?.split(" ").map((scope) => TOKENS.get(scope));
+    if (tokens) open.push(tokens.findLast(Boolean));
+    else if (piece === "</span>") open.pop();
+    else if (piece === "\n") lines.push([]);
+    else lines.at(-1)!.push({ text: piece.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity]!), token: open.at(-1) });
+  }
+  return lines;
 }
 
 /** Consecutive lines of a file, as spans. */
 export function highlight(path: string, lines: readonly string[]): Span[][] {
-  const language = languageOf(path);
+  const highlighters = loadPackage<Highlighters>(grammarFile("highlighters.cjs"));
+  // A highlighter also answers to rarer extensions, such as "zsh" and "plist".
+  const language = languageOf(path)?.highlighter ?? extensionOf(path).slice(1);
   const text = lines.join("\n");
-  if (!language || text.length > MAX_COLOURED_TEXT || lines.some((line) => line.length > MAX_COLOURED_LINE))
-    return lines.map((line) => [{ text: line }]);
-  const coloured: Span[][] = [[]];
-  const open: (Token | undefined)[] = [];
-  for (const [piece, classes] of hljs
-    .highlight(text, { language, ignoreIllegals: true })
-    .value.matchAll(/<span class="([^"]*)">|<\/span>|\n|[^<\n]+/g)) {
-    if (classes !== undefined)
-      open.push(
-        classes
-          .split(" ")
-          .map((scope) => TOKENS.get(scope.replace("hljs-", "")))
-          .findLast(Boolean),
-      );
-    else if (piece === "</span>") open.pop();
-    else if (piece === "\n") coloured.push([]);
-    else coloured.at(-1)!.push({ text: piece.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity]!), token: open.at(-1) });
-  }
+  const isTooLong = text.length > MAX_COLOURED_TEXT || lines.some((line) => line.length > MAX_COLOURED_LINE);
+  if (isTooLong || !highlighters.getLanguage(language)) return lines.map((line) => [{ text: line }]);
+  const coloured = spansOf(highlighters.highlight(text, { language, ignoreIllegals: true }).value);
   // Colour is a nicety; the text under review must be the file's own.
   return lines.map((line, index) =>
     coloured[index]?.map((span) => span.text).join("") === line ? coloured[index] : [{ text: line }],

@@ -2,6 +2,7 @@ import type { Project } from "ts-morph";
 import { TxError } from "../../base/error.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
+import { scriptKindOf } from "../../language/registry.ts";
 import type { Reference, RenameResult, SymbolOptions } from "../../language/symbol-request.ts";
 import type { StagedProject } from "../../language/js/compiler/project.ts";
 
@@ -35,7 +36,6 @@ export interface LanguageCalls {
   lsp(command: string | readonly string[], options?: ServerOptions): Promise<LanguageServer>;
 }
 
-const TYPESCRIPT_OR_JAVASCRIPT = /\.([cm]?[jt]s|[jt]sx)$/;
 const projects = new WeakMap<Stage, StagedProject>();
 
 /** An open ts-morph project saves before the work, and catches up after it, so that neither works on old text. */
@@ -56,7 +56,7 @@ async function knownServer(stage: Stage, path: string): Promise<LanguageServer> 
 
 export function languageCalls(stage: () => Stage): LanguageCalls {
   const isTypeScript = (current: Stage, path: string): boolean =>
-    TYPESCRIPT_OR_JAVASCRIPT.test(current.fileEntry(path).file);
+    ["javascript", "typescript"].includes(scriptKindOf(current.fileEntry(path).file) ?? "");
   return {
     renameSymbol: async (path, name, newName, options) =>
       inStep(stage(), async (current) => {

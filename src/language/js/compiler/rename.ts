@@ -2,6 +2,7 @@ import { TxError } from "../../../base/error.ts";
 import { shortList } from "../../../base/wording.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import type { Splice } from "../../../text/splice.ts";
+import { scriptKindOf } from "../../registry.ts";
 import {
   groupBy,
   placeOf,
@@ -29,7 +30,6 @@ const CLASH_CODES = new Set([
   1117, 1118, 1119, 2300, 2308, 2323, 2393, 2395, 2397, 2414, 2427, 2431, 2440, 2451, 2457, 2484, 2567, 2699, 2804,
   17001,
 ]);
-const COMPONENT_FILE = /\.(vue|svelte|astro|mdx)$/;
 
 /** A splice, and where the new name begins within its text. */
 interface Renaming extends Splice {
@@ -249,7 +249,9 @@ function leftoverNotes(
     );
   const places = [
     ...new Set(unsure.map(({ file, start }) => placeOf(stage, file, start))),
-    ...[...search.filesHolding(name, (file) => COMPONENT_FILE.test(file)).keys()].map((file) => stage.shown(file)),
+    ...[...search.filesHolding(name, (file) => scriptKindOf(file) === "component").keys()].map((file) =>
+      stage.shown(file),
+    ),
   ];
   const isMember = ({ analysis, node, side }: Site): boolean =>
     declaresMember(analysis, node) || (side === "left" && analysis.is(node.parent, "ShorthandPropertyAssignment"));
