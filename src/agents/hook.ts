@@ -7,8 +7,9 @@ import { recordHook } from "../store/last-hook.ts";
 import { expectedFolder, prepareFolder } from "../store/location.ts";
 import { openProject, type Project } from "../tree/project.ts";
 import { realPathOfNearest } from "../tree/real-path.ts";
-import { findRoot, isInside, SETTINGS_FILE, stateFolder } from "../tree/root.ts";
+import { findRoot, isInside, SETTINGS_FILE } from "../tree/root.ts";
 import { defaultSettings, userSettingsFile } from "../tree/settings.ts";
+import { stateFolder } from "../tree/state-folder.ts";
 import { askWatcher } from "../host/watcher-socket.ts";
 import type { TurnRequest } from "../workspace/turns/requests.ts";
 import { HOOK_AGENTS, type HookEvent, readEvent } from "./hooks/events.ts";
@@ -60,7 +61,7 @@ async function carryOut(agent: string, folder: string, request: TurnRequest): Pr
 export function logFailure(agent: string, error: unknown, folder = "."): void {
   try {
     const cwd = disk.realpathSync(disk.existsSync(folder) ? folder : ".");
-    const project = { root: findRoot(cwd), cwd, state: realPathOfNearest(stateFolder()), settings: defaultSettings() };
+    const project = { root: findRoot(cwd), cwd, state: stateFolder(), settings: defaultSettings() };
     const { code, message, hint } = asTxError(error);
     logHookFailure(
       prepareFolder(project, () => {}),

@@ -15,6 +15,16 @@ export function gitObject(type: "blob" | "tree", body: Uint8Array): { id: string
   return { id: loadPackage<typeof Crypto>("node:crypto").hash("sha1", bytes, "hex"), bytes };
 }
 
+/** True when `name`, from a patch's index line, is git's name for these bytes in a SHA-1 or SHA-256 repository. */
+export function isBlobNamed(bytes: Buffer, name: string | undefined): boolean {
+  if (name === undefined) return false;
+  const { createHash } = loadPackage<typeof Crypto>("node:crypto");
+  const algorithms = name.length > NO_OBJECT.length ? ["sha256"] : ["sha1", "sha256"];
+  return algorithms.some((algorithm) =>
+    createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex").startsWith(name),
+  );
+}
+
 function base85Line(chunk: Buffer): string {
   const padded = Buffer.concat([chunk], Math.ceil(chunk.length / WORD_BYTES) * WORD_BYTES);
   let line = LENGTH_LETTERS[chunk.length - 1]!;

@@ -4,7 +4,7 @@ import Module from "node:module";
 import path from "node:path";
 import vm from "node:vm";
 import { disk } from "../base/disk.ts";
-import { stateFolder } from "../tree/root.ts";
+import { stateFolder } from "../tree/state-folder.ts";
 
 /** A hash of dist/, put in by the build. V8 checks a cache only against the length of its source. */
 declare const BUILD_ID: string;

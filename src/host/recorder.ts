@@ -6,7 +6,7 @@ import { assertIsProject } from "../snapshot/guards.ts";
 import type { OnProgress } from "../snapshot/scan.ts";
 import { enclosingTurn } from "../store/open-turns.ts";
 import { Trees } from "../store/trees.ts";
-import { storesFolder } from "../tree/project.ts";
+import { storesFolder } from "../tree/state-folder.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { collectIfDue } from "../workspace/upkeep/auto-gc.ts";
 import { appendSnapshot, capture, trackers, unknownNotes } from "../workspace/history/capture.ts";
@@ -67,7 +67,7 @@ async function subscribe(
 ): Promise<() => unknown> {
   const { project } = workspace;
   const names = [".git", LOCAL_STORE_FOLDER, ...project.settings.generatedFolders];
-  const ignore = [storesFolder(project), ...names.flatMap((name) => [`**/${name}`, `**/${name}/**`])];
+  const ignore = [storesFolder(project.state), ...names.flatMap((name) => [`**/${name}`, `**/${name}/**`])];
   try {
     const subscription = await loadPackage<typeof Parcel>("@parcel/watcher").subscribe(
       project.root,

@@ -2,7 +2,7 @@ import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { shellWord } from "../base/wording.ts";
 import type { Stage } from "../stage/stage.ts";
-import { isBlobNamed } from "./bytes.ts";
+import { isBlobNamed } from "../change/git-binary.ts";
 import { isDiff, type Section } from "./model.ts";
 
 export function pathFrom(folder: string, name: string): string {

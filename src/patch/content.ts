@@ -1,11 +1,12 @@
 import { TxError } from "../base/error.ts";
 import { Content } from "../change/content.ts";
 import type { FileEntry } from "../change/entry.ts";
+import { isBlobNamed } from "../change/git-binary.ts";
 import { BOM, decodeRaw, isUtf16, UNKNOWN_ENCODING } from "../text/encoding.ts";
 import { isBlank } from "../text/likeness.ts";
 import { lineBreakOf, splitLines } from "../text/lines.ts";
+import { asRawText, bytesOf } from "../text/raw-bytes.ts";
 import { applyBinaryHunk } from "./binary.ts";
-import { asRawText, bytesOf, isBlobNamed } from "./bytes.ts";
 import { cutOff, judgeShortfall } from "./cut-off.ts";
 import { type Attempt, editText } from "./place/edit-text.ts";
 import { badPatch, type Hunk, type HunkLine, isDiff, newLines, oldLines, quoted, type Section } from "./model.ts";

@@ -5,7 +5,7 @@ import { ancestorsOf } from "../change/changeset.ts";
 import { sha256 } from "../change/content.ts";
 import type { FolderRecord, StatCache } from "../store/stat-cache.ts";
 import { IGNORED, type TreeNode } from "../store/trees.ts";
-import { readIfAllowed } from "../tree/git-excludes.ts";
+import { readIfAllowed } from "../tree/git-folder.ts";
 import { globMatcher } from "../tree/glob.ts";
 import { IGNORE_FILES, IgnoreRules } from "../tree/ignore.ts";
 import type { Project } from "../tree/project.ts";

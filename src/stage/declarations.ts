@@ -1,6 +1,7 @@
 import { type Encoding, findEncoding, UNKNOWN_ENCODING } from "../text/encoding.ts";
 import type { LineEnding } from "../text/lines.ts";
-import { globMatcher } from "../tree/glob.ts";
+import { editorConfigGlob } from "../tree/editorconfig-glob.ts";
+import { gitGlob } from "../tree/ignore-patterns.ts";
 
 /** A key that is present and undefined takes back what an earlier rule said. */
 interface Values {
@@ -9,9 +10,11 @@ interface Values {
   isBinary?: boolean;
 }
 
+type Matcher = (path: string) => boolean;
+
 export interface Declarations {
   /** Only those that speak of encodings or line endings. Paths are relative to the declaring file's folder. */
-  readonly rules: readonly { readonly matches: (path: string) => boolean; readonly values: Values }[];
+  readonly rules: readonly { readonly matches: Matcher; readonly values: Values }[];
   /** `root = true`: files further up do not count. */
   readonly isTopmost: boolean;
 }
@@ -24,37 +27,35 @@ const ENDINGS = new Map<string | undefined, LineEnding>([
 /** The EditorConfig specification lets a reader ignore longer section names. */
 const MAX_PATTERN_LENGTH = 1024;
 
-/** In both formats a pattern with no slash matches a name in any folder. Most rules are never asked, so each compiles on first use. */
-function matcherOf(glob: string): (path: string) => boolean {
-  if (glob === "*") return () => true;
-  if (glob.length > MAX_PATTERN_LENGTH) return () => false;
-  let matches: ((path: string) => boolean) | undefined;
-  return (path) =>
-    (matches ??= globMatcher(glob.replace(/^\//, "")))(
-      glob.includes("/") ? path : path.slice(path.lastIndexOf("/") + 1),
-    );
+/** A pattern of either format, and what it declares. */
+interface Section {
+  readonly glob: string;
+  readonly values: Values;
 }
 
-function toRules(sections: readonly { glob: string; values: Values }[]): Declarations["rules"] {
+/** In both formats a pattern with no slash matches in any folder. Most are never asked, so each compiles on first use. */
+function toRules(sections: readonly Section[], compile: (glob: string) => Matcher): Declarations["rules"] {
   return sections
-    .filter(({ values }) => Object.keys(values).length > 0)
-    .map(({ glob, values }) => ({ matches: matcherOf(glob), values }));
+    .filter(({ glob, values }) => glob.length <= MAX_PATTERN_LENGTH && Object.keys(values).length > 0)
+    .map(({ glob, values }) => {
+      const fromFolder = glob.includes("/") ? glob.replace(/^\//, "") : `**/${glob}`;
+      let matches: Matcher | undefined;
+      return { values, matches: (path) => glob === "*" || (matches ??= compile(fromFolder))(path) };
+    });
 }
 
 export function readEditorConfig(text: string): Declarations {
-  const sections: { glob: string; values: Values }[] = [];
+  const sections: Section[] = [];
   let isTopmost = false;
   for (const line of text.split(/\r\n?|\n/).map((given) => given.trim())) {
-    // Here ** crosses folders even inside a name, as in lib/**.js.
-    if (line.startsWith("[") && line.endsWith("]"))
-      sections.push({ glob: line.slice(1, -1).replace(/(^|\/)\*\*(?=[^/])/g, "$1**/*"), values: {} });
+    if (line.startsWith("[") && line.endsWith("]")) sections.push({ glob: line.slice(1, -1), values: {} });
     const [, key, value] = /^(\w+)\s*=\s*([\w-]*)/.exec(line.toLowerCase()) ?? [];
     const values = sections.at(-1)?.values;
     if (!values) isTopmost ||= key === "root" && value === "true";
     else if (key === "end_of_line") values.eol = ENDINGS.get(value);
     else if (key === "charset") values.encoding = value === "unset" ? undefined : findEncoding(value!);
   }
-  return { rules: toRules(sections), isTopmost };
+  return { rules: toRules(sections, editorConfigGlob), isTopmost };
 }
 
 /** To git, UTF-16LE and UTF-16BE mean no BOM. An encoding that txedit lacks can still take ASCII edits. */
@@ -65,7 +66,7 @@ function workingTreeEncoding(name: string): Encoding {
 
 export function readGitAttributes(text: string): Declarations {
   const macros = new Map<string, Values>([["binary", { isBinary: true }]]);
-  const sections: { glob: string; values: Values }[] = [];
+  const sections: Section[] = [];
   for (const line of text.split("\n")) {
     const [, quotedPattern, barePattern, rest] = /^(?:"([^"]*)"|([^\s#!]\S*))\s(.*)$/.exec(line.trim()) ?? [];
     const pattern = quotedPattern ?? barePattern;
@@ -79,7 +80,7 @@ export function readGitAttributes(text: string): Declarations {
       else Object.assign(values, macros.get(attribute));
     }
     if (pattern.startsWith("[attr]")) macros.set(pattern.slice("[attr]".length), values);
-    else sections.push({ glob: pattern.replace(/[{}]/g, "\\$&"), values });
+    else sections.push({ glob: pattern, values });
   }
-  return { rules: toRules(sections), isTopmost: false };
+  return { rules: toRules(sections, gitGlob), isTopmost: false };
 }

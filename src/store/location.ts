@@ -1,40 +1,24 @@
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { errorCode, errorMessage, TxError } from "../base/error.ts";
-import { type Project, storesFolder } from "../tree/project.ts";
+import type { Project } from "../tree/project.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
+import { DATABASE_FILE, sharedStoreFolder, storeNamedAfter } from "../tree/state-folder.ts";
+import { trueSpelling } from "../tree/real-path.ts";
 import { Database } from "./database.ts";
 
 export const PRIVATE_FOLDER = 0o700;
 export const PRIVATE_FILE = 0o600;
-export const DATABASE_FILE = "store.db";
 export const LOCK_FILE = "lock.db";
-const NAME_LENGTH = 40;
-const FNV = { bits: 64, offset: 0xcbf29ce484222325n, prime: 0x100000001b3n };
 const NOT_WRITABLE = ["EACCES", "EPERM", "EROFS", "ENOTDIR", "ENOENT", "EEXIST"];
 
 export function localFolder(project: Project): string {
   return path.join(project.root, LOCAL_STORE_FOLDER);
 }
 
-/** FNV-1a: loading node:crypto would be a tenth of a hook's time. Stores are found by it, so it must never change. */
-function pathHash(file: string): string {
-  return Buffer.from(file)
-    .reduce((hash, byte) => BigInt.asUintN(FNV.bits, (hash ^ BigInt(byte)) * FNV.prime), FNV.offset)
-    .toString(16);
-}
-
-function sharedFolder(project: Project): string {
-  const name = path
-    .basename(project.root)
-    .replace(/[^\w.-]/g, "_")
-    .slice(0, NAME_LENGTH);
-  return path.join(storesFolder(project), `${name}-${pathHash(project.root)}`);
-}
-
 /** Where the store is or would be, without making it. */
 export function expectedFolder(project: Project): string {
-  return disk.existsSync(localFolder(project)) ? localFolder(project) : sharedFolder(project);
+  return disk.existsSync(localFolder(project)) ? localFolder(project) : sharedStoreFolder(project);
 }
 
 function makePrivateFolder(folder: string): void {
@@ -60,7 +44,8 @@ function refusalToWrite(folder: string): string | undefined {
 }
 
 function carryHistoryOver(from: string, to: string): void {
-  const [source, target] = [path.join(from, DATABASE_FILE), path.join(to, DATABASE_FILE)];
+  const source = path.join(from, DATABASE_FILE);
+  const target = path.join(to, DATABASE_FILE);
   if (disk.existsSync(target) || !disk.existsSync(source)) return;
   const copy = `${target}.${process.pid}`;
   // A read of the old lock waits for a landing that is still using the old store.
@@ -84,12 +69,26 @@ function carryHistoryOver(from: string, to: string): void {
   }
 }
 
+/** Lets every spelling of the root find a store that an earlier release named after one of them. */
+function shareWithOtherSpellings({ root, state }: Project, folder: string): void {
+  const usual = storeNamedAfter(state, trueSpelling(root));
+  try {
+    if (!disk.existsSync(usual)) disk.symlinkSync(folder, usual, "junction");
+  } catch (error) {
+    if (!NOT_WRITABLE.includes(errorCode(error) ?? "")) throw error;
+  }
+}
+
 /** The store's folder, made if need be: in the state folder, or in the project where that cannot be written. */
 export function prepareFolder(project: Project, note: (text: string) => void): string {
-  const [local, shared] = [localFolder(project), sharedFolder(project)];
+  const local = localFolder(project);
+  const shared = sharedStoreFolder(project);
   const isLocal = disk.existsSync(local);
   const refusal = isLocal ? undefined : refusalToWrite(shared);
-  if (!isLocal && refusal === undefined) return shared;
+  if (!isLocal && refusal === undefined) {
+    shareWithOtherSpellings(project, shared);
+    return shared;
+  }
   const localRefusal = refusalToWrite(local);
   if (localRefusal !== undefined) {
     throw new TxError(

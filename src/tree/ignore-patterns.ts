@@ -1,4 +1,6 @@
-/** One line of an ignore file. Git matches bytes, so patterns and paths are held one character a byte. */
+import { asRawText } from "../text/raw-bytes.ts";
+
+/** One line of an ignore file. Git matches bytes, so patterns and paths are held as raw text, one character a byte. */
 export interface IgnorePattern {
   readonly line: string;
   readonly negated: boolean;
@@ -23,15 +25,11 @@ const CLASSES: Record<string, string> = {
   xdigit: "0-9A-Fa-f",
 };
 const TOKEN = /\*+|\\.?|\[[!^]?\]?(?:\[:[^\]]*:\]|\\.|[^\]\\])*\]|./gs;
-const CLASS_MEMBER = /\[:([^\]]*):\]|\\?(.)(?:-\\?(.))?/gs;
+const CLASS_MEMBER = /\[:([^\]]*):\]|\\?(.)(?:-\\?(.))?/gsu;
 const NOTHING = "(?!)";
 
-export function asBytes(text: string): string {
-  return /^[\0-\x7f]*$/.test(text) ? text : Buffer.from(text).toString("latin1");
-}
-
 function literal(character: string): string {
-  return /\w/.test(character) ? character : `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return /\w/.test(character) ? character : `\\u{${character.codePointAt(0)!.toString(16)}}`;
 }
 
 function bracket(token: string): string {
@@ -39,28 +37,29 @@ function bracket(token: string): string {
   const body = token.slice(negated ? 2 : 1, -1);
   let members = "";
   for (const [, name, first, last] of body.matchAll(CLASS_MEMBER)) {
-    if (name !== undefined && !Object.hasOwn(CLASSES, name)) return NOTHING;
-    members +=
-      name !== undefined
-        ? CLASSES[name]
-        : literal(first!) + (last !== undefined && last > first! ? `-${literal(last)}` : "");
+    if (name === undefined) members += literal(first!);
+    else if (Object.hasOwn(CLASSES, name)) members += CLASSES[name];
+    else return NOTHING;
+    if (last !== undefined && last > first!) members += `-${literal(last)}`;
   }
   return body === "" ? NOTHING : `(?!/)[${negated ? "^" : ""}${members}]`;
 }
 
-function oneCharacter(token: string): string {
+/** The regular expression for `?`, a [set], or a character that may be escaped. */
+export function oneCharacter(token: string): string {
   if (token === "[" || token === "\\") return NOTHING;
   if (token === "?") return "[^/]";
-  return token[0] === "[" ? bracket(token) : literal(token.at(-1)!);
+  return token[0] === "[" ? bracket(token) : literal(token.replace(/^\\/, ""));
 }
 
-function toRegex(glob: string, anchored: boolean): RegExp {
-  const tokens = glob.match(TOKEN) ?? [];
+function toRegex(glob: string, anchored: boolean, ignoreCase: boolean): RegExp {
+  const tokens = asRawText(glob).match(TOKEN) ?? [];
   const isStars = (token: string | undefined): boolean => token?.[0] === "*";
   const isSlash = (token: string | undefined): boolean => token === "/" || token === "\\/";
   // Git compares a literal beginning apart, so `**` straight after one counts as standing at the start.
   const firstSpecial = tokens.findIndex((token) => /^[*?[\\]/.test(token));
-  let [source, groups] = ["", 0];
+  let source = "";
+  let groups = 0;
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at]!;
     const crossesFolders = anchored && token.startsWith("**") && (at === firstSpecial || isSlash(tokens[at - 1]));
@@ -74,29 +73,34 @@ function toRegex(glob: string, anchored: boolean): RegExp {
       // Between two stars of one name the first fit is as good as any, and never trying another keeps the match linear.
       if (!isStars(tokens[next])) source += "[^/]*";
       else {
-        source += `(?=([^/]*?${tokens
-          .slice(at + 1, next)
-          .map(oneCharacter)
-          .join("")}))(?:\\${++groups})`;
+        const between = tokens.slice(at + 1, next).map(oneCharacter);
+        source += `(?=([^/]*?${between.join("")}))(?:\\${++groups})`;
         at = next - 1;
       }
     }
   }
-  return new RegExp(`^${source}$`, "s");
+  return new RegExp(`^${source}$`, ignoreCase ? "siu" : "su");
+}
+
+/** Holds a glob of git's dialect against a whole path. */
+export function gitGlob(glob: string, ignoreCase = false): (path: string) => boolean {
+  const regex = toRegex(glob, true, ignoreCase);
+  return (path) => regex.test(asRawText(path));
 }
 
 /** The patterns of an ignore file, the one that wins first. */
-export function parseIgnoreFile(text: string): IgnorePattern[] {
+export function parseIgnoreFile(text: string, ignoreCase = false): IgnorePattern[] {
   return text
     .replace(/^\ufeff/, "")
     .split(/\r?\n|\r$/)
     .flatMap((raw): IgnorePattern[] => {
       const line = raw.endsWith(" ") ? raw.replace(/(\\.)| +$/gs, "$1") : raw;
       if (line === "" || line[0] === "#") return [];
-      const [negated, foldersOnly] = [line[0] === "!", line.endsWith("/")];
-      const glob = asBytes(line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined));
+      const negated = line[0] === "!";
+      const foldersOnly = line.endsWith("/");
+      const glob = line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined);
       const anchored = glob.includes("/");
-      return [{ line, negated, foldersOnly, anchored, regex: toRegex(glob.replace(/^\//, ""), anchored) }];
+      return [{ line, negated, foldersOnly, anchored, regex: toRegex(glob.replace(/^\//, ""), anchored, ignoreCase) }];
     })
     .reverse();
 }

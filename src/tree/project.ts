@@ -1,9 +1,9 @@
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
-import { realPathOfNearest } from "./real-path.ts";
-import { findRoot, isInside, isReservedName, relativePath, stateFolder } from "./root.ts";
+import { findRoot, isInside, isReservedName, relativePath } from "./root.ts";
 import { loadSettings, type Settings } from "./settings.ts";
+import { stateFolder, storesFolder } from "./state-folder.ts";
 
 /** The tree that a command works on. All its paths are absolute and real. */
 export interface Project {
@@ -20,12 +20,7 @@ export function openProject(folder: string): Project {
     throw new TxError("USAGE", `${folder} is not a folder`, "Name a folder of the project.");
   const cwd = disk.realpathSync(path.resolve(folder));
   const root = findRoot(cwd);
-  return { root, cwd, state: realPathOfNearest(stateFolder()), settings: loadSettings(root) };
-}
-
-/** The stores' own folder below the state folder, which may hold other things, or even the project. */
-export function storesFolder(project: Project): string {
-  return path.join(project.state, "stores");
+  return { root, cwd, state: stateFolder(), settings: loadSettings(root) };
 }
 
 /** Refuses a write to the resolved path `file` unless it is below the root, and outside every .git and the store. */
@@ -39,7 +34,7 @@ export function assertWritable(project: Project, file: string): void {
     );
   }
   const relative = relativePath(root, file);
-  if (relative.split("/").some(isReservedName) || isInside(storesFolder(project), file)) {
+  if (relative.split("/").some(isReservedName) || isInside(storesFolder(project.state), file)) {
     throw new TxError(
       "OUTSIDE_ROOT",
       `${relative} belongs to git or to txedit's store, which txedit never changes`,

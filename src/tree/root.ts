@@ -1,23 +1,35 @@
 import os from "node:os";
 import path from "node:path";
 import { disk } from "../base/disk.ts";
+import { isRepository } from "./git-folder.ts";
+import { hasSharedStore } from "./state-folder.ts";
 
 export const LOCAL_STORE_FOLDER = ".txedit";
 export const SETTINGS_FILE = "txedit.json";
-const ROOT_MARKERS = [LOCAL_STORE_FOLDER, SETTINGS_FILE, ".git"];
 
 export function realHome(): string {
   const home = os.homedir();
   return disk.existsSync(home) ? disk.realpathSync(home) : home;
 }
 
-/** The nearest folder upward with a marker, else `start`, which is a real path. The home folder and / are never discovered. */
-export function findRoot(start: string): string {
+/** `start` and the folders above it, nearest first, short of the home folder and /. */
+export function foldersUpFrom(start: string): string[] {
   const home = realHome();
-  for (let folder = start; folder !== path.dirname(folder) && folder !== home; folder = path.dirname(folder)) {
-    if (ROOT_MARKERS.some((marker) => disk.existsSync(path.join(folder, marker)))) return folder;
-  }
-  return start;
+  const folders: string[] = [];
+  for (let folder = start; folder !== path.dirname(folder) && folder !== home; folder = path.dirname(folder))
+    folders.push(folder);
+  return folders;
+}
+
+/** The nearest folder upward with a marker, else `start`, which is a real path. */
+export function findRoot(start: string): string {
+  const isRoot = (folder: string): boolean => {
+    const holds = (name: string): boolean => disk.existsSync(path.join(folder, name));
+    if (holds(LOCAL_STORE_FOLDER) || holds(SETTINGS_FILE)) return true;
+    // An empty .git further up may be anyone's, so it counts only where there is a history to keep.
+    return holds(".git") && (folder === start || isRepository(folder) || hasSharedStore(folder));
+  };
+  return foldersUpFrom(start).find(isRoot) ?? start;
 }
 
 export function isInside(folder: string, file: string): boolean {
@@ -43,18 +55,4 @@ export function isReservedName(name: string): boolean {
   if (name[0] !== ".") return false;
   const lower = name.toLowerCase();
   return lower === ".git" || lower === LOCAL_STORE_FOLDER;
-}
-
-/** Where stores live: $TXEDIT_HOME, or the platform's state folder. */
-export function stateFolder(): string {
-  const { TXEDIT_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  if (TXEDIT_HOME) return path.resolve(TXEDIT_HOME);
-  if (XDG_STATE_HOME) return path.join(XDG_STATE_HOME, "txedit");
-  if (process.platform === "win32")
-    return path.join(LOCALAPPDATA ?? path.join(os.homedir(), "AppData", "Local"), "txedit");
-  return path.join(
-    os.homedir(),
-    ...(process.platform === "darwin" ? ["Library", "Application Support"] : [".local", "state"]),
-    "txedit",
-  );
 }

@@ -3,7 +3,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 
 const { readdirSync, existsSync, statSync } = fs;
-const root = process.cwd();
+const root = process.env.IGNORE_CASE_BELOW ?? process.cwd();
 
 function spelled(file) {
   if (typeof file !== "string" || !file.startsWith(root + path.sep)) return file;
@@ -28,3 +28,19 @@ for (const name of [
   const original = fs[name];
   fs[name] = (...args) => original(...args.map(spelled));
 }
+
+// As on those systems, only the native call answers in the disk's own spelling.
+const { realpathSync } = fs;
+fs.realpathSync = (file, ...rest) => {
+  const real = realpathSync(spelled(file), ...rest);
+  return typeof file === "string" && String(real).toLowerCase() === file.toLowerCase() ? file : real;
+};
+fs.realpathSync.native = (file, ...rest) => realpathSync.native(spelled(file), ...rest);
+
+// Windows also gives the current folder back as it was typed.
+const { chdir } = process;
+process.chdir = (folder) => {
+  const typed = path.resolve(folder);
+  chdir(spelled(typed));
+  process.cwd = () => typed;
+};

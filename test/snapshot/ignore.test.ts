@@ -123,6 +123,30 @@ test("the user's own exclude file counts, and so do the rules above a root insid
   expect(expectAsGit(path.join(top, "packages/app"))).toEqual(["a.log", "a.swp", "out", "out/x"]);
 });
 
+test("core.ignoreCase folds ASCII letters, in the repository that sets it", () => {
+  const names = ["A.LOG", "Build/x", "d/B.Log", "d/KEEP.log", "É", "é", "Q1", "ヽ", "inner/A.TMP"];
+  const root = repository({
+    ...Object.fromEntries(names.map((name) => [name, ""])),
+    ".gitignore": "*.log\n/build/\né\n[p-r]1\n",
+    "d/.gitignore": "!keep.LOG\n",
+    "inner/.gitignore": "*.tmp\n",
+  });
+  const signature = () => rulesOnDisk(openProject(root)).enter("", () => true).signature;
+  const exact = signature();
+  expect(expectAsGit(root)).toEqual(["d/KEEP.log", "é"]);
+  execFileSync("git", ["config", "core.ignoreCase", "true"], { cwd: root });
+  expect(expectAsGit(root)).toEqual(["A.LOG", "Build", "Build/x", "Q1", "d/B.Log", "inner/A.TMP", "é"]);
+  expect(signature()).not.toBe(exact);
+  execFileSync("git", ["init", "-q", "inner"], { cwd: root });
+  expect(verdicts(root).ignored).not.toContain("inner/A.TMP");
+});
+
+test("a root inside a repository takes its core.ignoreCase, and looks past an empty .git", () => {
+  const top = repository({ "a/.git": { folder: true }, "a/b/txedit.json": "{}", "a/b/.gitignore": "x", "a/b/X": "" });
+  execFileSync("git", ["config", "core.ignoreCase", "true"], { cwd: top });
+  expect(expectAsGit(path.join(top, "a/b"))).toEqual(["X"]);
+});
+
 test(".txeditignore wins over .gitignore", () => {
   const root = makeTree({
     ".gitignore": "*.log\n",

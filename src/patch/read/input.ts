@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { TxError } from "../../base/error.ts";
 import { BOM, decode, isUtf16 } from "../../text/encoding.ts";
 import { indentationOf, isBlank } from "../../text/likeness.ts";
-import { textOf } from "../bytes.ts";
+import { textOf } from "../../text/raw-bytes.ts";
 import { badPatch, type PatchFormat } from "../model.ts";
 import { COMMIT_LINE } from "./hunk.ts";
 import { DRY_RUN_LINE, FENCE, formatOpenedAt } from "./markers.ts";

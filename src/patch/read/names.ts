@@ -1,5 +1,5 @@
 import { TxError } from "../../base/error.ts";
-import { bytesOf, textOf } from "../bytes.ts";
+import { bytesOf, textOf } from "../../text/raw-bytes.ts";
 import { badPatch, quoted, type Section, type Surroundings } from "../model.ts";
 
 type Target = Pick<Section, "action" | "from" | "to">;

@@ -12,7 +12,7 @@ import { losses, movedIn } from "../../snapshot/uncaptured.ts";
 import { enclosingTurn } from "../../store/open-turns.ts";
 import type { Store } from "../../store/store.ts";
 import { isIgnored, Trees } from "../../store/trees.ts";
-import { storesFolder } from "../../tree/project.ts";
+import { storesFolder } from "../../tree/state-folder.ts";
 import { realPathOfNearest } from "../../tree/real-path.ts";
 import { isInside, isReservedName } from "../../tree/root.ts";
 import { appendSnapshot, capture, currentSnapshot, unknownNotes } from "../history/capture.ts";
@@ -169,7 +169,7 @@ export async function restoreTo(
 ): Promise<RestoreToResult> {
   const { project } = workspace;
   const folder = realPathOfNearest(path.resolve(project.cwd, dir));
-  if (folder.split(path.sep).some(isReservedName) || isInside(storesFolder(project), folder)) {
+  if (folder.split(path.sep).some(isReservedName) || isInside(storesFolder(project.state), folder)) {
     throw new TxError(
       "OUTSIDE_ROOT",
       `${printable(dir)} belongs to git or to txedit's store, which txedit never changes`,

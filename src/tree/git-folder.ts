@@ -1,0 +1,34 @@
+import path from "node:path";
+import { disk, readOptionalText } from "../base/disk.ts";
+import { errorCode } from "../base/error.ts";
+
+export interface GitFolders {
+  /** Holds HEAD, and what else belongs to one worktree. */
+  readonly git: string;
+  /** Holds what all worktrees share: refs, config and info/exclude. */
+  readonly common: string;
+}
+
+/** As in git, a file of rules or settings that cannot be read says nothing. */
+export function readIfAllowed(file: string): string | undefined {
+  try {
+    return readOptionalText(file);
+  } catch (error) {
+    if (["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** Where the repository, linked worktree or submodule at `top` keeps its files. They need not exist. */
+export function gitFoldersOf(top: string): GitFolders {
+  const pointer = /^gitdir: (.*)/.exec(readIfAllowed(path.join(top, ".git")) ?? "")?.[1];
+  const git = path.resolve(top, pointer ?? ".git");
+  return { git, common: path.resolve(git, readIfAllowed(path.join(git, "commondir"))?.trim() ?? ".") };
+}
+
+/** False for an empty .git, such as sandboxes put in the temporary folder. */
+export function isRepository(top: string): boolean {
+  const marker = path.join(top, ".git");
+  if (!disk.existsSync(marker)) return false;
+  return disk.existsSync(path.join(marker, "HEAD")) || gitFoldersOf(top).git !== marker;
+}
