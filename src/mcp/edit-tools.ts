@@ -4,6 +4,7 @@ import { resultText } from "../present/results.ts";
 import { apply, redo, undo } from "../workspace/land/apply.ts";
 import { patch } from "../workspace/edit/edit.ts";
 import { entryOf } from "../workspace/history/inspect.ts";
+import { holderOf } from "../workspace/history/moved-root.ts";
 import { restore } from "../workspace/land/restore.ts";
 import type { EditResult } from "../workspace/result.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -31,7 +32,7 @@ function answer(result: EditResult, withDiff = false): Answer {
 }
 
 export async function isCheckpoint(workspace: Workspace, id: string | undefined): Promise<boolean> {
-  return id !== undefined && (await entryOf(workspace, id)).kind === "snapshot";
+  return id !== undefined && (await entryOf(holderOf(workspace, id), id)).kind === "snapshot";
 }
 
 export const EDIT_TOOLS: Record<string, Tool> = {

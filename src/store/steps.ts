@@ -120,15 +120,20 @@ export class Steps {
     return this.#select("WHERE id = ?", id)[0];
   }
 
-  /** The step that an id, an undo id or a unique prefix of either names. */
-  resolve(prefix: string): StepReference {
+  /** The steps whose id or undo id begins with `prefix`, each with that id. */
+  matching(prefix: string): { step: Step; id: string }[] {
     const wanted = String(prefix).toLowerCase();
     const candidates = /^[0-9a-f]{1,8}$/.test(wanted)
       ? this.#select("WHERE id GLOB ? OR undo_id GLOB ?", `${wanted}*`, `${wanted}*`)
       : [];
-    const found = candidates.flatMap((step) =>
+    return candidates.flatMap((step) =>
       [step.id, step.undoId].filter((id) => id?.startsWith(wanted)).map((id) => ({ step, id: id! })),
     );
+  }
+
+  /** The step that an id, an undo id or a unique prefix of either names. */
+  resolve(prefix: string): StepReference {
+    const found = this.matching(prefix);
     if (found.length === 1) return { step: found[0]!.step, inverse: found[0]!.id !== found[0]!.step.id };
     if (found.length > 1)
       throw new TxError(

@@ -17,7 +17,8 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly io: LandingIo;
   readonly #onWait: WorkspaceOptions["onWait"];
-  readonly #notes: string[] = [];
+  readonly #others = new Map<string, Workspace>();
+  #notes: string[] = [];
   #project: Project;
   #store: Store | undefined;
 
@@ -38,6 +39,15 @@ export class Workspace {
     if (this.#store && this.#store.folder !== local && disk.existsSync(local)) this.#store = undefined;
     if (this.#store && !disk.existsSync(this.#store.database.file)) this.#store = undefined;
     return (this.#store ??= new Store(prepareFolder(this.#project, (text) => this.note(text))));
+  }
+
+  /** The same folder under another root, with this one's settings and notes. It closes with this one. */
+  withRoot(root: string): Workspace {
+    const other = this.#others.get(root) ?? new Workspace(this.#project.cwd, { onWait: this.#onWait, io: this.io });
+    other.#project = { ...this.#project, root };
+    other.#notes = this.#notes;
+    this.#others.set(root, other);
+    return other;
   }
 
   /** Something that happened on the side, such as a recovery. It goes out with the next result. */
@@ -75,6 +85,7 @@ export class Workspace {
   }
 
   close(): void {
+    for (const other of this.#others.values()) other.close();
     this.#store?.close();
     this.#store = undefined;
   }

@@ -3,6 +3,7 @@ import { TxError } from "../../base/error.ts";
 import { byteSize, printable, printableLines } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
 import { entryOf, type LogEntry, patchOf, show } from "../../workspace/history/inspect.ts";
+import { holderOf } from "../../workspace/history/moved-root.ts";
 import type { EditResult } from "../../workspace/result.ts";
 import { diffForOutput, styled } from "../colour.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
@@ -70,15 +71,12 @@ export const showCommand: Command = {
   },
   examples: ["txedit show 3fa9c21e", "txedit show 3fa9c21e --patch | git apply", "txedit show 3fa9c21e src/app.ts"],
   async run(invocation) {
-    const {
-      workspace,
-      flags,
-      json,
-      positionals: [id, path],
-    } = invocation;
+    const { flags, json } = invocation;
+    const [id, path] = invocation.positionals;
     if (path !== undefined) return showFile(invocation, id!, path);
+    const workspace = holderOf(invocation.workspace, id!);
     const named = await entryOf(workspace, id!);
-    if (named.kind === "snapshot" || flags.has("files")) return showFiles(invocation, named, id!);
+    if (named.kind === "snapshot" || flags.has("files")) return showFiles({ ...invocation, workspace }, named, id!);
     const result = await show(workspace, id!, flags.viewOptions);
     const patch =
       flags.has("patch") || flags.has("output") ? await patchOf(workspace, id!, flags.viewOptions) : undefined;

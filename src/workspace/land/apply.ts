@@ -16,6 +16,7 @@ import { enclosingTurn } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { selectPaths, selectChanges, isPartial, type Selection } from "../selection.ts";
+import { holderOf, standingRootMove } from "../history/moved-root.ts";
 import { land } from "./landing.ts";
 import type { Landing } from "./pending.ts";
 import type { ApplyOptions } from "../options.ts";
@@ -120,7 +121,8 @@ export function backward(store: Store, step: Step, whatStands: boolean): Landing
 }
 
 /** Lands a plan, or an undo id. */
-export function apply(workspace: Workspace, id: string, options: ApplyOptions = {}): Promise<EditResult> {
+export async function apply(current: Workspace, id: string, options: ApplyOptions = {}): Promise<EditResult> {
+  const workspace = holderOf(current, id);
   return land(
     workspace,
     (store) => {
@@ -173,12 +175,14 @@ async function newest(workspace: Workspace, store: Store, options: ApplyOptions)
 }
 
 /** Takes back a landing or a turn: the one named, or the newest outermost one that still stands. */
-export function undo(workspace: Workspace, id?: string, options: ApplyOptions = {}): Promise<EditResult> {
+export async function undo(current: Workspace, given?: string, options: ApplyOptions = {}): Promise<EditResult> {
+  const id = given ?? standingRootMove(current, options);
+  const workspace = id === undefined ? current : holderOf(current, id);
   return land(
     workspace,
     async (store) => {
       const step = id === undefined ? await newest(workspace, store, options) : named(workspace, store, id, options);
-      return selected(workspace, backward(store, step, id === undefined), options);
+      return selected(workspace, backward(store, step, given === undefined), options);
     },
     options,
   );
