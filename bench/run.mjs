@@ -1,4 +1,4 @@
-// Times txedit and its peers as whole processes, checks their results, and prints a Markdown table. See docs/performance.md.
+// Times txedit and its peers as whole processes, checks their results, and prints a Markdown table. See README.md.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

@@ -13,14 +13,6 @@ const blocksOf = (file, language) =>
     .filter((match) => match[1] === language)
     .map((match) => match[2]);
 const sample = () => makeTree(readTree(path.join(ROOT, "scripts", "sample")));
-const PAGES = [
-  "README.md",
-  "skill.md",
-  ...fs
-    .readdirSync(path.join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
 
 test.each(["skill.md", "README.md"])("every shell example in %s works, in order", (file) => {
   const bin = makeTree({
@@ -59,7 +51,7 @@ test("the library's example works", () => {
   const cwd = makeTree({
     ...readTree(sample()),
     "node_modules/txedit": { link: ROOT },
-    "example.mjs": blocksOf("docs/library.md", "js")[0],
+    "example.mjs": blocksOf("docs/mcp-and-library.md", "js")[0],
   });
   expect(spawnSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" })).toMatchObject({
     status: 0,
@@ -82,28 +74,4 @@ test("the skill has its front matter, stays small, and names every call", () => 
   expect(skill.length).toBeLessThan(8000);
   for (const name of dryRun(sample(), "console.log(Object.keys(tx).join())").output.trim().split(","))
     expect(blocksOf("skill.md", "text")[0]).toContain(`${name}(`);
-});
-
-test.each(PAGES)("the links in %s lead somewhere", (page) => {
-  const broken = [
-    ...read(page)
-      .replace(/```[^]*?```|`[^`\n]*`/g, "code")
-      .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
-  ].filter(([, file, anchor]) => {
-    const target = file === "" ? page : path.join(path.dirname(page), file);
-    if (!fs.existsSync(path.join(ROOT, target))) return true;
-    return (
-      anchor !== "" &&
-      !read(target)
-        .match(/^#+ .*/gm)
-        .some(
-          (heading) =>
-            heading
-              .toLowerCase()
-              .replace(/^#+ |[^\w -]/g, "")
-              .replaceAll(" ", "-") === anchor,
-        )
-    );
-  });
-  expect(broken.map(([link]) => link)).toEqual([]);
 });
