@@ -1,3 +1,4 @@
+import { groupBy } from "./collections.ts";
 import type { Problem } from "./error.ts";
 import { printable, shortList } from "./wording.ts";
 
@@ -82,11 +83,7 @@ function noteOn(group: readonly Finding[]): string {
 
 /** All but the problems, in words. */
 export function notesOf(findings: readonly Finding[]): string[] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings.filter(({ code }) => TOLD_AS[code] !== "problem")) {
-    const key = `${finding.code} ${finding.message}`;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(finding);
-  }
+  const told = findings.filter(({ code }) => TOLD_AS[code] !== "problem");
+  const groups = groupBy(told, ({ code, message }) => `${code} ${message}`);
   return [...groups.values()].map(noteOn);
 }

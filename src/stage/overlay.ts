@@ -1,7 +1,7 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { byteSize } from "../base/wording.ts";
-import { type Changeset, toChangeset } from "../change/changeset.ts";
+import { type Changeset, comparePaths, toChangeset } from "../change/changeset.ts";
 import { ABSENT, defaultMode, type Entry, type EntryKind, isLeaf } from "../change/entry.ts";
 import { foldName } from "../tree/disk-entry.ts";
 import { assertWritable, type Project } from "../tree/project.ts";
@@ -15,7 +15,7 @@ const MAX_NAME_BYTES = 255;
 /** A new folder inherits this bit, by which a shared tree keeps its group. */
 const SET_GROUP_ID = 0o2000;
 const SEPARATORS = path.sep === "/" ? "/" : /[\\/]/;
-/** The origin of a file made where another was moved away or removed: moving it on is not a move of that other file. */
+/** The origin of a file made where another was moved away or removed: moving it on does not move that other file. */
 const NEW_FILE = "";
 
 /** Where a path leads. `obstacle` is the errno that the system would give on the way there. */
@@ -25,10 +25,10 @@ export interface Location {
   readonly entry: Entry;
   readonly obstacle?: "ENOENT" | "ENOTDIR" | "ELOOP";
   /** The way led through a staged folder or link, so the system would not find the same place. */
-  readonly viaStaged?: true;
+  readonly viaStaged?: boolean;
 }
 
-/** What an open descriptor holds on to. It follows moves, and outlives its last name, when `file` becomes undefined. */
+/** What an open descriptor holds on to. It follows moves; when its last name goes, `file` becomes undefined. */
 export interface Held {
   file: string | undefined;
   entry: Entry;
@@ -36,6 +36,17 @@ export interface Held {
 
 function weightOf(entry: Entry): number {
   return entry.kind === "file" ? entry.content.weight : 0;
+}
+
+/** What a staged entry counts towards the limits. */
+function costOf(before: Entry, staged: Entry | undefined): { files: number; bytes: number } {
+  if (!staged || !(isLeaf(before) || isLeaf(staged))) return { files: 0, bytes: 0 };
+  return { files: 1, bytes: Math.max(weightOf(before), weightOf(staged)) };
+}
+
+/** The names below a path's root, last first, so that `pop` walks them. */
+function namesToWalk(file: string): string[] {
+  return file.slice(path.parse(file).root.length).split(SEPARATORS).filter(Boolean).reverse();
 }
 
 /** Staged entries over a tree view. Every `file` and `folder` here is a path that `locate` gave. */
@@ -47,10 +58,9 @@ export class Overlay {
   /** Destination to the path on disk that it came from, or to NEW_FILE. */
   readonly #origins = new Map<string, string>();
   readonly #held = new Map<string, Held>();
-  /** Held files that lost their name, by origin: a scope's move arrives as a removal and then a put with that origin. */
+  /** Held files that lost their name, by origin: a scope's move arrives as a removal, then a put with that origin. */
   readonly #orphans = new Map<string, Held>();
-  #bytes = 0;
-  #files = 0;
+  #cost = { files: 0, bytes: 0 };
   #revision = 0;
   #dotfileRevision = 0;
   #undo: (() => void)[] | undefined;
@@ -82,28 +92,25 @@ export class Overlay {
   /** Follows an absolute path as the system would, through staged symlinks too. `follow` is about its last name. */
   locate(absolute: string, follow = true): Location {
     let file = path.parse(absolute).root;
-    const pending = absolute.slice(file.length).split(SEPARATORS).filter(Boolean).reverse();
+    const pending = namesToWalk(absolute);
     let entry = this.entry(file);
     let obstacle: Location["obstacle"];
     let viaStaged = false;
     for (let hops = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
       if (entry.kind !== "directory") obstacle ??= entry.kind === "absent" ? "ENOENT" : "ENOTDIR";
       const folder = file;
-      file =
-        name === "." ? folder : name === ".." ? path.dirname(folder) : childPath(folder, this.#spelling(folder, name));
+      if (name === "..") file = path.dirname(folder);
+      else if (name !== ".") file = childPath(folder, this.#spelling(folder, name));
       const staged = this.#staged.get(file);
       entry = staged ?? this.base.entry(file);
       viaStaged ||= staged !== undefined && (pending.length > 0 || entry.kind === "symlink");
       if (entry.kind !== "symlink" || (pending.length === 0 && !follow)) continue;
-      if (++hops > MAX_LINK_HOPS) return { file, entry: ABSENT, obstacle: "ELOOP", ...(viaStaged && { viaStaged }) };
-      const start = path.parse(entry.target).root;
-      pending.push(...entry.target.slice(start.length).split(SEPARATORS).filter(Boolean).reverse());
-      file = start || folder;
+      if (++hops > MAX_LINK_HOPS) return { file, entry: ABSENT, obstacle: "ELOOP", viaStaged };
+      pending.push(...namesToWalk(entry.target));
+      file = path.parse(entry.target).root || folder;
       entry = this.entry(file);
     }
-    return obstacle || viaStaged
-      ? { file, entry, ...(obstacle && { obstacle }), ...(viaStaged && { viaStaged }) }
-      : { file, entry };
+    return { file, entry, obstacle, viaStaged };
   }
 
   /** Names and kinds, sorted by name. */
@@ -114,7 +121,7 @@ export class Overlay {
       if (kind === "absent") names.delete(name);
       else names.set(name, kind);
     }
-    return new Map([...names].sort(([a], [b]) => (a < b ? -1 : 1)));
+    return new Map([...names].sort(([a], [b]) => comparePaths(a, b)));
   }
 
   /** `file` and all below it, each folder before its contents. */
@@ -134,7 +141,7 @@ export class Overlay {
     return this.#held.get(file)!;
   }
 
-  /** Changes what is held. Its content must not depend on the disk, since it is not worked out until someone reads it. */
+  /** Changes what is held. Its content is not worked out until someone reads it, so it must not depend on the disk. */
   revise(held: Held, entry: Entry): void {
     if (held.file === undefined) held.entry = entry;
     else this.#stage(held.file, entry, undefined, false);
@@ -144,15 +151,15 @@ export class Overlay {
     const before = this.#assertReplaceable(file);
     const previous = this.#staged.get(file);
     const previousOrigin = this.#origins.get(file) ?? file;
-    const cost = (staged: Entry | undefined): [number, number] =>
-      staged && (isLeaf(before) || isLeaf(staged)) ? [1, Math.max(weightOf(before), weightOf(staged))] : [0, 0];
-    const [[oldFiles, oldBytes], [newFiles, newBytes]] = [cost(previous), cost(entry)];
-    this.#assertWithinLimits(this.#files + newFiles - oldFiles, this.#bytes + newBytes - oldBytes);
+    const oldCost = costOf(before, previous);
+    const newCost = costOf(before, entry);
+    const files = this.#cost.files + newCost.files - oldCost.files;
+    const bytes = this.#cost.bytes + newCost.bytes - oldCost.bytes;
+    this.#assertWithinLimits(files, bytes);
     if (before.kind === "file") before.content.pin();
     if (pins && entry.kind === "file") entry.content.pin();
     this.#undo?.push(this.#restorer(file));
-    this.#files += newFiles - oldFiles;
-    this.#bytes += newBytes - oldBytes;
+    this.#cost = { files, bytes };
     this.#revision++;
     if (entry.kind !== "file" || path.basename(file).startsWith(".")) this.#dotfileRevision++;
     this.#staged.set(file, entry);
@@ -168,9 +175,10 @@ export class Overlay {
     const held = this.#held.get(file);
     if (held) this.#repoint(held, held.entry.kind === entry.kind ? file : undefined);
     if (held && held.file === undefined && previousOrigin !== NEW_FILE) this.#orphans.set(previousOrigin, held);
-    const moved = origin === undefined ? undefined : this.#orphans.get(origin);
-    if (moved && this.#orphans.delete(origin!) && moved.file === undefined && !this.#held.has(file))
-      this.#repoint(moved, file);
+    if (origin === undefined) return;
+    const moved = this.#orphans.get(origin);
+    this.#orphans.delete(origin);
+    if (moved && moved.file === undefined && !this.#held.has(file)) this.#repoint(moved, file);
   }
 
   #repoint(held: Held, file: string | undefined): void {
@@ -190,10 +198,8 @@ export class Overlay {
     if (this.entry(folder).kind !== "absent") return;
     this.makeParents(folder);
     const above = this.entry(path.dirname(folder));
-    this.put(folder, {
-      kind: "directory",
-      mode: defaultMode("directory") | (above.kind === "directory" ? above.mode & SET_GROUP_ID : 0),
-    });
+    const inherited = above.kind === "directory" ? above.mode & SET_GROUP_ID : 0;
+    this.put(folder, { kind: "directory", mode: defaultMode("directory") | inherited });
   }
 
   removeTree(file: string): void {
@@ -239,23 +245,20 @@ export class Overlay {
 
   changeset(): Changeset {
     const relative = (file: string): string => relativePath(this.project.root, file);
-    return toChangeset(
-      Array.from(this.#staged, ([file, after]) => {
-        const origin = this.#origins.get(file);
-        return {
-          path: relative(file),
-          before: this.base.entry(file),
-          after,
-          from: origin === undefined || origin === NEW_FILE ? undefined : relative(origin),
-        };
-      }),
-    );
+    const changes = Array.from(this.#staged, ([file, after]) => {
+      const origin = this.#origins.get(file) ?? NEW_FILE;
+      const from = origin === NEW_FILE ? undefined : relative(origin);
+      return { path: relative(file), before: this.base.entry(file), after, from };
+    });
+    return toChangeset(changes);
   }
 
   #restorer(file: string): () => void {
-    const [entry, origin, files, bytes] = [this.#staged.get(file), this.#origins.get(file), this.#files, this.#bytes];
+    const entry = this.#staged.get(file);
+    const origin = this.#origins.get(file);
+    const cost = this.#cost;
     return () => {
-      [this.#files, this.#bytes] = [files, bytes];
+      this.#cost = cost;
       this.#revision++;
       this.#dotfileRevision++;
       if (origin === undefined) this.#origins.delete(file);
@@ -290,28 +293,18 @@ export class Overlay {
 
   #assertWithinLimits(files: number, bytes: number): void {
     const { stagedFiles, stagedBytes } = this.project.settings.limits;
+    const hint = (limit: string): string =>
+      `Split the work into several runs, or raise limits.${limit} in txedit.json.`;
     if (files > stagedFiles)
-      throw new TxError(
-        "LIMIT",
-        `more than ${stagedFiles} files are staged`,
-        "Split the work into several runs, or raise limits.stagedFiles in txedit.json.",
-      );
+      throw new TxError("LIMIT", `more than ${stagedFiles} files are staged`, hint("stagedFiles"));
     if (bytes > stagedBytes)
-      throw new TxError(
-        "LIMIT",
-        `more than ${byteSize(stagedBytes)} is staged`,
-        "Split the work into several runs, or raise limits.stagedBytes in txedit.json.",
-      );
+      throw new TxError("LIMIT", `more than ${byteSize(stagedBytes)} is staged`, hint("stagedBytes"));
   }
 
   /** Where case is ignored, every spelling of a name must reach the one entry. */
   #spelling(folder: string, name: string): string {
-    if (
-      !this.base.ignoresCase ||
-      !isInside(this.project.root, folder) ||
-      this.entry(childPath(folder, name)).kind !== "absent"
-    )
-      return name;
+    const caseIsIgnored = this.base.ignoresCase && isInside(this.project.root, folder);
+    if (!caseIsIgnored || this.entry(childPath(folder, name)).kind !== "absent") return name;
     return [...this.list(folder).keys()].find((other) => foldName(other) === foldName(name)) ?? name;
   }
 }

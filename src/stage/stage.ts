@@ -14,7 +14,7 @@ import {
   isUnicode,
   UTF8,
 } from "../text/encoding.ts";
-import { type LineEnding, uniformEnding, withEndings } from "../text/lines.ts";
+import { ENDING_NAMES, type LineEnding, uniformEnding, withEndings } from "../text/lines.ts";
 import { applySplices, type Splice } from "../text/splice.ts";
 import { type Files, isGlob } from "../tree/glob.ts";
 import type { Project } from "../tree/project.ts";
@@ -60,7 +60,7 @@ const ENDINGS: Record<string, LineEnding> = {
   "\r": "\r",
 };
 
-/** One scope's view of the project, in the user's terms: paths relative to the current folder, text, and teaching errors. */
+/** One scope's view of the project, in a script's terms: relative paths, text, and errors that name the next step. */
 export class Stage {
   readonly run: Run;
   readonly overlay: Overlay;
@@ -84,7 +84,7 @@ export class Stage {
     this.run.notes.add(text);
   }
 
-  /** Work to do when this scope's body has ended well, such as staging a ts-morph project. It may be run more than once. */
+  /** Work for when this scope's body has ended well, such as staging a ts-morph project. It may run more than once. */
   atEnd(finisher: () => void | Promise<void>): void {
     this.#finishers.push(finisher);
   }
@@ -105,11 +105,8 @@ export class Stage {
 
   locate(input: string, follow = true): Location {
     if (typeof input !== "string" || input === "" || input.includes("\0") || !input.isWellFormed()) {
-      throw new TxError(
-        "SCRIPT",
-        `${typeof input === "string" ? JSON.stringify(input) : String(input)} is not a path`,
-        'Give the path as a string, such as "src/app.ts".',
-      );
+      const given = typeof input === "string" ? JSON.stringify(input) : String(input);
+      throw new TxError("SCRIPT", `${given} is not a path`, 'Give the path as a string, such as "src/app.ts".');
     }
     // Not path.resolve: it would fold "link/.." without following the link.
     return this.overlay.locate(path.isAbsolute(input) ? input : this.run.cwd() + path.sep + input, follow);
@@ -127,19 +124,14 @@ export class Stage {
     const location = this.locate(input, follow);
     if (location.obstacle === "ELOOP")
       throw new TxError("IO", `${input} leads into a loop of symlinks`, "Remove one of the links first.");
-    for (
-      let above = path.dirname(location.file);
-      this.overlay.entry(above).kind !== "directory";
-      above = path.dirname(above)
-    ) {
-      if (this.overlay.entry(above).kind !== "absent")
-        throw new TxError(
-          "EXISTS",
-          `${this.shown(above)} is a file, so it cannot hold ${this.shown(location.file)}`,
-          "Remove or move that file first, or choose another path.",
-        );
-    }
-    return location;
+    let above = path.dirname(location.file);
+    while (this.overlay.entry(above).kind === "absent") above = path.dirname(above);
+    if (this.overlay.entry(above).kind === "directory") return location;
+    throw new TxError(
+      "EXISTS",
+      `${this.shown(above)} is a file, so it cannot hold ${this.shown(location.file)}`,
+      "Remove or move that file first, or choose another path.",
+    );
   }
 
   exists(input: string): boolean {
@@ -165,11 +157,8 @@ export class Stage {
   splice(opened: TextFile, splices: readonly Splice[]): void {
     const { file, entry, encoding } = opened;
     const text = applySplices(opened.text, splices, opened.path);
-    assertEncodable(
-      encoding.name === "utf8" ? text : splices.map((splice) => splice.text).join(""),
-      encoding,
-      opened.path,
-    );
+    const written = encoding.name === "utf8" ? text : splices.map((splice) => splice.text).join("");
+    assertEncodable(written, encoding, opened.path);
     if (text !== opened.text) this.overlay.put(file, { ...entry, content: contentOf(text, encoding) });
   }
 
@@ -211,7 +200,8 @@ export class Stage {
     const folders = new Map<string, string>();
     for (const found of this.glob(files)) {
       const cut = found.lastIndexOf("/") + 1;
-      const [prefix, name] = [found.slice(0, cut), found.slice(cut)];
+      const prefix = found.slice(0, cut);
+      const name = found.slice(cut);
       if (!folders.has(prefix)) folders.set(prefix, this.locate(prefix || ".").file);
       const folder = folders.get(prefix)!;
       if (!this.overlay.staged.has(childPath(folder, name)) && this.run.base.rulesOut(folder, name, mayMatch)) continue;
@@ -219,8 +209,8 @@ export class Stage {
       if (entry.kind === "unknown") this.note(`skipped, since it is ${entry.reason}: ${printable(this.shown(file))}`);
       if (entry.kind !== "file" || seen.has(file)) continue;
       seen.add(file);
-      if ((entry.content.isDecoded || entry.content.passes(mayMatch)) && !entry.content.isBinary)
-        yield this.#asText(file, entry);
+      const isWanted = entry.content.isDecoded || entry.content.passes(mayMatch);
+      if (isWanted && !entry.content.isBinary) yield this.#asText(file, entry);
     }
   }
 
@@ -231,17 +221,17 @@ export class Stage {
         ? this.#decode(file, entry.content)
         : decodeExactly(entry.content.bytes, encodingNamed(named));
     if (decoded) return { file, path: shown, entry, ...decoded };
-    throw named === undefined
-      ? new TxError(
-          "ENCODING",
-          `${shown} is binary`,
-          "Use tx.readBytes and tx.write with bytes, or name its { encoding }.",
-        )
-      : new TxError(
-          "ENCODING",
-          `${shown} does not survive being read and written as ${named}`,
-          "Name the encoding that it really has, or leave the option out and edit only ASCII text.",
-        );
+    if (named === undefined)
+      throw new TxError(
+        "ENCODING",
+        `${shown} is binary`,
+        "Use tx.readBytes and tx.write with bytes, or name its { encoding }.",
+      );
+    throw new TxError(
+      "ENCODING",
+      `${shown} does not survive being read and written as ${named}`,
+      "Name the encoding that it really has, or leave the option out and edit only ASCII text.",
+    );
   }
 
   /** A BOM or valid non-ASCII UTF-8 speaks for itself; otherwise the project's declared encoding decides. */
@@ -251,42 +241,42 @@ export class Stage {
     const declared = speaksForItself ? undefined : conventionsFor(this.overlay, file).encoding;
     if (!declared || declared.name === "utf8" || (found && isUnicode(declared))) return found;
     if (found?.encoding.name === "utf8" && /[^\0-\x7f]/.test(found.text)) return found;
-    return (found || isUnicode(declared) ? decodeExactly(content.bytes, declared) : undefined) ?? found;
+    if (!found && !isUnicode(declared)) return undefined;
+    return decodeExactly(content.bytes, declared) ?? found;
   }
 
   #encodeWhole(file: string, old: FileEntry | undefined, given: string, options: WriteOptions): Content {
     const shown = this.shown(file);
     const existing = old && old.content.weight > 0 ? this.#decode(file, old.content) : undefined;
     const declared = existing ? {} : conventionsFor(this.overlay, file);
-    let encoding =
-      options.encoding === undefined
-        ? (existing?.encoding ?? declared.encoding ?? UTF8)
-        : encodingNamed(options.encoding);
-    if (options.encoding === undefined && encoding.name === "utf8" && holdsRawBytes(given))
-      encoding = { name: "unknown", bom: encoding.bom };
-    if (options.eol !== undefined && options.eol !== "keep" && !Object.hasOwn(ENDINGS, options.eol)) {
-      throw new TxError("SCRIPT", `eol cannot be ${JSON.stringify(options.eol)}`, 'Use "lf", "crlf", "cr" or "keep".');
-    }
-    const inherited = existing ? uniformEnding(existing.text) : declared.eol;
-    const ending = options.eol === undefined ? (inherited === "\n" ? undefined : inherited) : ENDINGS[options.eol];
+    const encoding = encodingFor(given, options.encoding, existing?.encoding ?? declared.encoding ?? UTF8);
+    const ending = endingFor(options.eol, existing ? uniformEnding(existing.text) : declared.eol);
     const text = ending ? withEndings(given, ending) : given;
-    if (text !== given && options.eol === undefined) {
-      this.note(
-        `${shown}: lines end in ${ending === "\r" ? "CR" : "CRLF"}, as ${existing ? "they did before" : "the project declares"}; pass { eol: "lf" } to change that`,
-      );
+    if (ending && text !== given && options.eol === undefined) {
+      const reason = existing ? "they did before" : "the project declares";
+      this.note(`${shown}: lines end in ${ENDING_NAMES[ending]}, as ${reason}; pass { eol: "lf" } to change that`);
     }
     assertEncodable(text, encoding, shown);
     return contentOf(text, encoding);
   }
 }
 
+function encodingFor(text: string, named: string | undefined, inherited: Encoding): Encoding {
+  if (named !== undefined) return encodingNamed(named);
+  return inherited.name === "utf8" && holdsRawBytes(text) ? { name: "unknown", bom: inherited.bom } : inherited;
+}
+
+/** The ending to give every line; undefined leaves the text's own. */
+function endingFor(eol: WriteOptions["eol"], inherited: LineEnding | undefined): LineEnding | undefined {
+  if (eol === undefined) return inherited === "\n" ? undefined : inherited;
+  if (eol === "keep" || Object.hasOwn(ENDINGS, eol)) return ENDINGS[eol];
+  throw new TxError("SCRIPT", `eol cannot be ${JSON.stringify(eol)}`, 'Use "lf", "crlf", "cr" or "keep".');
+}
+
 /** A BOM at the head of the text becomes the file's one BOM. */
 function contentOf(text: string, encoding: Encoding): Content {
-  return Content.ofText(
-    text.startsWith(BOM) && isUnicode(encoding)
-      ? { text: text.slice(1), encoding: { ...encoding, bom: true } }
-      : { text, encoding },
-  );
+  if (!text.startsWith(BOM) || !isUnicode(encoding)) return Content.ofText({ text, encoding });
+  return Content.ofText({ text: text.slice(1), encoding: { ...encoding, bom: true } });
 }
 
 function patternsOf(files: Files): readonly string[] {
