@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { sharedEnds } from "../text/likeness.ts";
 import { countAtMost, splitLines } from "../text/lines.ts";
 
 /** `oldCount` lines from `oldStart` give way to `newCount` lines from `newStart`. Lines count from 0. */
@@ -11,6 +12,13 @@ export interface LineEdit {
 
 /** Myers' diff takes time in the square of the edit distance. Past this a region is split, or shown as wholly replaced. */
 const MAX_EDIT_DISTANCE = 600;
+
+/** Lines that both sides have, and the change that follows them. */
+export interface DiffRun {
+  readonly kept: readonly string[];
+  readonly removed: readonly string[];
+  readonly added: readonly string[];
+}
 
 type Pair = readonly [oldLine: number, newLine: number];
 
@@ -41,7 +49,8 @@ function sharedLines(old: readonly string[], fresh: readonly string[]): [number[
   const firstInOld = new Map<string, number>();
   const firsts = old.map((line, index) => firstInOld.get(line) ?? (firstInOld.set(line, index), index));
   const isShared = new Uint8Array(old.length);
-  const [oldKept, newKept]: [number[], number[]] = [[], []];
+  const oldKept: number[] = [];
+  const newKept: number[] = [];
   fresh.forEach((line, index) => {
     const first = firstInOld.get(line);
     if (first === undefined) return;
@@ -53,17 +62,18 @@ function sharedLines(old: readonly string[], fresh: readonly string[]): [number[
 }
 
 /** The matching lines by Myers' diff, after setting aside lines that only one side has. */
-function myersPairs(old: readonly string[], fresh: readonly string[]): Pair[] | undefined {
+function myersPairs(old: readonly string[], fresh: readonly string[], maxEditLength: number): Pair[] | undefined {
   const [oldKept, newKept] = sharedLines(old, fresh);
   if (oldKept.length === 0) return [];
   const parts = diffArrays(
     oldKept.map((index) => old[index]!),
     newKept.map((index) => fresh[index]!),
-    { maxEditLength: MAX_EDIT_DISTANCE },
+    { maxEditLength },
   );
   if (!parts) return undefined;
   const pairs: Pair[] = [];
-  let [oldAt, newAt] = [0, 0];
+  let oldAt = 0;
+  let newAt = 0;
   for (const { added, removed, count } of parts) {
     if (!added && !removed)
       for (let step = 0; step < count; step++) pairs.push([oldKept[oldAt + step]!, newKept[newAt + step]!]);
@@ -80,44 +90,47 @@ function positionalPairs(old: readonly string[], fresh: readonly string[]): Pair
     : [];
 }
 
-function collect(
-  old: readonly string[],
-  fresh: readonly string[],
-  oldStart: number,
-  newStart: number,
-  edits: LineEdit[],
-  maySplit: boolean,
-): void {
-  const exact = myersPairs(old, fresh);
-  const anchors = exact ?? (maySplit ? uniqueAnchors(old, fresh) : []);
-  const splits = !exact && anchors.length > 0;
-  let [oldAt, newAt] = [0, 0];
-  for (const [oldLine, newLine] of [
-    ...(exact || splits ? anchors : positionalPairs(old, fresh)),
-    [old.length, fresh.length] as const,
-  ]) {
-    if (splits && oldLine > oldAt && newLine > newAt)
-      collect(old.slice(oldAt, oldLine), fresh.slice(newAt, newLine), oldStart + oldAt, newStart + newAt, edits, false);
-    else if (oldLine > oldAt || newLine > newAt)
-      edits.push({
-        oldStart: oldStart + oldAt,
-        oldCount: oldLine - oldAt,
-        newStart: newStart + newAt,
-        newCount: newLine - newAt,
-      });
-    [oldAt, newAt] = [oldLine + 1, newLine + 1];
+/** What is left of a region around its matching lines, which count from the region's start. */
+function editsAround(region: LineEdit, pairs: readonly Pair[]): LineEdit[] {
+  const edits: LineEdit[] = [];
+  let { oldStart, newStart } = region;
+  for (const [oldLine, newLine] of [...pairs, [region.oldCount, region.newCount] as const]) {
+    const oldCount = region.oldStart + oldLine - oldStart;
+    const newCount = region.newStart + newLine - newStart;
+    if (oldCount + newCount > 0) edits.push({ oldStart, oldCount, newStart, newCount });
+    oldStart += oldCount + 1;
+    newStart += newCount + 1;
   }
+  return edits;
 }
 
-export function diffLines(old: readonly string[], fresh: readonly string[]): LineEdit[] {
-  const shorter = Math.min(old.length, fresh.length);
-  let head = 0;
-  while (head < shorter && old[head] === fresh[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && old[old.length - 1 - tail] === fresh[fresh.length - 1 - tail]) tail++;
-  const edits: LineEdit[] = [];
-  collect(old.slice(head, old.length - tail), fresh.slice(head, fresh.length - tail), head, head, edits, true);
-  return edits;
+export function diffLines(
+  old: readonly string[],
+  fresh: readonly string[],
+  maxDistance = MAX_EDIT_DISTANCE,
+): LineEdit[] {
+  const diff = (region: LineEdit, maySplit: boolean): LineEdit[] => {
+    const before = old.slice(region.oldStart, region.oldStart + region.oldCount);
+    const after = fresh.slice(region.newStart, region.newStart + region.newCount);
+    const exact = myersPairs(before, after, maxDistance);
+    const anchors = !exact && maySplit ? uniqueAnchors(before, after) : [];
+    if (anchors.length > 0) return editsAround(region, anchors).flatMap((part) => diff(part, false));
+    return editsAround(region, exact ?? positionalPairs(before, after));
+  };
+  const { head, tail } = sharedEnds(old, fresh);
+  const shared = head + tail;
+  return diff({ oldStart: head, oldCount: old.length - shared, newStart: head, newCount: fresh.length - shared }, true);
+}
+
+/** The same diff with the lines in it. The last run has no change. */
+export function diffRuns(old: readonly string[], fresh: readonly string[], maxDistance?: number): DiffRun[] {
+  let end = 0;
+  const runs = diffLines(old, fresh, maxDistance).map(({ oldStart, oldCount, newStart, newCount }): DiffRun => {
+    const kept = old.slice(end, oldStart);
+    end = oldStart + oldCount;
+    return { kept, removed: old.slice(oldStart, end), added: fresh.slice(newStart, newStart + newCount) };
+  });
+  return [...runs, { kept: old.slice(end), removed: [], added: [] }];
 }
 
 /** Bytes as lines of Latin-1, one character a byte, so that any encoding passes through unchanged. */

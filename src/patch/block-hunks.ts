@@ -1,30 +1,19 @@
-import { diffArrays } from "diff";
-import { isBlank, sharedEnds } from "../text/likeness.ts";
+import { diffRuns } from "../change/line-diff.ts";
+import { isBlank } from "../text/likeness.ts";
 import { findCandidates } from "./place/candidates.ts";
 import type { LineTable } from "./place/line-table.ts";
 import { badPatch, type BlockSplit, type Hunk, type HunkLine } from "./model.ts";
 
-/** Past this many differing lines a block is a rewrite, and looking for shared lines inside it would take quadratic time. */
-const MAX_ALIGNED_CHANGES = 400;
-
 const signed = (sign: HunkLine["sign"], lines: readonly string[]): HunkLine[] => lines.map((text) => ({ sign, text }));
 
 /** The lines that both halves share become context, so that they keep the file's own bytes. */
-function aligned(search: readonly string[], replace: readonly string[]): HunkLine[] {
-  const { head, tail } = sharedEnds(search, replace);
-  const [old, fresh] = [search.slice(head, search.length - tail), replace.slice(head, replace.length - tail)];
-  const parts = diffArrays(old, fresh, { maxEditLength: MAX_ALIGNED_CHANGES });
-  const middle = parts?.flatMap(({ added, removed, value }) => signed(added ? "+" : removed ? "-" : " ", value)) ?? [
-    ...signed("-", old),
-    ...signed("+", fresh),
-  ];
-  return [...signed(" ", search.slice(0, head)), ...middle, ...signed(" ", search.slice(search.length - tail))];
-}
-
 function hunkOf(at: number, { search, replace }: BlockSplit): Hunk {
-  return search.every(isBlank)
-    ? { at, lines: signed("+", replace), atEnd: true }
-    : { at, lines: aligned(search, replace) };
+  if (search.every(isBlank)) return { at, lines: signed("+", replace), atEnd: true };
+  const runs = diffRuns(search, replace);
+  return {
+    at,
+    lines: runs.flatMap((run) => [...signed(" ", run.kept), ...signed("-", run.removed), ...signed("+", run.added)]),
+  };
 }
 
 /**

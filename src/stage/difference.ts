@@ -1,5 +1,5 @@
-import { diffArrays } from "diff";
 import { clip, count, printableLines } from "../base/wording.ts";
+import { diffRuns } from "../change/line-diff.ts";
 import { foldPunctuation, indentationOf, isBlank, likeness, sharedEnds } from "../text/likeness.ts";
 import type { NearestText } from "./nearest-text.ts";
 
@@ -14,7 +14,6 @@ const ROWS_SHOWN = 14;
 const ROW_LENGTH = 200;
 const DIFFERENCES_NAMED = 3;
 const EXCERPT = { margin: 24, length: 100 };
-const MAX_ALIGNED_CHANGES = 200;
 const SAME_LINE_LIKENESS = 0.5;
 const UNSEEN = /[\u00a0\u00ad\u2000-\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff\0-\x1f\x7f-\x9f\udc80-\udcff]/gu;
 const CHARACTER_NAMES: readonly (readonly [RegExp, string])[] = [
@@ -33,21 +32,18 @@ const CHARACTER_NAMES: readonly (readonly [RegExp, string])[] = [
 const hex = (character: string): string => character.charCodeAt(0).toString(16).padStart(4, "0");
 
 function visible(text: string): string {
-  return text
-    .replace(UNSEEN, (character) =>
-      character === "\t" ? "\\t" : character.isWellFormed() ? `\\u${hex(character)}` : `\\x${hex(character).slice(2)}`,
-    )
-    .toWellFormed();
+  const escaped = (character: string): string => {
+    if (character === "\t") return "\\t";
+    return character.isWellFormed() ? `\\u${hex(character)}` : `\\x${hex(character).slice(2)}`;
+  };
+  return text.replace(UNSEEN, escaped).toWellFormed();
 }
 
 function describeIndentation(line: string): string {
   const indentation = indentationOf(line);
   const tabs = indentation.split("\t").length - 1;
-  return (
-    [tabs > 0 && count(tabs, "tab"), indentation.length > tabs && count(indentation.length - tabs, "space")]
-      .filter(Boolean)
-      .join(" and ") || "nothing"
-  );
+  const spaces = indentation.length - tabs;
+  return [tabs && count(tabs, "tab"), spaces && count(spaces, "space")].filter(Boolean).join(" and ") || "nothing";
 }
 
 /** The character that one side has more of, where it is of a kind that is easy to overlook. */
@@ -78,7 +74,10 @@ function causeOf(file: string, wanted: string): string | undefined {
 
 /** The part of a line that the wanted text stands for, where that text may begin or end inside the line. */
 function counterpart(file: string, wanted: string, mayStartInside: boolean, mayEndInside: boolean): string {
-  const [line, part] = [foldPunctuation(file), foldPunctuation(wanted).trimStart()];
+  const line = foldPunctuation(file);
+  const part = foldPunctuation(wanted).trimStart();
+  const fits = mayStartInside ? file.endsWith(wanted) : mayEndInside && file.startsWith(wanted);
+  if (fits || (mayStartInside && mayEndInside && file.includes(wanted))) return wanted;
   const longest = (find: (length: number) => number): number | undefined => {
     for (let length = Math.min(part.length, EXCERPT.margin); length > 1; length--)
       if (find(length) >= 0) return find(length);
@@ -94,42 +93,29 @@ function counterpart(file: string, wanted: string, mayStartInside: boolean, mayE
 }
 
 function rowsOf({ firstLine, lines }: NearestText, wanted: readonly string[]): Row[] {
-  const parts = diffArrays(
-    lines.map((line) => line.trim()),
-    wanted.map((line) => line.trim()),
-    { maxEditLength: MAX_ALIGNED_CHANGES },
-  );
-  if (!parts) return lines.map((file, offset) => ({ number: firstLine + offset, file, wanted: wanted[offset] }));
+  const trimmed = (all: readonly string[]): string[] => all.map((line) => line.trim());
   const rows: Row[] = [];
-  let [inFile, inWanted] = [0, 0];
+  let inFile = 0;
+  let inWanted = 0;
   const take = (hasFile: boolean, hasWanted: boolean): number =>
     rows.push({
       number: firstLine + inFile,
       file: hasFile ? lines[inFile++] : undefined,
       wanted: hasWanted ? wanted[inWanted++] : undefined,
     });
-  let [removed, added] = [0, 0];
-  const pairUp = (): void => {
+  for (const run of diffRuns(trimmed(lines), trimmed(wanted))) {
+    run.kept.forEach(() => take(true, true));
+    let removed = run.removed.length;
+    let added = run.added.length;
     while (removed + added > 0) {
-      const arePair =
-        removed > 0 &&
-        added > 0 &&
-        (removed === added || likeness(lines[inFile]!, wanted[inWanted]!) >= SAME_LINE_LIKENESS);
-      const [hasFile, hasWanted] = [arePair || removed > added, arePair || removed <= added];
+      const areAlike = removed > 0 && added > 0 && likeness(lines[inFile]!, wanted[inWanted]!) >= SAME_LINE_LIKENESS;
+      const hasFile = areAlike || removed >= added;
+      const hasWanted = areAlike || added >= removed;
       take(hasFile, hasWanted);
       removed -= Number(hasFile);
       added -= Number(hasWanted);
     }
-  };
-  for (const part of parts) {
-    if (part.removed) removed += part.value.length;
-    else if (part.added) added += part.value.length;
-    else {
-      pairUp();
-      part.value.forEach(() => take(true, true));
-    }
   }
-  pairUp();
   return rows;
 }
 
@@ -147,45 +133,35 @@ function describe({ number, file, wanted }: Row): string {
   return `line ${number} differs${cause ? `: ${cause}` : ""}\n  file:  ${excerpt(file)}\n  yours: ${excerpt(wanted)}`;
 }
 
-/** The nearest text as it stands, ready to copy, and then what sets it apart from the wanted lines. */
-export function showDifference(nearest: NearestText, wanted: readonly string[], wholeLines: boolean): string {
-  const rows = rowsOf(nearest, wanted);
+/** The rows that explain the miss. */
+function differingRows(rows: readonly Row[], wholeLines: boolean): Row[] {
   const compared = rows.map((row, index): Row => {
     if (wholeLines || row.file === undefined || row.wanted === undefined) return row;
-    const [isFirst, isLast] = [index === 0, index === rows.length - 1];
-    const fits =
-      isFirst && isLast
-        ? row.file.includes(row.wanted)
-        : isFirst
-          ? row.file.endsWith(row.wanted)
-          : isLast && row.file.startsWith(row.wanted);
-    return { ...row, file: fits ? row.wanted : counterpart(row.file, row.wanted, isFirst, isLast) };
+    return { ...row, file: counterpart(row.file, row.wanted, index === 0, index === rows.length - 1) };
   });
   const differing = compared.filter((row) => row.file !== row.wanted);
   // A patch's matching forgives spacing, so those differences are not why it failed.
   const isReal = (row: Row): boolean =>
     foldPunctuation(row.file ?? "\0").trim() !== foldPunctuation(row.wanted ?? "\0").trim();
-  const telling = wholeLines && differing.some(isReal) ? differing.filter(isReal) : differing;
-  const inFile = rows.filter(({ file }) => file !== undefined);
-  const skipped = Math.max(
-    0,
-    Math.min(inFile.length - ROWS_SHOWN, (telling[0]?.number ?? 0) - nearest.firstLine - DIFFERENCES_NAMED),
-  );
-  const shown = inFile.slice(skipped, skipped + ROWS_SHOWN);
-  const width = String(shown.at(-1)!.number).length;
-  return [
-    ...shown.map(
-      ({ number, file }) =>
-        `  ${String(number).padStart(width)}|${printableLines(clip(file!, ROW_LENGTH)).toWellFormed()}`,
-    ),
-    ...(shown.length < inFile.length
-      ? [`  (${shown.length} of its ${inFile.length} lines)`]
-      : nearest.isCut
-        ? ["  (part of a long line)"]
-        : []),
-    ...telling.slice(0, DIFFERENCES_NAMED).map(describe),
-    ...(telling.length > DIFFERENCES_NAMED
-      ? [`and ${telling.length - DIFFERENCES_NAMED} more of the lines differ`]
-      : []),
-  ].join("\n");
+  return wholeLines && differing.some(isReal) ? differing.filter(isReal) : differing;
+}
+
+/** The nearest text as it stands, ready to copy, and then what sets it apart from the wanted lines. */
+export function showDifference(nearest: NearestText, wanted: readonly string[], wholeLines: boolean): string {
+  const { firstLine, lines } = nearest;
+  const differing = differingRows(rowsOf(nearest, wanted), wholeLines);
+  const lead = (differing[0]?.number ?? 0) - firstLine - DIFFERENCES_NAMED;
+  const skipped = Math.max(0, Math.min(lines.length - ROWS_SHOWN, lead));
+  const shown = lines.slice(skipped, skipped + ROWS_SHOWN);
+  const width = String(firstLine + skipped + shown.length - 1).length;
+  const report = shown.map((line, offset) => {
+    const number = String(firstLine + skipped + offset).padStart(width);
+    return `  ${number}|${printableLines(clip(line, ROW_LENGTH)).toWellFormed()}`;
+  });
+  if (shown.length < lines.length) report.push(`  (${shown.length} of its ${lines.length} lines)`);
+  else if (nearest.isCut) report.push("  (part of a long line)");
+  report.push(...differing.slice(0, DIFFERENCES_NAMED).map(describe));
+  const unnamed = differing.length - DIFFERENCES_NAMED;
+  if (unnamed > 0) report.push(`and ${unnamed} more of the lines differ`);
+  return report.join("\n");
 }

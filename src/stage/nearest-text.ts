@@ -32,12 +32,8 @@ const LINE_SLACK = 8;
 const MIN_LIKENESS = 0.4;
 
 function spread<T>(items: readonly T[]): T[] {
-  return items.length <= PROBES_OF_A_KIND
-    ? [...items]
-    : Array.from(
-        { length: PROBES_OF_A_KIND },
-        (_, index) => items[Math.floor((index * items.length) / PROBES_OF_A_KIND)]!,
-      );
+  const length = Math.min(items.length, PROBES_OF_A_KIND);
+  return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]!);
 }
 
 /** Whole lines, words, and fragments of words for when every word is misspelt. */
@@ -55,13 +51,8 @@ function probesOf(wanted: readonly string[]): Probe[] {
     column: text.search(/\S/),
   }));
   const words = spread(pieces(new RegExp(String.raw`[\p{L}\p{N}_]{1,${PROBE_LENGTH.word}}`, "gu")));
-  return [
-    ...whole,
-    ...words,
-    ...(words.length < PROBES_OF_A_KIND
-      ? spread(pieces(new RegExp(String.raw`\S{${PROBE_LENGTH.fragment}}`, "g")))
-      : []),
-  ];
+  if (words.length >= PROBES_OF_A_KIND) return [...whole, ...words];
+  return [...whole, ...words, ...spread(pieces(new RegExp(String.raw`\S{${PROBE_LENGTH.fragment}}`, "g")))];
 }
 
 interface Place {
@@ -77,11 +68,8 @@ function likelyPlaces(text: string, index: LineIndex, wanted: readonly string[],
   const places = new Map<string, Place>();
   for (const probe of probesOf(wanted)) {
     const hits: number[] = [];
-    for (
-      let at = searched.indexOf(probe.text);
-      at >= 0 && hits.length < HITS_PER_PROBE;
-      at = searched.indexOf(probe.text, at + probe.text.length)
-    )
+    let at = searched.indexOf(probe.text);
+    for (; at >= 0 && hits.length < HITS_PER_PROBE; at = searched.indexOf(probe.text, at + probe.text.length))
       hits.push(range.start + at);
     for (const hit of hits) {
       const { line, column } = index.position(hit);
@@ -99,15 +87,34 @@ function likelyPlaces(text: string, index: LineIndex, wanted: readonly string[],
 }
 
 /** Moves one edge of the lines to where the wanted text's own edge stands, if that is near. */
-function edgeNear(index: LineIndex, line: number, wanted: string, [low, high]: readonly [number, number]): number {
-  if (isBlank(wanted)) return line;
+function edgeNear(index: LineIndex, line: number, wanted: string, low: number, high: number): number {
+  const alike = likeness(index.text(line).slice(0, COMPARED_LENGTH), wanted.slice(0, COMPARED_LENGTH));
+  if (isBlank(wanted) || alike > 2 * MIN_LIKENESS) return line;
+  const isEdge = (near: number): boolean => near >= low && near <= high && index.text(near).trim() === wanted.trim();
   for (let distance = 0; distance <= LINE_SLACK; distance++) {
-    const found = [line - distance, line + distance].find(
-      (near) => near >= low && near <= high && index.text(near).trim() === wanted.trim(),
-    );
+    const found = [line - distance, line + distance].find(isEdge);
     if (found !== undefined) return found;
   }
   return line;
+}
+
+function textAt(index: LineIndex, place: Place, wanted: readonly string[]): NearestText {
+  let firstLine = Math.min(index.count, place.firstLine);
+  let lastLine = Math.min(index.count, place.firstLine + wanted.length - 1);
+  if (wanted.length > 1) {
+    firstLine = edgeNear(index, firstLine, wanted[0]!, 1, lastLine);
+    lastLine = edgeNear(index, lastLine, wanted.at(-1)!, firstLine + 1, index.count);
+  }
+  let isCut = false;
+  const lines = Array.from({ length: lastLine - firstLine + 1 }, (_, offset) => {
+    const line = index.text(firstLine + offset);
+    const length = wanted[offset]?.length ?? 0;
+    if (line.length <= length + LONG_LINE_EXCESS) return line;
+    isCut = true;
+    const start = offset === 0 ? Math.max(0, place.column - LONG_LINE_MARGIN) : 0;
+    return line.slice(start, start + length + 2 * LONG_LINE_MARGIN);
+  });
+  return { firstLine, lines, isCut };
 }
 
 export function nearestText(
@@ -119,26 +126,13 @@ export function nearestText(
   const sample = wanted.join("\n").slice(0, COMPARED_LENGTH);
   let best: (NearestText & { score: number }) | undefined;
   for (const place of likelyPlaces(text, index, wanted, range)) {
-    const lineAt = (offset: number): number => Math.min(index.count, place.firstLine + offset);
-    const isEdge = (line: number, edge: string): boolean =>
-      likeness(index.text(line).slice(0, COMPARED_LENGTH), edge.slice(0, COMPARED_LENGTH)) > 2 * MIN_LIKENESS;
-    let [first, last] = [lineAt(0), lineAt(wanted.length - 1)];
-    if (wanted.length > 1 && !isEdge(first, wanted[0]!)) first = edgeNear(index, first, wanted[0]!, [1, last]);
-    if (wanted.length > 1 && !isEdge(last, wanted.at(-1)!))
-      last = edgeNear(index, last, wanted.at(-1)!, [first + 1, index.count]);
-    let isCut = false;
-    const lines = Array.from({ length: last - first + 1 }, (_, offset) => {
-      const [line, length] = [index.text(first + offset), wanted[offset]?.length ?? 0];
-      if (line.length <= length + LONG_LINE_EXCESS) return line;
-      isCut = true;
-      const start = offset === 0 ? Math.max(0, place.column - LONG_LINE_MARGIN) : 0;
-      return line.slice(start, start + length + 2 * LONG_LINE_MARGIN);
-    });
-    const whole = lines.join("\n").slice(0, COMPARED_LENGTH);
+    const found = textAt(index, place, wanted);
+    const whole = found.lines.join("\n").slice(0, COMPARED_LENGTH);
     // The wanted text may be only a part of its line.
-    const part = wanted.length === 1 ? index.text(first).slice(place.column, place.column + sample.length) : "";
+    const part =
+      wanted.length === 1 ? index.text(found.firstLine).slice(place.column, place.column + sample.length) : "";
     const score = Math.max(likeness(whole, sample), likeness(part, sample));
-    if (score >= MIN_LIKENESS && score > (best?.score ?? 0)) best = { firstLine: first, lines, isCut, score };
+    if (score >= MIN_LIKENESS && score > (best?.score ?? 0)) best = { ...found, score };
   }
   return best;
 }

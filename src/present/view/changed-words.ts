@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffRuns } from "../../change/line-diff.ts";
 import { likeness } from "../../text/likeness.ts";
 import type { Span } from "./highlight.ts";
 
@@ -31,24 +31,18 @@ function withMarks(spans: readonly Span[], changed: readonly boolean[]): Span[] 
 }
 
 function markPair(old: Line, fresh: Line): void {
-  const parts = diffArrays(textOf(old).match(WORD) ?? [], textOf(fresh).match(WORD) ?? [], {
-    maxEditLength: MAX_WORD_EDITS,
-  });
-  if (!parts) return;
-  for (const [line, other] of [
-    [old, "added"],
-    [fresh, "removed"],
-  ] as const) {
-    const own = parts
-      .filter((part) => !part[other])
-      .map(({ value, added, removed }) => ({ text: value.join(""), differs: added || removed }));
-    const joinsTwoMarks = (index: number): boolean =>
-      own[index]!.text === " " && own[index - 1]?.differs === true && own[index + 1]?.differs === true;
-    line.spans = withMarks(
-      line.spans,
-      own.flatMap(({ text, differs }, index) => Array<boolean>(text.length).fill(differs || joinsTwoMarks(index))),
-    );
-  }
+  const runs = diffRuns(textOf(old).match(WORD) ?? [], textOf(fresh).match(WORD) ?? [], MAX_WORD_EDITS);
+  if (runs.flatMap(({ removed, added }) => [...removed, ...added]).length > MAX_WORD_EDITS) return;
+  const flags = (words: readonly string[], isChanged: boolean): boolean[] =>
+    Array(words.join("").length).fill(isChanged);
+  const changedOn = (side: "removed" | "added"): boolean[] =>
+    runs.flatMap((run, index) => {
+      const joinsTwoMarks =
+        run.kept.join("") === " " && run[side].length > 0 && Boolean(runs[index - 1]?.[side].length);
+      return [...flags(run.kept, joinsTwoMarks), ...flags(run[side], true)];
+    });
+  old.spans = withMarks(old.spans, changedOn("removed"));
+  fresh.spans = withMarks(fresh.spans, changedOn("added"));
 }
 
 /** Marks the words that differ between a run of removed lines and the added lines that replace it. */
