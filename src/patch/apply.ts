@@ -3,8 +3,8 @@ import { TxError } from "../base/error.ts";
 import { printable } from "../base/wording.ts";
 import type { Stage } from "../stage/stage.ts";
 import { baseFolder, pathFrom } from "./base-folder.ts";
-import { applyCommit } from "./commit.ts";
-import type { Attempt } from "./place/edit-text.ts";
+import { applyCommit } from "./git-commit.ts";
+import type { Attempt } from "./place/apply-hunks.ts";
 import { combined, type Failure } from "./failures.ts";
 import { badPatch, type PatchFormat, quoted, type Section, type Surroundings } from "./model.ts";
 import { readBlocks } from "./read/blocks.ts";
@@ -22,6 +22,8 @@ export interface PatchOptions {
   skipFailed?: boolean;
 }
 
+type Patch = string | Uint8Array;
+
 const READERS: Record<PatchFormat, (lines: readonly string[], around: Surroundings) => Section[]> = {
   v4a: readV4a,
   unified: readDiff,
@@ -30,6 +32,7 @@ const READERS: Record<PatchFormat, (lines: readonly string[], around: Surroundin
 };
 /** PATH_MAX, and NAME_MAX, on every common system. */
 const MAX_BYTES = { path: 4096, name: 255 };
+const PATH_HINT = "Name the file in UTF-8, relative to the current folder.";
 
 function isPath(name: string): boolean {
   return (
@@ -42,24 +45,14 @@ function isPath(name: string): boolean {
 }
 
 /** The patch's sections, with absolute paths. */
-function readSections(
-  stage: Stage,
-  patch: string | Uint8Array,
-  wanted: PatchFormat | undefined,
-  notes: string[],
-): Section[] {
+function readSections(stage: Stage, patch: Patch, wanted: PatchFormat | undefined, notes: string[]): Section[] {
   const { format, lines, isOwnOutput } = readInput(patch, wanted);
   const { root } = stage.project;
   const exists = (name: string): boolean => isPath(name) && (stage.exists(name) || stage.exists(pathFrom(root, name)));
   const all = READERS[format](lines, { exists, note: (text) => notes.push(text) });
   for (const { at, from, to } of all) {
-    for (const name of [from, to])
-      if (!isPath(name))
-        throw badPatch(
-          at - 1,
-          `${quoted(name)} is not a usable path`,
-          "Name the file in UTF-8, relative to the current folder.",
-        );
+    const unusable = [from, to].find((name) => !isPath(name));
+    if (unusable !== undefined) throw badPatch(at - 1, `${quoted(unusable)} is not a usable path`, PATH_HINT);
   }
   const sections = all.filter((section) => !isEmptySection(section));
   if (sections.length === 0)
@@ -89,17 +82,17 @@ function tryAll(
   const commits = new Map<number | undefined, Section[]>(sections.map(({ commit }) => [commit, []]));
   for (const section of sections) commits.get(section.commit)!.push(section);
   // A later file may show the line numbers to be worse than they seemed when an earlier one relied on them.
-  const wasCredulous = (): boolean => attempt.trust.reliedOnAt < attempt.trust.worstError;
+  const trustedTooMuch = (): boolean => attempt.trust.reliedOnAt < attempt.trust.worstError;
   let failed: Section[] = [];
   try {
     stage.overlay.atomically(() => {
       failed = [...commits.values()].flatMap((commit) => applyCommit(attempt, commit));
-      if (failed.length > 0 || wasCredulous()) throw ROLL_BACK;
+      if (failed.length > 0 || trustedTooMuch()) throw ROLL_BACK;
     });
   } catch (error) {
     if (error !== ROLL_BACK) throw error;
   }
-  return wasCredulous() ? tryAll(stage, sections, overwrite, attempt.trust.worstError) : { attempt, failed };
+  return trustedTooMuch() ? tryAll(stage, sections, overwrite, attempt.trust.worstError) : { attempt, failed };
 }
 
 /** The files of the failed sections, and those tied to them by a move: a file is patched whole or not at all. */
@@ -128,11 +121,8 @@ function assertArguments(patch: unknown, format: string | undefined): void {
 }
 
 /** Stages a V4A envelope, a git patch, a unified diff or SEARCH/REPLACE blocks: all of it, or nothing. */
-export function applyPatch(
-  stage: Stage,
-  patch: string | Uint8Array,
-  { format, overwrite = false, skipFailed = false }: PatchOptions = {},
-): void {
+export function applyPatch(stage: Stage, patch: Patch, options: PatchOptions = {}): void {
+  const { format, overwrite = false, skipFailed = false } = options;
   assertArguments(patch, format);
   const notes: string[] = [];
   let sections = readSections(stage, patch, format, notes);

@@ -11,24 +11,26 @@ export function pathFrom(folder: string, name: string): string {
 
 /** The folder that a patch's paths start from. Git's start at the root, and a model's at the current folder; the files show which this is. */
 export function baseFolder(stage: Stage, sections: readonly Section[]): string {
-  const [cwd, root] = [stage.run.cwd(), stage.project.root];
+  const cwd = stage.run.cwd();
+  const { root } = stage.project;
   const relative = sections.filter(({ from }) => !path.isAbsolute(from));
   if (cwd === root || relative.length === 0 || !isDiff(relative[0]!)) return cwd;
   const existing = relative.filter(({ action }) => action !== "create");
   const isGit = relative.some(({ format }) => format === "git");
-  const tests: ((base: string) => number)[] = [
-    (base) => existing.filter(({ from }) => stage.exists(pathFrom(base, from))).length,
-    (base) =>
-      existing.filter(({ from, oldHash }) => {
-        const { entry } = stage.locate(pathFrom(base, from));
-        return oldHash !== undefined && entry.kind === "file" && isBlobNamed(entry.content.bytes, oldHash);
-      }).length,
-    (base) =>
-      existing.length > 0 ? 0 : relative.filter(({ to }) => stage.exists(path.dirname(pathFrom(base, to)))).length,
-  ];
-  const lead = tests.reduce((found, test) => found || test(root) - test(cwd), 0);
+  const rootLead = (among: readonly Section[], fits: (file: string, section: Section) => boolean): number => {
+    const score = (base: string): number => among.filter((one) => fits(pathFrom(base, one.from), one)).length;
+    return score(root) - score(cwd);
+  };
+  const hasItsHash = (file: string, { oldHash }: Section): boolean => {
+    const { entry } = stage.locate(file);
+    return oldHash !== undefined && entry.kind === "file" && isBlobNamed(entry.content.bytes, oldHash);
+  };
+  const lead =
+    existing.length > 0
+      ? rootLead(existing, (file) => stage.exists(file)) || rootLead(existing, hasItsHash)
+      : rootLead(relative, (file) => stage.exists(path.dirname(file)));
   if (lead < 0 || (lead === 0 && !isGit)) return cwd;
-  const nothingExists = existing.length > 0 && tests[0]!(root) === 0;
+  const nothingExists = existing.length > 0 && !existing.some(({ from }) => stage.exists(pathFrom(root, from)));
   const isFromGit = existing.length === 0 && relative.every(({ newHash }) => newHash !== undefined);
   if (lead > 0 || nothingExists || isFromGit) return root;
   const name = (existing[0] ?? relative[0]!).from;

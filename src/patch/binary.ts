@@ -96,12 +96,8 @@ function applyDelta(base: Buffer, delta: Buffer, limit: number, path: string): B
   return result;
 }
 
-export function applyBinaryHunk(
-  base: Buffer,
-  { kind, size, deflated }: BinaryHunk,
-  limit: number,
-  path: string,
-): Buffer {
+export function applyBinaryHunk(base: Buffer, hunk: BinaryHunk, limit: number, path: string): Buffer {
+  const { kind, size, deflated } = hunk;
   assertWithin(size, limit, path);
   let data: Buffer;
   try {

@@ -2,13 +2,14 @@ import { TxError } from "../base/error.ts";
 import { Content } from "../change/content.ts";
 import type { FileEntry } from "../change/entry.ts";
 import { isBlobNamed } from "../change/git-binary.ts";
+import { byteLines } from "../change/line-diff.ts";
 import { BOM, decodeRaw, isUtf16, UNKNOWN_ENCODING } from "../text/encoding.ts";
 import { isBlank } from "../text/likeness.ts";
-import { lineBreakOf, splitLines } from "../text/lines.ts";
+import { lineBreakOf } from "../text/lines.ts";
 import { asRawText, bytesOf } from "../text/raw-bytes.ts";
 import { applyBinaryHunk } from "./binary.ts";
-import { cutOff, judgeShortfall } from "./cut-off.ts";
-import { type Attempt, editText } from "./place/edit-text.ts";
+import { cutOff, judgeShortfall } from "./place/cut-off.ts";
+import { type Attempt, applyHunks } from "./place/apply-hunks.ts";
 import { badPatch, type Hunk, type HunkLine, isDiff, newLines, oldLines, quoted, type Section } from "./model.ts";
 
 /** What only a diff of bytes holds: a BOM, a NUL, a CR inside a line, or bytes that are not UTF-8. */
@@ -25,7 +26,7 @@ function joined(lines: readonly string[], unterminated: boolean | undefined): st
 
 /** The hunks applied byte for byte at their stated lines, as git would. */
 function literally(before: Buffer, hunks: readonly Hunk[]): Buffer | undefined {
-  const lines = splitLines(before.toString("latin1"), "\n");
+  const lines = byteLines(before);
   const parts: Buffer[] = [];
   const keep = (from: number, to?: number): number => parts.push(Buffer.from(lines.slice(from, to).join(""), "latin1"));
   let next = 0;
@@ -77,13 +78,8 @@ export function patchedBytes(attempt: Attempt, section: Section, file: string, e
   const sure = proven(attempt, section, bytes, path);
   if (sure) return sure;
   const view = { file, path, entry, text: decodeRaw(bytes), encoding: UNKNOWN_ENCODING };
-  const text = editText(
-    attempt,
-    view,
-    section,
-    mapLines(section.hunks, (line) => asRawText(line.text)),
-    "\n",
-  );
+  const hunks = mapLines(section.hunks, (line) => asRawText(line.text));
+  const text = applyHunks(attempt, view, section, hunks, "\n");
   return text === undefined ? undefined : Buffer.from(text, "latin1");
 }
 
@@ -91,10 +87,9 @@ function speaksOfBytes(section: Section, { bytes, isBinary }: Content): boolean 
   if (!isDiff(section)) return false;
   const holds = (signs: RegExp): boolean =>
     section.hunks.some(({ lines }) => lines.some(({ text }) => signs.test(text)));
-  return isUtf16(bytes)
-    ? holds(/\0/)
-    : holds(OF_BYTES) ||
-        (isBinary && section.format === "git" && !holds(/[^\0-\x7f]/) && section.oldHash === undefined);
+  if (isUtf16(bytes)) return holds(/\0/);
+  const isUnhashedBinary = isBinary && section.format === "git" && section.oldHash === undefined;
+  return holds(OF_BYTES) || (isUnhashedBinary && !holds(/[^\0-\x7f]/));
 }
 
 /** Stages the section's hunks on the file at the located path. False when a hunk failed. */
@@ -108,8 +103,11 @@ export function patchFile(attempt: Attempt, section: Section, located: string): 
     put(bytes);
   } else {
     const sure = proven(attempt, section, entry.content.bytes, stage.shown(file));
-    if (sure) put(sure);
-    if (sure || !patchText(attempt, section, file)) return sure !== undefined;
+    if (sure) {
+      put(sure);
+      return true;
+    }
+    if (!patchText(attempt, section, file)) return false;
   }
   const missesItsHash =
     section.action !== "delete" &&
@@ -138,17 +136,14 @@ function rawLinesByPrintedForm(text: string): Map<string, string | undefined> {
 
 function patchText(attempt: Attempt, section: Section, file: string): boolean {
   const opened = attempt.stage.open(file);
-  const isUnknown = opened.encoding.name === "unknown";
-  const unprinted = isUnknown ? rawLinesByPrintedForm(opened.text) : undefined;
+  const unprinted = opened.encoding.name === "unknown" ? rawLinesByPrintedForm(opened.text) : undefined;
   // New lines stay text, so that the stage refuses those that have no safe bytes in this file.
-  const hunks =
-    !isUnknown && !opened.encoding.bom
-      ? section.hunks
-      : mapLines(section.hunks, ({ sign, text }) => {
-          const line = opened.encoding.bom && text.startsWith(BOM) ? text.slice(1) : text;
-          return isUnknown && sign !== "+" ? (unprinted!.get(line) ?? asRawText(line)) : line;
-        });
-  const text = editText(attempt, opened, section, hunks, lineBreakOf(opened.text));
+  const asInFile = ({ sign, text }: HunkLine): string => {
+    const line = opened.encoding.bom && text.startsWith(BOM) ? text.slice(1) : text;
+    return unprinted && sign !== "+" ? (unprinted.get(line) ?? asRawText(line)) : line;
+  };
+  const hunks = unprinted || opened.encoding.bom ? mapLines(section.hunks, asInFile) : section.hunks;
+  const text = applyHunks(attempt, opened, section, hunks, lineBreakOf(opened.text));
   if (text !== undefined) attempt.stage.splice(opened, [{ start: 0, end: opened.text.length, text, verbatim: true }]);
   return text !== undefined;
 }
@@ -157,19 +152,12 @@ function patchText(attempt: Attempt, section: Section, file: string): boolean {
 export function newContent(attempt: Attempt, section: Section, path: string): string | Buffer {
   const sure = proven(attempt, section, Buffer.alloc(0), path);
   if (sure) return sure;
-  const text = section.hunks
-    .map((hunk) => {
-      const old = hunk.lines.find(({ sign, text: line }) => sign === "-" || (sign === " " && !isBlank(line)));
-      if (old) {
-        throw badPatch(
-          hunk.at - 1,
-          `${path} is a new file, but its line ${quoted(old.text)} does not start with +`,
-          "Start every line of a new file with +.",
-        );
-      }
-      return joined(newLines(hunk), hunk.unterminated?.new);
-    })
-    .join("");
+  for (const { at, lines } of section.hunks) {
+    const old = lines.find(({ sign, text }) => sign === "-" || (sign === " " && !isBlank(text)));
+    const cause = old && `${path} is a new file, but its line ${quoted(old.text)} does not start with +`;
+    if (cause) throw badPatch(at - 1, cause, "Start every line of a new file with +.");
+  }
+  const text = section.hunks.map((hunk) => joined(newLines(hunk), hunk.unterminated?.new)).join("");
   if (section.shortfall && !isBlobNamed(bytesOf(text), section.newHash)) {
     if (section.newHash !== undefined) throw cutOff(section, MISSES_HASH);
     attempt.notes.push(...judgeShortfall(section, path, []));

@@ -5,8 +5,8 @@ import type { Stage, TextFile } from "../stage/stage.ts";
 import { indentationOf, isBlank } from "../text/likeness.ts";
 import { LineIndex } from "../text/lines.ts";
 import type { Unplaced } from "./place/anchoring.ts";
-import { wantedLines, withoutCr } from "./place/candidates.ts";
-import { type Hunk, newLines, type PatchFormat, quoted } from "./model.ts";
+import { wantedLines } from "./place/candidates.ts";
+import { type Hunk, newLines, type PatchFormat, quoted, withoutCr } from "./model.ts";
 import type { Refusal } from "./place/rewrite.ts";
 
 export interface Failure {
@@ -22,11 +22,12 @@ const LINES_NAMED = 8;
 const PLACES_DESCRIBED = 4;
 const LINES_LOOKED_BACK = 200;
 
+const DIFF_HINT =
+  "Add unchanged lines around the change until it is unique, or give its exact line and counts in the @@ header.";
 const CHOOSING_HINTS: Record<PatchFormat, string> = {
   v4a: "Add unchanged lines around the change until it is unique, or put the enclosing function's or section's first line after the @@.",
-  unified:
-    "Add unchanged lines around the change until it is unique, or give its exact line and counts in the @@ header.",
-  git: "Add unchanged lines around the change until it is unique, or give its exact line and counts in the @@ header.",
+  unified: DIFF_HINT,
+  git: DIFF_HINT,
   "search-replace": "Add neighbouring lines to both halves of the block until SEARCH is unique.",
 };
 
@@ -35,28 +36,29 @@ export function failureOf(error: TxError): Failure {
 }
 
 function lineList(starts: readonly number[]): string {
-  const named = starts
-    .slice(0, LINES_NAMED)
-    .map((start) => start + 1)
-    .join(", ");
-  return `${starts.length === 1 ? "line" : "lines"} ${named}${starts.length > LINES_NAMED ? ` and ${starts.length - LINES_NAMED} more` : ""}`;
+  const numbers = starts.map((start) => String(start + 1));
+  return `${starts.length === 1 ? "line" : "lines"} ${shortList(numbers, LINES_NAMED)}`;
 }
 
-/** What stands above each of the first places, so that one can be chosen without reading the file. */
-function surroundings(text: string, starts: readonly number[]): string {
-  const index = new LineIndex(text);
-  return starts
-    .map((start) => {
-      const above = Array.from({ length: Math.min(start, LINES_LOOKED_BACK) }, (_, back) => index.text(start - back));
-      const depth = indentationOf(index.text(start + 1)).length;
-      const enclosing = above
-        .slice(1)
-        .find(
-          (line) => !isBlank(line) && indentationOf(line).length < Math.min(depth, indentationOf(above[0]!).length),
-        );
-      return `\n  ${start + 1}: ${start === 0 ? "at the top" : `after ${quoted(above[0]!.trim())}`}${enclosing ? `, in ${quoted(enclosing.trim())}` : ""}`;
-    })
-    .join("");
+/** What stands above a place, so that it can be chosen without reading the file. */
+function describePlace(index: LineIndex, start: number): string {
+  if (start === 0) return "at the top";
+  const [previous, ...above] = Array.from({ length: Math.min(start, LINES_LOOKED_BACK) }, (_, back) =>
+    index.text(start - back),
+  );
+  const depth = Math.min(indentationOf(index.text(start + 1)).length, indentationOf(previous!).length);
+  const enclosing = above.find((line) => !isBlank(line) && indentationOf(line).length < depth);
+  return `after ${quoted(previous!.trim())}${enclosing ? `, in ${quoted(enclosing.trim())}` : ""}`;
+}
+
+function ambiguity(file: TextFile, subject: string, starts: readonly number[], hint: string): Failure {
+  const summary = `${file.path}: ${subject} fits ${count(starts.length, "place")} equally well: ${lineList(starts)}`;
+  const explain = (): TxError => {
+    const index = new LineIndex(file.text);
+    const places = starts.slice(0, PLACES_DESCRIBED).map((start) => `\n  ${start + 1}: ${describePlace(index, start)}`);
+    return new TxError("AMBIGUOUS", summary + places.join(""), hint);
+  };
+  return { summary, explain };
 }
 
 export function hunkFailure(
@@ -73,48 +75,28 @@ export function hunkFailure(
     summary: `${file.path}: no match for ${subject}`,
     explain: () => noMatch(stage, file, { pattern, replacement, subject, wholeLines: true }),
   });
-  switch (why.kind) {
-    case "text":
-      return missing(name, wantedLines(hunk).join("\n"), newLines(hunk).map(withoutCr).join("\n"));
-    case "anchor":
-      return missing(
-        `the @@ anchor ${quoted(why.anchor)} of ${name}${hunk.anchors!.length > 1 ? " (each anchor must stand below the one before)" : ""}`,
-        why.anchor,
-      );
-    case "elsewhere":
-      return plain(
-        "NO_MATCH",
-        `matches at ${lineList(why.starts)}, but not ${why.wanted}`,
-        "If that is the place, leave out the anchor or the *** End of File.",
-      );
-    case "overlap":
-      return plain(
-        "COLLISION",
-        `changes line ${why.line + 1}, which another one changes too`,
-        "Join the two into one.",
-      );
-    case "depth":
-      return plain(
-        "AMBIGUOUS",
-        `matches at line ${why.line + 1} with other indentation, which leaves the depth of its new lines open`,
-        "Indent the lines as the file does.",
-      );
-    case "ambiguous": {
-      if (why.starts.length === 0) {
-        return plain(
-          "AMBIGUOUS",
-          "only adds lines, and nothing reliable says where",
-          "Add an unchanged line above or below the new ones.",
-        );
-      }
-      const summary = `${file.path}: ${name} fits ${count(why.starts.length, "place")} equally well: ${lineList(why.starts)}`;
-      const hint =
-        CHOOSING_HINTS[format] +
-        (hunk.heading === undefined ? "" : ` The line number and ${quoted(hunk.heading)} must name the same place.`);
-      const first = why.starts.slice(0, PLACES_DESCRIBED);
-      return { summary, explain: () => new TxError("AMBIGUOUS", summary + surroundings(file.text, first), hint) };
-    }
+  if (why.kind === "text") return missing(name, wantedLines(hunk).join("\n"), newLines(hunk).map(withoutCr).join("\n"));
+  if (why.kind === "anchor") {
+    const order = hunk.anchors!.length > 1 ? " (each anchor must stand below the one before)" : "";
+    return missing(`the @@ anchor ${quoted(why.anchor)} of ${name}${order}`, why.anchor);
   }
+  if (why.kind === "elsewhere") {
+    const cause = `matches at ${lineList(why.starts)}, but not ${why.wanted}`;
+    return plain("NO_MATCH", cause, "If that is the place, leave out the anchor or the *** End of File.");
+  }
+  if (why.kind === "overlap")
+    return plain("COLLISION", `changes line ${why.line + 1}, which another one changes too`, "Join the two into one.");
+  if (why.kind === "depth") {
+    const cause = `matches at line ${why.line + 1} with other indentation, which leaves the depth of its new lines open`;
+    return plain("AMBIGUOUS", cause, "Indent the lines as the file does.");
+  }
+  if (why.starts.length === 0) {
+    const cause = "only adds lines, and nothing reliable says where";
+    return plain("AMBIGUOUS", cause, "Add an unchanged line above or below the new ones.");
+  }
+  const heading =
+    hunk.heading === undefined ? "" : ` The line number and ${quoted(hunk.heading)} must name the same place.`;
+  return ambiguity(file, name, why.starts, CHOOSING_HINTS[format] + heading);
 }
 
 /** Every failure of a patch as one error, with the code of the first. */

@@ -78,12 +78,21 @@ export interface Surroundings {
 export const SYMLINK_MODE = "120000";
 const QUOTED_LENGTH = 80;
 
-export function oldLines(hunk: Hunk): string[] {
+export function oldLines(hunk: Pick<Hunk, "lines">): string[] {
   return hunk.lines.filter(({ sign }) => sign !== "+").map(({ text }) => text);
 }
 
-export function newLines(hunk: Hunk): string[] {
+export function newLines(hunk: Pick<Hunk, "lines">): string[] {
   return hunk.lines.filter(({ sign }) => sign !== "-").map(({ text }) => text);
+}
+
+/** A line without the CR that a diff carries for its file. */
+export function withoutCr(line: string): string {
+  return line.endsWith("\r") ? line.slice(0, -1) : line;
+}
+
+export function onlyAdds(lines: readonly HunkLine[]): boolean {
+  return lines.every(({ sign }) => sign === "+");
 }
 
 export function changesSomething(hunk: Hunk): boolean {

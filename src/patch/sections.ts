@@ -7,9 +7,9 @@ import { move } from "../stage/file-operations.ts";
 import type { Location } from "../stage/overlay.ts";
 import type { Stage } from "../stage/stage.ts";
 import { bytesOf } from "../text/raw-bytes.ts";
-import { createsFile } from "./block-hunks.ts";
+import { createsFile } from "./place/block-hunks.ts";
 import { newContent, patchedBytes, patchFile } from "./content.ts";
-import type { Attempt } from "./place/edit-text.ts";
+import type { Attempt } from "./place/apply-hunks.ts";
 import { badPatch, type Section, SYMLINK_MODE } from "./model.ts";
 
 const GIT_FILE_MODES = ["100644", "100755"];
@@ -113,9 +113,8 @@ function remainder(attempt: Attempt, section: Section, location: Location): stri
   const link = linkAsFile(isLink ? { ...section, oldMode: SYMLINK_MODE } : section, location, stage);
   if (!hasContent(section)) {
     const entry = link ?? location.entry;
-    return section.oldHash === undefined || (entry.kind === "file" && isBlobNamed(entry.content.bytes, section.oldHash))
-      ? ""
-      : "unlisted";
+    if (section.oldHash === undefined) return "";
+    return entry.kind === "file" && isBlobNamed(entry.content.bytes, section.oldHash) ? "" : "unlisted";
   }
   if (link) return patchedBytes(attempt, section, location.file, link)?.toString();
   return patchFile(attempt, section, location.file) ? stage.fileEntry(location.file).entry.content.text : undefined;
@@ -155,12 +154,8 @@ function relocate(attempt: Attempt, section: Section, source: Location | undefin
 /** A patch may make a file without saying so: by an empty SEARCH, or by a hunk that starts at line 0. */
 function startsFromNothing({ format, hunks }: Section): boolean {
   if (format === "search-replace") return createsFile(hunks[0]!);
-  return (
-    format !== "v4a" &&
-    hunks.length === 1 &&
-    !hunks[0]!.stated &&
-    hunks[0]!.lines.every(({ sign, text }) => sign === "+" || (sign === " " && text === ""))
-  );
+  if (format === "v4a" || hunks.length !== 1 || hunks[0]!.stated) return false;
+  return hunks[0]!.lines.every(({ sign, text }) => sign === "+" || (sign === " " && text === ""));
 }
 
 export function applySection(attempt: Attempt, section: Section, source?: Location): void {

@@ -35,7 +35,8 @@ export function strayedFromAnchor(
   { hunk, anchored = [] }: Candidates,
   place: number,
 ): Missed | undefined {
-  let [start, length] = [place, oldLines(hunk).length];
+  let start = place;
+  let length = oldLines(hunk).length;
   for (const [level, headers] of anchored.toReversed().entries()) {
     // A hunk may repeat its anchor as context, but each anchor stands below the one before.
     const above = countAtMost(headers, level === 0 && length > 0 ? start : start - 1);
@@ -44,13 +45,11 @@ export function strayedFromAnchor(
     const other = otherBlock(table, header, start, length);
     if (other !== undefined && headers.slice(0, above).every((outer) => table.blockEnd(outer) < start)) {
       const name = (line: number): string => quoted(table.lines[line]!.trim());
-      return {
-        kind: "elsewhere",
-        wanted: `under its @@ anchor ${name(header)}: that place is inside ${name(other)}`,
-        starts: [place],
-      };
+      const wanted = `under its @@ anchor ${name(header)}: that place is inside ${name(other)}`;
+      return { kind: "elsewhere", wanted, starts: [place] };
     }
-    [start, length] = [header, 1];
+    start = header;
+    length = 1;
   }
   return undefined;
 }

@@ -11,7 +11,7 @@ import {
   wantedLines,
 } from "./candidates.ts";
 import { type LineTable, LOOSEST_PASS } from "./line-table.ts";
-import type { Hunk } from "../model.ts";
+import { type Hunk, oldLines, onlyAdds } from "../model.ts";
 
 export interface Placed {
   readonly kind: "placed";
@@ -39,10 +39,8 @@ const MAX_TRIMMED_PLACES = 1000;
 
 /** The lines from a hunk's start that the next hunk may not begin in. Trailing context may be shared. */
 function reach({ lines }: Hunk): number {
-  const old = lines
-    .slice(0, lines.findLastIndex(({ sign }) => sign !== " ") + 1)
-    .filter(({ sign }) => sign !== "+").length;
-  return lines.every(({ sign }) => sign === "+") ? 0 : Math.max(1, old);
+  const toLastChange = lines.slice(0, lines.findLastIndex(({ sign }) => sign !== " ") + 1);
+  return onlyAdds(lines) ? 0 : Math.max(1, oldLines({ lines: toLastChange }).length);
 }
 
 /** Keeps the places that let all the hunks stand in the order written. Undefined when none do. */
@@ -59,10 +57,8 @@ function inOrder(all: readonly Candidates[]): Candidates[] | undefined {
   return all
     .toReversed()
     .map((found, back) => {
-      const [first, end] = [
-        countAtMost(found.starts, earliest.at(-1 - back)! - 1),
-        countAtMost(found.starts, ceiling - reach(found.hunk)),
-      ];
+      const first = countAtMost(found.starts, earliest.at(-1 - back)! - 1);
+      const end = countAtMost(found.starts, ceiling - reach(found.hunk));
       ceiling = found.starts[end - 1] ?? ceiling;
       return end - first > MAX_TRIMMED_PLACES ? found : { ...found, starts: found.starts.slice(first, end) };
     })
@@ -80,10 +76,12 @@ function agreedErrors(errors: readonly (number | undefined)[]): (number | undefi
     let last: number | undefined;
     return list.map((error) => (last = error ?? last));
   };
-  const [above, below] = [carried(errors), carried(errors.toReversed()).reverse()];
+  const above = carried(errors);
+  const below = carried(errors.toReversed()).reverse();
   const sure = errors.filter((error) => error !== undefined);
   const isSteady = sure.every((error) => error === sure[0]) && (sure[0] === 0 || sure.length > 1);
-  return errors.map((_, index) => (above[index] === below[index] ? above[index] : isSteady ? sure[0] : undefined));
+  const overall = isSteady ? sure[0] : undefined;
+  return above.map((error, index) => (error === below[index] ? error : overall));
 }
 
 /** The place that the hunk's line number clearly points at. */
@@ -98,12 +96,8 @@ function byNumber(
   const split = countAtMost(starts, expected);
   const distance = (start: number | undefined): number => Math.abs((start ?? Infinity) - expected);
   // With no old lines every line is a candidate, so only a number beyond doubt will do.
-  const near =
-    starts.length > 0
-      ? starts.slice(Math.max(0, split - 2), split + 2)
-      : expected <= table.lines.length
-        ? [expected, expected + 1]
-        : [];
+  const anyLine = expected <= table.lines.length ? [expected, expected + 1] : [];
+  const near = starts.length > 0 ? starts.slice(Math.max(0, split - 2), split + 2) : anyLine;
   const [best, second] = near.sort((a, b) => distance(a) - distance(b));
   const isConfirmed = agreed !== undefined && best === expected;
   const doubt = Math.max(distance(best), hunk.miscounted ? MISCOUNTED_ERROR : 0, isConfirmed ? 0 : trust.worstError);
@@ -121,10 +115,10 @@ function byHeading(table: LineTable, { hunk, starts }: Candidates): readonly num
 /** A place chosen by number or by order is in doubt when the heading names another of the matches. */
 function withHeadingRivals(table: LineTable, all: Candidates, chosen: Candidates): Candidates {
   if (chosen.starts.length !== 1 || all.starts.length < 2) return chosen;
-  const [start, named] = [chosen.starts[0]!, byHeading(table, all)];
-  return between(named, start, start).length > 0
-    ? chosen
-    : { ...chosen, starts: named.toSpliced(countAtMost(named, start), 0, start) };
+  const start = chosen.starts[0]!;
+  const named = byHeading(table, all);
+  if (between(named, start, start).length > 0) return chosen;
+  return { ...chosen, starts: named.toSpliced(countAtMost(named, start), 0, start) };
 }
 
 /** A looser match on the very line that the header names is as good as a stricter one somewhere else. */
@@ -163,7 +157,7 @@ function narrow(
 }
 
 /** Finds the one place of each hunk in the same text, or says why there is none. `isOrdered`: the format writes hunks from top to bottom. */
-export function anchor(
+export function placeHunks(
   table: LineTable,
   hunks: readonly Hunk[],
   isOrdered: boolean,

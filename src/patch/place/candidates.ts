@@ -1,7 +1,7 @@
 import { isBlank } from "../../text/likeness.ts";
 import { countAtMost } from "../../text/lines.ts";
 import { type LineTable, PASSES } from "./line-table.ts";
-import { type Hunk, oldLines } from "../model.ts";
+import { type Hunk, oldLines, onlyAdds, withoutCr } from "../model.ts";
 
 /** Every place where a hunk could go, found by the strictest pass that finds any. */
 export interface Candidates {
@@ -23,17 +23,14 @@ export const CLEAR_LEAD = 4;
 /** Git cuts the text after @@ at 80 bytes, even inside a word. */
 const CUT_HEADING_LENGTH = 60;
 
-export function withoutCr(line: string): string {
-  return line.endsWith("\r") ? line.slice(0, -1) : line;
-}
-
 export function wantedLines(hunk: Hunk): string[] {
   return oldLines(hunk).map(withoutCr);
 }
 
 /** The ascending numbers from `low` to `high`, both included. */
 export function between(starts: readonly number[], low: number, high: number): readonly number[] {
-  const [first, last] = [countAtMost(starts, low - 1), countAtMost(starts, high)];
+  const first = countAtMost(starts, low - 1);
+  const last = countAtMost(starts, high);
   return last - first === starts.length ? starts : starts.slice(first, last);
 }
 
@@ -63,9 +60,8 @@ export function insideBlocks(
 function below(starts: readonly number[], headers: readonly number[], gap: number): readonly number[] {
   const later = between(starts, headers[0]! + gap, Infinity);
   const distance = (start: number): number => start - headers[0]! - 1;
-  return headers.length === 1 && later.length > 1 && distance(later[1]!) > CLEAR_LEAD * distance(later[0]!)
-    ? [later[0]!]
-    : later;
+  const isClear = headers.length === 1 && later.length > 1 && distance(later[1]!) > CLEAR_LEAD * distance(later[0]!);
+  return isClear ? [later[0]!] : later;
 }
 
 /** Tries each way to search in turn: first inside the headers' own blocks, then anywhere below them. */
@@ -105,7 +101,7 @@ export function anchorLines(table: LineTable, anchor: string, headers?: readonly
 function withoutBlankEdges(hunk: Hunk): Hunk | undefined {
   const isPadding = hunk.lines.map(({ sign, text }) => sign === " " && isBlank(text));
   const lines = hunk.lines.slice(Math.max(0, isPadding.indexOf(false)), isPadding.lastIndexOf(false) + 1);
-  if (lines.length === hunk.lines.length || lines.every(({ sign }) => sign === "+")) return undefined;
+  if (lines.length === hunk.lines.length || onlyAdds(lines)) return undefined;
   return { ...hunk, lines, stated: hunk.stated === undefined ? undefined : hunk.stated + isPadding.indexOf(false) };
 }
 
@@ -127,12 +123,8 @@ function matchesOf(table: LineTable, hunk: Hunk, headers: readonly number[] | un
       return between(starts, table.lines.findLastIndex((line) => !isBlank(line)) + 1 - wanted.length, last).slice(-1);
     return hunk.unterminated?.old && starts.at(-1) === last ? [last] : starts;
   };
-  const found = firstFound(
-    table,
-    PASSES.map((_, pass) => () => search(pass)),
-    headers,
-    0,
-  );
+  const searches = PASSES.map((_, pass) => () => search(pass));
+  const found = firstFound(table, searches, headers, 0);
   return found && { hunk, ...found };
 }
 
@@ -145,14 +137,10 @@ export function findCandidates(table: LineTable, hunk: Hunk): Candidates | Misse
     if (headers.length === 0) return { kind: "anchor", anchor };
     anchored.push(headers);
   }
-  if (hunk.lines.every(({ sign }) => sign === "+")) {
+  if (onlyAdds(hunk.lines)) {
     const atEnd = hunk.atEnd || table.lines.length === 0 || (hunk.anchors?.length === 0 && hunk.stated === undefined);
-    return {
-      hunk,
-      anchored,
-      pass: 0,
-      starts: atEnd ? [table.lines.length] : (headers?.map((header) => header + 1) ?? []),
-    };
+    const belowAnchors = headers?.map((header) => header + 1) ?? [];
+    return { hunk, anchored, pass: 0, starts: atEnd ? [table.lines.length] : belowAnchors };
   }
   for (const reading of [(given: Hunk) => given, withoutPhantomLine, withoutBlankEdges]) {
     const read = reading(hunk);
@@ -160,11 +148,7 @@ export function findCandidates(table: LineTable, hunk: Hunk): Candidates | Misse
     if (found) return { ...found, anchored };
   }
   const anywhere = (headers || hunk.atEnd) && matchesOf(table, { ...hunk, atEnd: false }, undefined);
-  return anywhere
-    ? {
-        kind: "elsewhere",
-        wanted: hunk.atEnd ? "at the end of the file" : "below its @@ anchor",
-        starts: anywhere.starts,
-      }
-    : { kind: "text" };
+  if (!anywhere) return { kind: "text" };
+  const wanted = hunk.atEnd ? "at the end of the file" : "below its @@ anchor";
+  return { kind: "elsewhere", wanted, starts: anywhere.starts };
 }

@@ -64,6 +64,17 @@ function findAmongCommonLines({ classOfLine, runs }: Index, wanted: readonly num
   return likely.filter((start) => wanted.every((lineClass, offset) => classOfLine[start + offset] === lineClass));
 }
 
+/** Tries each place where the run's rarest line stands. */
+function findRun(index: Index, run: readonly number[]): number[] {
+  const size = (offset: number): number => index.sizeOfClass[run[offset]!]!;
+  const rarest = run.reduce((best, _, offset) => (size(offset) < size(best) ? offset : best), 0);
+  if (size(rarest) > COMMON_LINE) return findAmongCommonLines(index, run);
+  const starts: number[] = [];
+  for (let line = run[rarest]!, left = size(rarest); left > 0; line = index.next[line]!, left--)
+    starts.push(line - rarest);
+  return starts.filter((start) => run.every((lineClass, offset) => index.classOfLine[start + offset] === lineClass));
+}
+
 /** A file's lines, indexed so that finding a run of them does not depend on the file's length. Lines count from 0. */
 export class LineTable {
   /** With their endings. */
@@ -86,24 +97,12 @@ export class LineTable {
     const loose = pass > 0 && pass < LOOSEST_PASS ? this.find(wanted, LOOSEST_PASS) : undefined;
     if (loose && loose.length <= FEW_MATCHES) return loose.filter((start) => this.matchesAt(wanted, start, pass));
     const index = this.#index(pass);
-    const { classOfKey, classOfLine, sizeOfClass, next, found } = index;
+    const { classOfKey, found } = index;
     const run = wanted.map((line) => classOfKey.get(PASSES[pass]!.key(line)) ?? -1);
     if (run.includes(-1)) return [];
     const name = run.join();
     if (found.has(name)) return found.get(name)!;
-    const rarest = run.reduce(
-      (best, lineClass, offset) => (sizeOfClass[lineClass]! < sizeOfClass[run[best]!]! ? offset : best),
-      0,
-    );
-    let starts: number[] = [];
-    if (sizeOfClass[run[rarest]!]! > COMMON_LINE) starts = findAmongCommonLines(index, run);
-    else {
-      let line = run[rarest]!;
-      do
-        if (run.every((lineClass, offset) => classOfLine[line - rarest + offset] === lineClass))
-          starts.push(line - rarest);
-      while ((line = next[line]!) > 0);
-    }
+    const starts = findRun(index, run);
     found.set(name, starts);
     return starts;
   }
@@ -122,20 +121,15 @@ export class LineTable {
     }
     const found: number[] = [];
     for (; sorted[low]?.key.startsWith(beginning); low++) if (test(sorted[low]!.key)) found.push(sorted[low]!.at);
-    this.#byBeginning.set(
-      beginning,
-      found.sort((a, b) => a - b),
-    );
+    found.sort((a, b) => a - b);
+    this.#byBeginning.set(beginning, found);
     return found;
   }
 
   matchesAt(wanted: readonly string[], start: number, pass: number): boolean {
     const { key } = PASSES[pass]!;
-    return (
-      start >= 0 &&
-      start + wanted.length <= this.lines.length &&
-      wanted.every((line, offset) => key(line) === key(this.lines[start + offset]!))
-    );
+    if (start < 0 || start + wanted.length > this.lines.length) return false;
+    return wanted.every((line, offset) => key(line) === key(this.lines[start + offset]!));
   }
 
   /** The next line that is a sibling of this one: the next function after a function, the next [section] after a [section]. */
@@ -172,10 +166,10 @@ export class LineTable {
 
   #index(pass: number): Index {
     if (this.#indexes[pass]) return this.#indexes[pass];
-    const [classOfLine, sizeOfClass, next, last] = Array.from(
-      { length: 4 },
-      () => new Int32Array(this.lines.length),
-    ) as [Int32Array, Int32Array, Int32Array, Int32Array];
+    const classOfLine = new Int32Array(this.lines.length);
+    const sizeOfClass = new Int32Array(this.lines.length);
+    const next = new Int32Array(this.lines.length);
+    const last = new Int32Array(this.lines.length);
     const classOfKey = new Map<string, number>();
     for (let line = 0; line < this.lines.length; line++) {
       const key = PASSES[pass]!.key(this.lines[line]!);

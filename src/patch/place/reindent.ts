@@ -1,5 +1,5 @@
 import { indentationOf, isBlank } from "../../text/likeness.ts";
-import type { HunkLine } from "../model.ts";
+import { type HunkLine, newLines } from "../model.ts";
 
 /** A matched line's indentation in the patch and in the file. */
 interface Sample {
@@ -40,36 +40,33 @@ function stepOf(lines: readonly string[]): string | undefined {
 function levelsOf(samples: readonly Sample[], hunk: readonly HunkLine[], nearby: readonly string[]): Levels {
   const usesTabs = samples.some(({ file }) => file.includes("\t"));
   const file = usesTabs ? "\t" : (stepOf(nearby) ?? " ".repeat(TAB_COLUMNS));
-  const depths = [...new Map(samples.map((sample) => [columns(sample.patch), columns(sample.file)]))].sort(
-    ([a], [b]) => a - b,
-  );
-  const [shallow, deep] = [depths[0]!, depths.at(-1)!];
+  const depths = new Map(samples.map((sample) => [columns(sample.patch), columns(sample.file)]));
+  const ascending = [...depths].sort(([a], [b]) => a - b);
+  const shallow = ascending[0]!;
+  const deep = ascending.at(-1)!;
   const measured = ((deep[0] - shallow[0]) * columns(file)) / (deep[1] - shallow[1]);
   if (Number.isInteger(measured) && measured > 0) return { patch: measured, file };
-  const seen = stepOf(hunk.filter(({ sign }) => sign !== "-").map(({ text }) => text));
+  const seen = stepOf(newLines({ lines: hunk }));
+  if (seen) return { patch: columns(seen), file };
   const scaled = (shallow[0] * columns(file)) / shallow[1];
-  return { patch: seen ? columns(seen) : USUAL_STEPS.includes(scaled) ? scaled : columns(file), file };
+  return { patch: USUAL_STEPS.includes(scaled) ? scaled : columns(file), file };
 }
 
 /** The indentation `distance` patch columns deeper than the sample's. What is less than a level is alignment, and stays spaces. */
 function shifted({ file }: Sample, distance: number, levels: Levels): string {
   const steps = Math.floor(distance / levels.patch);
   const alignment = " ".repeat(distance - steps * levels.patch);
-  return (
-    (steps >= 0
-      ? file + levels.file.repeat(steps)
-      : file.slice(0, Math.max(0, file.length + steps * levels.file.length))) + alignment
-  );
+  if (steps >= 0) return file + levels.file.repeat(steps) + alignment;
+  return file.slice(0, Math.max(0, file.length + steps * levels.file.length)) + alignment;
 }
 
 /** True when only the context is off, by the one space that should have been its sign. The new lines are then right as written. */
 function lostItsSigns(samples: readonly Sample[], hunk: readonly HunkLine[]): boolean {
   const isOdd = (text: string): boolean => indentationOf(text).length % 2 === 1;
-  return (
-    samples.every(
-      ({ patch, file, isRemoved }) => patch === file || (!isRemoved && file === ` ${patch}` && isOdd(patch)),
-    ) && !hunk.some(({ sign, text }) => sign === "+" && isOdd(text) && !text.trimStart().startsWith("*"))
-  );
+  const lacksOnlySign = ({ patch, file, isRemoved }: Sample): boolean =>
+    !isRemoved && file === ` ${patch}` && isOdd(patch);
+  const addsOddLine = hunk.some(({ sign, text }) => sign === "+" && isOdd(text) && !text.trimStart().startsWith("*"));
+  return !addsOddLine && samples.every((sample) => sample.patch === sample.file || lacksOnlySign(sample));
 }
 
 /**
@@ -92,25 +89,23 @@ export function reindent(
   if (lostItsSigns(samples, hunk) || samples.every(({ patch, file }) => patch === file)) return hunk;
   const levels = levelsOf(samples, hunk, lines.slice(Math.max(0, start - STYLE_LINES), line + STYLE_LINES));
   const byDepth = new Map<number, Sample[]>();
-  for (const sample of samples)
-    (byDepth.get(columns(sample.patch)) ?? byDepth.set(columns(sample.patch), []).get(columns(sample.patch))!).push(
-      sample,
-    );
+  for (const sample of samples) {
+    const depth = columns(sample.patch);
+    if (!byDepth.has(depth)) byDepth.set(depth, []);
+    byDepth.get(depth)!.push(sample);
+  }
   const depths = [...byDepth.keys()].sort((a, b) => a - b);
   const isUniform = new Map(
     [...byDepth].map(([depth, peers]) => [depth, peers.every(({ file }) => file === peers[0]!.file)]),
   );
-  const result: HunkLine[] = [];
+  const result = [...hunk];
   for (const [index, entry] of hunk.entries()) {
-    if (entry.sign !== "+" || isBlank(entry.text)) {
-      result.push(entry);
-      continue;
-    }
+    if (entry.sign !== "+" || isBlank(entry.text)) continue;
     const own = indentationOf(entry.text);
     const depth = depths.findLast((known) => known <= columns(own)) ?? depths[0]!;
     const sample = isUniform.get(depth) ? byDepth.get(depth)![0] : decidingSample(byDepth.get(depth)!, index);
     if (!sample) return undefined;
-    result.push({ sign: "+", text: shifted(sample, columns(own) - depth, levels) + entry.text.slice(own.length) });
+    result[index] = { sign: "+", text: shifted(sample, columns(own) - depth, levels) + entry.text.slice(own.length) };
   }
   return result;
 }
@@ -118,7 +113,8 @@ export function reindent(
 /** Where the patch has flattened lines of several depths: the lines that are replaced decide, or else both neighbours together. */
 function decidingSample(peers: readonly Sample[], index: number): Sample | undefined {
   const last = peers.findLastIndex((peer) => peer.index < index);
-  const [above, below] = [peers[last], peers[last + 1]];
+  const above = peers[last];
+  const below = peers[last + 1];
   if (!above?.isRemoved) return above && below && above.file === below.file ? above : undefined;
   for (let at = last; peers[at]?.isRemoved; at--) if (peers[at]!.file !== above.file) return undefined;
   return above;

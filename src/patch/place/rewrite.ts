@@ -1,13 +1,12 @@
 import { endingNear, endingOf, withoutEnding } from "../../text/lines.ts";
-import { applySplices, type Splice } from "../../text/splice.ts";
+import { applySplices } from "../../text/splice.ts";
 import type { Placed } from "./anchoring.ts";
-import { withoutCr } from "./candidates.ts";
 import { LineTable } from "./line-table.ts";
-import { oldLines } from "../model.ts";
+import { isDiff, oldLines, type Section, withoutCr } from "../model.ts";
 import { reindent } from "./reindent.ts";
 
 /** Lines `from` up to `to` give way to `text`. */
-interface LineEdit {
+interface LineSplice {
   from: number;
   to: number;
   text: string;
@@ -23,7 +22,7 @@ export class Rewrite {
   readonly table: LineTable;
   /** With a final newline, so that the last line is like any other. */
   readonly #text: string;
-  readonly #edits: LineEdit[] = [];
+  readonly #edits: LineSplice[] = [];
   /** Slot 2n is the gap above line n, and slot 2n + 1 the line itself. */
   readonly #taken: Uint8Array;
   #endsInNewline: boolean;
@@ -33,20 +32,18 @@ export class Rewrite {
   constructor(text: string, lineBreak: "\n" | "\r") {
     this.#endsInNewline = text === "" || text.endsWith(lineBreak);
     this.#endsInOwnCr = !this.#endsInNewline && text.endsWith("\r");
-    this.#text = this.#endsInNewline
-      ? text
-      : text + (this.#endsInOwnCr ? "\n" : endingNear(text, text.length, lineBreak));
+    const lentEnding = this.#endsInOwnCr ? "\n" : endingNear(text, text.length, lineBreak);
+    this.#text = this.#endsInNewline ? text : text + lentEnding;
     this.table = new LineTable(this.#text, lineBreak);
     this.#taken = new Uint8Array(2 * this.table.lines.length + 1);
   }
 
-  /** `isDiff`: the format can speak of line endings. `sharesGaps`: insertions at one place follow each other. */
-  add(placed: Placed, { isDiff, sharesGaps }: { isDiff: boolean; sharesGaps: boolean }): Refusal | undefined {
+  add(placed: Placed, section: Section): Refusal | undefined {
     const { hunk, start, pass } = placed;
     const lines = pass === 0 ? hunk.lines : reindent(hunk.lines, this.table.lines, start);
     if (!lines) return { kind: "depth", line: start };
-    const verbatim = isDiff && this.#knowsEndings(placed);
-    const edits: LineEdit[] = [];
+    const verbatim = isDiff(section) && this.#knowsEndings(placed);
+    const edits: LineSplice[] = [];
     let line = start;
     for (const [index, { sign, text }] of lines.entries()) {
       if (sign !== " " && (lines[index - 1]?.sign ?? " ") === " ")
@@ -55,10 +52,12 @@ export class Rewrite {
       else line++;
       if (sign === "-") edits.at(-1)!.to = line;
     }
-    const slots = ({ from, to }: LineEdit): Uint8Array =>
+    const slots = ({ from, to }: LineSplice): Uint8Array =>
       from === to ? this.#taken.subarray(2 * from, 2 * from + 1) : this.#taken.subarray(2 * from + 1, 2 * to);
-    const isInsideRemoval = ({ from }: LineEdit): boolean =>
+    const isInsideRemoval = ({ from }: LineSplice): boolean =>
       this.#taken[2 * from - 1] === 1 && this.#taken[2 * from + 1] === 1;
+    // Insertions at one place follow each other, except that blocks have no order.
+    const sharesGaps = section.format !== "search-replace";
     const clash = edits.find(
       (edit) => slots(edit).includes(1) && (edit.from < edit.to || !sharesGaps || isInsideRemoval(edit)),
     );
@@ -78,14 +77,10 @@ export class Rewrite {
   result(path: string): string {
     const offsets = [0];
     for (const line of this.table.whole) offsets.push(offsets.at(-1)! + line.length);
-    const splices = this.#edits.map(({ from, to, text, verbatim }): Splice => ({
-      start: offsets[from]!,
-      end: offsets[to]!,
-      text,
-      verbatim,
-    }));
+    const splices = this.#edits.map(({ from, to, ...rest }) => ({ start: offsets[from]!, end: offsets[to]!, ...rest }));
     const text = applySplices(this.#text, splices, path);
-    return this.#endsInNewline ? text : this.#endsInOwnCr ? text.slice(0, -1) : withoutEnding(text);
+    if (this.#endsInNewline) return text;
+    return this.#endsInOwnCr ? text.slice(0, -1) : withoutEnding(text);
   }
 
   /** A diff whose old lines end exactly as the file's do is believed about its new lines too. */

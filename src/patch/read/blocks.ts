@@ -49,11 +49,8 @@ function extentOf(lines: readonly string[], open: number): Extent {
   const extent = nestedExtent(lines, open) ?? flatExtent(lines, open);
   if (!extent) throw badPatch(open, "this block is cut off, or lacks its ======= or its >>>>>>> REPLACE", SHAPE_HINT);
   // A further REPLACE line with no block of its own shows that the first was content.
-  for (
-    let index = extent.close + 1;
-    index < lines.length && !SEARCH_MARKER.test(lines[index]!) && !DIVIDER.test(lines[index]!);
-    index++
-  ) {
+  for (let index = extent.close + 1; index < lines.length; index++) {
+    if (SEARCH_MARKER.test(lines[index]!) || DIVIDER.test(lines[index]!)) break;
     if (REPLACE_MARKER.test(lines[index]!)) extent.close = index;
   }
   const width = /<+/.exec(lines[open]!)![0].length;

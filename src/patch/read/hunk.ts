@@ -1,5 +1,5 @@
 import { isBlank } from "../../text/likeness.ts";
-import { badPatch, type Hunk, type HunkLine, quoted, type Surroundings } from "../model.ts";
+import { badPatch, type Hunk, type HunkLine, newLines, oldLines, quoted, type Surroundings } from "../model.ts";
 import { FENCE, formatOpenedAt, isFileHeader } from "./markers.ts";
 
 export interface HunkHeader {
@@ -19,7 +19,7 @@ const SENTENCE_LENGTH = 200;
 /** A list item, or else a changed line that is indented by one space. The lines of a block comment are surely the second. */
 const BULLET = /^[-+] (?!\*(?:[\s/]|$))\S/;
 const WORDY_BULLET = /^[-+] \p{L}+ \p{L}/u;
-const SIGNATURE = /^-- ?\r?$/;
+export const SIGNATURE = /^-- ?\r?$/;
 
 export function readHunkHeader(given: string): HunkHeader {
   const line = given.trimEnd();
@@ -55,12 +55,8 @@ function countedEnd(lines: readonly string[], first: number, { oldCount, newCoun
   let index = first;
   for (; oldCount > 0 || newCount > 0; index++) {
     const line = lines[index];
-    if (
-      line === undefined ||
-      !isSigned(line) ||
-      (lines[index + 2]?.startsWith("@@") && isSurelyFileHeader(lines, index))
-    )
-      return undefined;
+    if (line === undefined || !isSigned(line)) return undefined;
+    if (lines[index + 2]?.startsWith("@@") && isSurelyFileHeader(lines, index)) return undefined;
     if (line[0] !== "+" && line[0] !== "\\") oldCount--;
     if (line[0] !== "-" && line[0] !== "\\") newCount--;
   }
@@ -101,12 +97,8 @@ function apparentEnd(lines: readonly string[], first: number): number {
 function pastAttachedLines(lines: readonly string[], end: number, header: HunkHeader): number {
   const isAttached = (index: number): boolean =>
     index < lines.length && !isEmpty(lines[index]!) && !endsHunk(lines, index);
-  if (
-    !lines[end - 1]?.startsWith("+") ||
-    !isAttached(end) ||
-    (header.oldCount !== 0 && SENTENCE.test(lines[end]!.slice(0, SENTENCE_LENGTH)))
-  )
-    return end;
+  if (!lines[end - 1]?.startsWith("+") || !isAttached(end)) return end;
+  if (header.oldCount !== 0 && SENTENCE.test(lines[end]!.slice(0, SENTENCE_LENGTH))) return end;
   while (isAttached(end)) end++;
   return end;
 }
@@ -148,10 +140,25 @@ function endOfList(
 function assertNoListAtEnd(lines: readonly string[], first: number, end: number): void {
   const body = lines.slice(first, end);
   const gap = body.findLastIndex(isEmpty);
-  const [above, last] = [body.slice(0, gap), body.slice(gap + 1)];
+  const above = body.slice(0, gap);
+  const last = body.slice(gap + 1);
   if (gap < 0 || last.length === 0 || !last.every((line) => WORDY_BULLET.test(line))) return;
   if (above.some((line) => /^[-+]/.test(line)) && !above.some(isIndentedByOne))
     throw listOrChange(lines, first + gap + 1);
+}
+
+function readBody(given: readonly string[]): Pick<Hunk, "lines" | "unterminated"> {
+  const lines: HunkLine[] = [];
+  const unterminated = { old: false, new: false };
+  for (const line of given) {
+    const sign = line[0];
+    if (line.startsWith("\\ ")) {
+      unterminated.old ||= lines.at(-1)?.sign !== "+";
+      unterminated.new ||= lines.at(-1)?.sign !== "-";
+    } else if (sign === " " || sign === "-" || sign === "+") lines.push({ sign, text: line.slice(1) });
+    else lines.push({ sign: " ", text: line });
+  }
+  return { lines, unterminated };
 }
 
 interface ReadHunk {
@@ -178,18 +185,7 @@ export function readHunk(
     lines.slice(counted, apparentEnd(lines, counted)).some((line) => !isBlank(line) && !/^(?:-- ?|---)\r?$/.test(line));
   const end =
     counted === undefined || goesOn ? pastAttachedLines(lines, apparentEnd(lines, counted ?? first), header) : counted;
-  const body: HunkLine[] = [];
-  const unterminated = { old: false, new: false };
-  for (const line of lines.slice(first, end)) {
-    const sign = line[0];
-    if (line.startsWith("\\ ")) {
-      unterminated.old ||= body.at(-1)?.sign !== "+";
-      unterminated.new ||= body.at(-1)?.sign !== "-";
-    } else
-      body.push(
-        sign === " " || sign === "-" || sign === "+" ? { sign, text: line.slice(1) } : { sign: " ", text: line },
-      );
-  }
+  const body = readBody(lines.slice(first, end));
   const miscounted = end !== counted;
   if (miscounted && !isFenced) assertNoListAtEnd(lines, first, end);
   if (miscounted && end < lines.length && !isEmpty(lines[end]!) && !endsHunk(lines, end)) {
@@ -197,15 +193,12 @@ export function readHunk(
       `patch line ${end + 1}: ${quoted(lines[end]!)} starts with no space, - or +, so it was taken for prose after the hunk`,
     );
   }
-  const oldCount = body.filter(({ sign }) => sign !== "+").length;
-  const stated = header.start === undefined ? undefined : Math.max(0, oldCount === 0 ? header.start : header.start - 1);
-  const lacking = {
-    old: (header.oldCount ?? 0) - oldCount,
-    new: (header.newCount ?? 0) - body.filter(({ sign }) => sign !== "-").length,
-  };
+  const oldCount = oldLines(body).length;
+  // A hunk with no old lines names the line above it.
+  const stated = header.start && header.start - (oldCount === 0 ? 0 : 1);
   return {
-    hunk: { at: first, lines: body, stated, miscounted, heading: header.heading, unterminated },
+    hunk: { at: first, ...body, stated, miscounted, heading: header.heading },
     end: listEnd ?? end,
-    lacking,
+    lacking: { old: (header.oldCount ?? 0) - oldCount, new: (header.newCount ?? 0) - newLines(body).length },
   };
 }

@@ -3,7 +3,7 @@ import { TxError } from "../../base/error.ts";
 import { BOM, decode, isUtf16 } from "../../text/encoding.ts";
 import { indentationOf, isBlank } from "../../text/likeness.ts";
 import { textOf } from "../../text/raw-bytes.ts";
-import { badPatch, type PatchFormat } from "../model.ts";
+import { badPatch, type PatchFormat, withoutCr } from "../model.ts";
 import { COMMIT_LINE } from "./hunk.ts";
 import { DRY_RUN_LINE, FENCE, formatOpenedAt } from "./markers.ts";
 
@@ -48,12 +48,10 @@ function findOpening(lines: readonly string[], wanted: PatchFormat | undefined):
 function dedented(lines: string[], opening: number): string[] {
   const margin = indentationOf(lines[opening]!);
   if (margin === "") return lines;
-  const fence = lines.findIndex(
-    (line, index) => index > opening && FENCE.test(line.startsWith(margin) ? line.slice(margin.length) : line),
-  );
+  const shifted = lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+  const fence = shifted.findIndex((line, index) => index > opening && FENCE.test(line));
   const body = lines.slice(opening, fence < 0 ? undefined : fence);
-  if (!body.every((line) => line.startsWith(margin) || isBlank(line))) return lines;
-  return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+  return body.every((line) => line.startsWith(margin) || isBlank(line)) ? shifted : lines;
 }
 
 /** What a dry run prints is for reading: it may have been cut on its way here, and it cannot show every byte. */
@@ -75,16 +73,13 @@ export function readInput(patch: string | Uint8Array, wanted: PatchFormat | unde
     const hunk = lines.findIndex((line) => line.startsWith("@@"));
     if (hunk >= 0 && isKind("unified", wanted))
       throw badPatch(hunk, "this hunk names no file", "Put the lines `--- a/path` and `+++ b/path` above it.");
-    throw new TxError(
-      "BAD_PATCH",
-      lines.every(isBlank) ? "the patch is empty" : `the input holds no ${wanted ?? "recognisable"} patch`,
-      FORMATS_HINT,
-    );
+    const cause = lines.every(isBlank) ? "the patch is empty" : `the input holds no ${wanted ?? "recognisable"} patch`;
+    throw new TxError("BAD_PATCH", cause, FORMATS_HINT);
   }
   const format = formatOpenedAt(lines, opening)!;
   // Only a diff can speak of a file's own CRs, and then its headers have none.
   const dropsCr = !isKind(format, "unified") || lines[opening]!.endsWith("\r");
-  const plain = dropsCr ? lines.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line)) : lines;
+  const plain = dropsCr ? lines.map(withoutCr) : lines;
   const isOwnOutput = lines.slice(0, opening).some((line) => DRY_RUN_LINE.test(line));
   if (isOwnOutput) assertWhole(lines, opening);
   return { format, lines: dedented(plain, opening), isOwnOutput };

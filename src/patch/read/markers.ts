@@ -2,6 +2,8 @@ import { badPatch, type PatchFormat, quoted } from "../model.ts";
 
 export const FENCE = /^(?:`{3,}|~{3,})/;
 export const SEARCH_MARKER = /^\s*<{5,9} ?SEARCH>?\s*$/;
+export const V4A_BEGIN = /^(?:(?:cd .* )?apply_?patch\s+["'])?\*\*\* Begin Patch$/;
+export const V4A_FILE_HEADER = /^\*\*\* (Add|Update|Delete) File:(.*)$/s;
 export const DRY_RUN_LINE = /^# txedit dry-run /;
 
 export function isFileHeader(lines: readonly string[], index: number): boolean {
@@ -11,12 +13,7 @@ export function isFileHeader(lines: readonly string[], index: number): boolean {
 /** The format whose opening stands at this line, however far it is indented. */
 export function formatOpenedAt(lines: readonly string[], index: number): PatchFormat | undefined {
   const line = lines[index]!.trimStart();
-  if (
-    /^\*\*\* (?:Begin Patch\s*$|(?:Add|Update|Delete) File:)|^(?:cd .* )?apply_?patch\s+["']\*\*\* Begin Patch\s*$/.test(
-      line,
-    )
-  )
-    return "v4a";
+  if (V4A_BEGIN.test(line.trimEnd()) || V4A_FILE_HEADER.test(line)) return "v4a";
   if (/^diff --(?:git|cc|combined) /.test(line)) return "git";
   if (line.startsWith("--- ") && lines[index + 1]?.trimStart().startsWith("+++ ")) return "unified";
   return SEARCH_MARKER.test(line) ? "search-replace" : undefined;

@@ -50,11 +50,10 @@ export function gitLineNames(line: string): [string, string] | undefined {
   const first = QUOTED_NAME.exec(rest)?.[0];
   const middle = Math.floor(rest.length / 2);
   const isTwice = rest[middle] === " " && withoutTop(rest.slice(0, middle)) === withoutTop(rest.slice(middle + 1));
-  const split =
-    first?.length ?? (isTwice ? middle : [' "', " b/", " "].map((gap) => rest.indexOf(gap)).find((at) => at > 0));
-  return split === undefined
-    ? undefined
-    : withoutPrefixes(unquote(rest.slice(0, split)), unquote(rest.slice(split + 1)));
+  const firstGap = [' "', " b/", " "].map((gap) => rest.indexOf(gap)).find((at) => at > 0);
+  const split = first?.length ?? (isTwice ? middle : firstGap);
+  if (split === undefined) return undefined;
+  return withoutPrefixes(unquote(rest.slice(0, split)), unquote(rest.slice(split + 1)));
 }
 
 function twoFiles(at: number, first: string, second: string): TxError {

@@ -1,7 +1,7 @@
 import { isBlank } from "../../text/likeness.ts";
 import { readBinaryHunk } from "../binary.ts";
 import { badPatch, quoted, type Section, type Surroundings } from "../model.ts";
-import { COMMIT_LINE, looksLikeChange, readHunk, readHunkHeader } from "./hunk.ts";
+import { COMMIT_LINE, looksLikeChange, readHunk, readHunkHeader, SIGNATURE } from "./hunk.ts";
 import { assertProse, DRY_RUN_LINE, FENCE, isFileHeader } from "./markers.ts";
 import { gitLineNames, headerName, isDatedAbsent, plainTarget, unquote, withoutPrefixes } from "./names.ts";
 
@@ -105,20 +105,15 @@ class DiffReader {
     this.sections.push((this.#open = section));
     if (this.#fence) this.#fence.holdsPatch = true;
     // Some models leave out the first @@.
-    const next = this.#lines[this.#index];
-    if (
-      next !== undefined &&
-      /^[ +-]/.test(next) &&
-      !isBlank(next) &&
-      !/^-- ?\r?$/.test(next) &&
-      !isFileHeader(this.#lines, this.#index)
-    )
-      this.#readHunk(false);
+    const next = this.#lines[this.#index] ?? "";
+    const isHunkLine = /^[ +-]/.test(next) && !isBlank(next) && !SIGNATURE.test(next);
+    if (isHunkLine && !isFileHeader(this.#lines, this.#index)) this.#readHunk(false);
   }
 
   #readPlainHeader(): void {
     const at = this.#index;
-    const [old, fresh] = [this.#lines[at]!, this.#lines[at + 1]!];
+    const old = this.#lines[at]!;
+    const fresh = this.#lines[at + 1]!;
     const target = plainTarget(headerName(old), headerName(fresh), at, this.#usesPrefixes, this.#around);
     if (isDatedAbsent(old) !== isDatedAbsent(fresh) && / [-+]0,0 /.test(this.#lines[at + 2] ?? ""))
       target.action = isDatedAbsent(old) ? "create" : "delete";
@@ -130,15 +125,8 @@ class DiffReader {
     const at = this.#index++;
     const lines = this.#lines;
     const [from = "", to = ""] = gitLineNames(lines[at]!) ?? [];
-    const section: Section = {
-      format: "git",
-      at: at + 1,
-      action: from === to ? "update" : "move",
-      from,
-      to,
-      hunks: [],
-      commit: this.#commit,
-    };
+    const action = from === to ? "update" : "move";
+    const section: Section = { format: "git", at: at + 1, action, from, to, hunks: [], commit: this.#commit };
     for (let field; (field = GIT_HEADER.exec(lines[this.#index] ?? "")); this.#index++)
       this.#readGitField(section, field[1]!, field[2]!);
     if (this.#index < lines.length && isFileHeader(lines, this.#index) && this.#readGitNames(section)) this.#index += 2;
@@ -151,7 +139,8 @@ class DiffReader {
 
   /** False when the --- and +++ lines are about another file, and so begin the next section. */
   #readGitNames(section: Section): boolean {
-    const [old, fresh] = [headerName(this.#lines[this.#index]!), headerName(this.#lines[this.#index + 1]!)];
+    const old = headerName(this.#lines[this.#index]!);
+    const fresh = headerName(this.#lines[this.#index + 1]!);
     if (section.from === "" && old !== undefined && fresh !== undefined)
       [section.from, section.to] = withoutPrefixes(old, fresh);
     const agrees = (name: string | undefined, known: string): boolean =>
@@ -203,10 +192,8 @@ class DiffReader {
       if (hunk.lines.every(({ sign }) => sign === " "))
         throw badPatch(end - 1, "the patch is cut off inside a hunk", "Send the whole patch again.");
       const others = this.sections.flatMap(({ hunks }) => hunks);
-      this.#open.shortfall = {
-        ...lacking,
-        isOnlyMiscount: others.length > 0 && others.every(({ miscounted }) => !miscounted),
-      };
+      const isOnlyMiscount = others.length > 0 && others.every(({ miscounted }) => !miscounted);
+      this.#open.shortfall = { ...lacking, isOnlyMiscount };
     }
     if (hunk.lines.length > 0) this.#open.hunks.push(hunk);
     this.#index = end;

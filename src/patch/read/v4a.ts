@@ -1,12 +1,10 @@
 import path from "node:path";
 import { isBlank } from "../../text/likeness.ts";
 import { badPatch, type Hunk, type HunkLine, quoted, type Section } from "../model.ts";
-import { readHunkHeader } from "./hunk.ts";
-import { assertProse } from "./markers.ts";
+import { type HunkHeader, readHunkHeader } from "./hunk.ts";
+import { assertProse, V4A_BEGIN, V4A_FILE_HEADER } from "./markers.ts";
 
-const BEGIN = /^(?:(?:cd .* )?apply_?patch\s+["'])?\*\*\* Begin Patch$/;
 const END = /^\*\*\* End Patch["']?$/;
-const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File:(.*)$/s;
 const MOVE = "*** Move to:";
 const END_OF_FILE = "*** End of File";
 const CHANGE_OF_FOLDER = /^\s*cd\s+(?:"([^"]+)"|'([^']+)'|(\S+))\s*&&\s*apply_?patch\b/;
@@ -37,7 +35,7 @@ function readChunks(lines: readonly string[], start: number, end: number): Hunk[
   for (let index = start; index < end;) {
     const at = index + 1;
     const anchors: string[] = [];
-    let header: ReturnType<typeof readHunkHeader> | undefined;
+    let header: HunkHeader | undefined;
     for (; index < end && lines[index]!.startsWith("@@"); index++) {
       header = readHunkHeader(lines[index]!);
       if (header.heading !== undefined && header.start === undefined) anchors.push(header.heading);
@@ -62,20 +60,14 @@ function readChunks(lines: readonly string[], start: number, end: number): Hunk[
 }
 
 function readSection(lines: readonly string[], at: number, end: number, folder: string): Section {
-  const [, verb, name] = FILE_HEADER.exec(lines[at]!.trim())!;
+  const [, verb, name] = V4A_FILE_HEADER.exec(lines[at]!.trim())!;
   const pathAt = (index: number, given: string): string => {
     if (isBlank(given)) throw badPatch(index, "this header names no file", "Put the path after the colon.");
     return folder === "" || path.isAbsolute(given.trim()) ? given.trim() : `${folder}/${given.trim()}`;
   };
   const from = pathAt(at, name!);
-  const section: Section = {
-    format: "v4a",
-    at: at + 1,
-    action: ACTIONS[verb as keyof typeof ACTIONS],
-    from,
-    to: from,
-    hunks: [],
-  };
+  const action = ACTIONS[verb as keyof typeof ACTIONS];
+  const section: Section = { format: "v4a", at: at + 1, action, from, to: from, hunks: [] };
   let start = at + 1;
   if (section.action === "create") return { ...section, hunks: [readAdded(lines, start, end)] };
   if (section.action === "delete") {
@@ -98,7 +90,7 @@ function readSection(lines: readonly string[], at: number, end: number, folder: 
 /** Reads one envelope into `sections`, and returns the index of its last line. */
 function readEnvelope(lines: readonly string[], begin: number, folder: string, sections: Section[]): number {
   let limit = begin + 1;
-  while (limit < lines.length && !BEGIN.test(lines[limit]!.trimEnd())) limit++;
+  while (limit < lines.length && !V4A_BEGIN.test(lines[limit]!.trimEnd())) limit++;
   let lastEnd = limit - 1;
   while (lastEnd > begin && !END.test(lines[lastEnd]!.trim())) lastEnd--;
   if (lastEnd === begin)
@@ -113,7 +105,7 @@ function readEnvelope(lines: readonly string[], begin: number, folder: string, s
     // Inside an update, a marker after a space is a line of the file.
     const line: string = isUpdate ? lines[index]!.trimEnd() : lines[index]!.trim();
     const ends = index === lastEnd || END.test(line);
-    if (ends || FILE_HEADER.test(line)) {
+    if (ends || V4A_FILE_HEADER.test(line)) {
       if (open !== undefined) sections.push(readSection(lines, open, index, folder));
       if (ends) return index;
       open = index;
@@ -134,8 +126,8 @@ export function readV4a(lines: readonly string[]): Section[] {
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index]!.trim();
     folder = CHANGE_OF_FOLDER.exec(line)?.slice(1).find(Boolean) ?? folder;
-    if (BEGIN.test(line)) index = readEnvelope(lines, index, folder, sections);
-    else if (FILE_HEADER.test(line) || line.startsWith("@@") || END.test(line)) {
+    if (V4A_BEGIN.test(line)) index = readEnvelope(lines, index, folder, sections);
+    else if (V4A_FILE_HEADER.test(line) || line.startsWith("@@") || END.test(line)) {
       throw badPatch(
         index,
         `${quoted(line)} stands outside the envelope`,

@@ -1,11 +1,11 @@
 import { shortList } from "../../base/wording.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
-import { anchor, type NumberTrust } from "./anchoring.ts";
-import { blockHunk } from "../block-hunks.ts";
-import { judgeShortfall } from "../cut-off.ts";
+import { type NumberTrust, placeHunks } from "./anchoring.ts";
+import { blockHunk } from "./block-hunks.ts";
+import { judgeShortfall } from "./cut-off.ts";
 import { type Failure, hunkFailure } from "../failures.ts";
 import { PASSES } from "./line-table.ts";
-import { changesSomething, type Hunk, isDiff, oldLines, type Section } from "../model.ts";
+import { changesSomething, type Hunk, oldLines, type Section } from "../model.ts";
 import { Rewrite } from "./rewrite.ts";
 
 /** One try at a whole patch. Its notes are said only if it is the try that stands. */
@@ -32,19 +32,18 @@ function runRound(
   const hunks = areBlocks ? given.map((block) => blockHunk(rewrite.table, block)) : given;
   const failed = new Map<Hunk, Failure>();
   const loose: string[][] = PASSES.map(() => []);
-  for (const [index, result] of anchor(rewrite.table, hunks, !areBlocks, attempt.trust).entries()) {
+  for (const [index, result] of placeHunks(rewrite.table, hunks, !areBlocks, attempt.trust).entries()) {
     const hunk = hunks[index]!;
     if (result.kind === "ambiguous" && !changesSomething(hunk)) continue;
-    const why =
-      result.kind === "placed" ? rewrite.add(result, { isDiff: isDiff(section), sharesGaps: !areBlocks }) : result;
+    const why = result.kind === "placed" ? rewrite.add(result, section) : result;
     if (why) failed.set(given[index]!, hunkFailure(attempt.stage, file, section.format, hunk, why));
-    else if (result.kind === "placed") loose[result.pass]!.push(String(result.start + 1));
-    if (!why && result.kind === "placed" && section.shortfall && index === hunks.length - 1) {
-      attempt.notes.push(
-        ...judgeShortfall(section, file.path, rewrite.table.lines.slice(result.start + oldLines(hunk).length)),
-      );
+    if (why || result.kind !== "placed") continue;
+    loose[result.pass]!.push(String(result.start + 1));
+    if (section.shortfall && index === hunks.length - 1) {
+      const following = rewrite.table.lines.slice(result.start + oldLines(hunk).length);
+      attempt.notes.push(...judgeShortfall(section, file.path, following));
     }
-    if (!why && areBlocks && hunk.atEnd && file.text !== "")
+    if (areBlocks && hunk.atEnd && file.text !== "")
       attempt.notes.push(`${file.path} exists, so the block with an empty SEARCH was added at its end`);
   }
   for (const [pass, lines] of loose.entries()) {
@@ -55,7 +54,7 @@ function runRound(
 }
 
 /** The file's text after the hunks; undefined when any of them failed, and then the attempt holds the failures. */
-export function editText(
+export function applyHunks(
   attempt: Attempt,
   file: TextFile,
   section: Section,
@@ -64,11 +63,8 @@ export function editText(
 ): string | undefined {
   const first = runRound(attempt, file, section, hunks, lineBreak);
   let { text, failed } = first;
-  for (
-    let round = 1, tried = hunks.length;
-    section.format === "search-replace" && round < MAX_BLOCK_ROUNDS && failed.size > 0 && failed.size < tried;
-    round++
-  ) {
+  const rounds = section.format === "search-replace" ? MAX_BLOCK_ROUNDS : 1;
+  for (let round = 1, tried = hunks.length; round < rounds && failed.size > 0 && failed.size < tried; round++) {
     tried = failed.size;
     ({ text, failed } = runRound(attempt, { ...file, text }, section, [...failed.keys()], lineBreak));
   }

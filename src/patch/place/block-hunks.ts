@@ -1,8 +1,8 @@
-import { diffRuns } from "../change/line-diff.ts";
-import { isBlank } from "../text/likeness.ts";
-import { findCandidates } from "./place/candidates.ts";
-import type { LineTable } from "./place/line-table.ts";
-import { badPatch, type BlockSplit, type Hunk, type HunkLine } from "./model.ts";
+import { diffRuns } from "../../change/line-diff.ts";
+import { isBlank } from "../../text/likeness.ts";
+import { findCandidates } from "./candidates.ts";
+import type { LineTable } from "./line-table.ts";
+import { badPatch, type BlockSplit, type Hunk, type HunkLine } from "../model.ts";
 
 const signed = (sign: HunkLine["sign"], lines: readonly string[]): HunkLine[] => lines.map((text) => ({ sign, text }));
 

@@ -5,7 +5,7 @@ import { ABSENT } from "../change/entry.ts";
 import type { Location } from "../stage/overlay.ts";
 import type { Stage } from "../stage/stage.ts";
 import { isInside } from "../tree/root.ts";
-import type { Attempt } from "./place/edit-text.ts";
+import type { Attempt } from "./place/apply-hunks.ts";
 import { failureOf } from "./failures.ts";
 import type { Section } from "./model.ts";
 import { applySection, locateLeaf } from "./sections.ts";
@@ -20,8 +20,8 @@ function inTheWay(sections: readonly Section[]): Set<Section> {
   return new Set(
     sections.filter(({ format, action, from, to }) => {
       if (action === "update" || action === "create") edited.add(to);
-      if (format !== "git" || edited.has(from) || (action !== "delete" && (action !== "move" || from === to)))
-        return false;
+      const vacates = action === "delete" || (action === "move" && from !== to);
+      if (format !== "git" || edited.has(from) || !vacates) return false;
       return targets.has(from) || folders.has(from) || [...ancestorsOf(from)].some((folder) => targets.has(folder));
     }),
   );

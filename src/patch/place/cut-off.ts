@@ -1,7 +1,7 @@
 // A last hunk with fewer lines than its header counts was either cut off or miscounted. This weighs the two.
-import type { TxError } from "../base/error.ts";
-import { isBlank } from "../text/likeness.ts";
-import { badPatch, type Section } from "./model.ts";
+import type { TxError } from "../../base/error.ts";
+import { isBlank } from "../../text/likeness.ts";
+import { badPatch, type Section } from "../model.ts";
 
 export function cutOff({ hunks }: Section, evidence: string): TxError {
   return badPatch(
