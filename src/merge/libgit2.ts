@@ -1,9 +1,9 @@
-import type ChildProcess from "node:child_process";
 import type V8 from "node:v8";
 import type Threads from "node:worker_threads";
 import { withRealDisk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { entryFile, loadPackage, packageFile, resolvePackage } from "../base/packages.ts";
+import { runSync } from "../base/programs.ts";
 import type { Settings } from "../tree/settings.ts";
 import type { MergeAnswer, MergeRequest } from "./scratch-repository.ts";
 
@@ -11,7 +11,7 @@ export type BindingName = "es-git" | "nodegit";
 type Reply = MergeAnswer | { failure: string };
 
 /** Far longer than any merge takes: it only keeps a dead worker from hanging the command. */
-const MERGE_TIMEOUT_MS = 120_000;
+const MERGE_SECONDS = 120;
 const CONFIG_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "USERPROFILE"];
 
 let esGitWorker: { port: Threads.MessagePort; answered: Int32Array } | undefined;
@@ -44,7 +44,7 @@ function askEsGit(request: MergeRequest): Reply {
   const { port, answered } = esGitWorker;
   Atomics.store(answered, 0, 0);
   port.postMessage(request, []);
-  if (Atomics.wait(answered, 0, 0, MERGE_TIMEOUT_MS) !== "timed-out")
+  if (Atomics.wait(answered, 0, 0, MERGE_SECONDS * 1000) !== "timed-out")
     return receiveMessageOnPort(port)!.message as Reply;
   esGitWorker = undefined;
   return { failure: "it did not answer" };
@@ -52,12 +52,9 @@ function askEsGit(request: MergeRequest): Reply {
 
 function askNodeGit(request: MergeRequest): Reply {
   const { serialize, deserialize } = loadPackage<typeof V8>("node:v8");
-  const { status, stdout, stderr, error } = loadPackage<typeof ChildProcess>("node:child_process").spawnSync(
-    process.execPath,
-    [entryFile("nodegit-helper")],
-    { input: serialize(request), maxBuffer: Infinity, timeout: MERGE_TIMEOUT_MS },
-  );
-  return status === 0 ? (deserialize(stdout) as Reply) : { failure: error?.message ?? stderr.toString() };
+  const helper = [process.execPath, entryFile("nodegit-helper")];
+  const { status, how, stdout, stderr } = runSync(helper, { input: serialize(request), seconds: MERGE_SECONDS });
+  return status === 0 ? (deserialize(stdout) as Reply) : { failure: stderr.toString() || `its process ${how}` };
 }
 
 function succeeds(work: () => unknown): boolean {

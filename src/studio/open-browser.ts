@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { startDetached } from "../base/programs.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
@@ -7,9 +7,6 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
 
 /** Asks the desktop to open an address. `onFailure` is told when it cannot. */
 export function openBrowser(url: string, onFailure: () => void): void {
-  const [program, ...args] = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ["xdg-open"]);
-  spawn(program!, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", onFailure)
-    .on("exit", (code) => code && onFailure())
-    .unref();
+  const opener = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ["xdg-open"]);
+  startDetached([...opener, url], onFailure);
 }

@@ -79,7 +79,7 @@ describe("formatChanges", () => {
   });
 
   test.each([
-    ["fails", "echo 'line 3: no good' >&2; exit 2", "VERIFY", /a: .*exit code 2:\nline 3: no good/],
+    ["fails", "echo 'line 3: no good' >&2; exit 2", "VERIFY", /a: .*exited with 2:\nline 3: no good/],
     ["is missing", "no-such-formatter", "VERIFY", /was not found/],
     ["prints nothing", "cat >/dev/null; echo ignored >&2", "VERIFY", /printed nothing:\nignored/],
     ["reads the old file from disk", "cat {file}", "VERIFY", /did not read the new text/],

@@ -70,7 +70,7 @@ describe("a server in trouble", () => {
     ["hang", "TIMEOUT", /did not answer/],
     ["mute", "TIMEOUT", /did not answer initialize/],
     ["indexing-forever", "TIMEOUT", /reading words/],
-    ["die", "IO", /exit code 3.*out of cheese/],
+    ["die", "IO", /exited with 3.*out of cheese/],
   ])("%s: %s, with nothing staged and no process left", async (mode, code, message) => {
     const { rename, staged, expectGone } = mock(mode, words, { timeout: code === "TIMEOUT" ? 4 : 60 });
     await expect(rename()).rejects.toMatchObject({ code, message: expect.stringMatching(message) });

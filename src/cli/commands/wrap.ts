@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import os from "node:os";
 import { asTxError, errorCode, errorMessage, TxError } from "../../base/error.ts";
+import { Child } from "../../base/programs.ts";
 import { shellWord } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
 import { beginTurn, type EndResult, endTurn } from "../../workspace/turns/turns.ts";
@@ -21,29 +21,27 @@ const SHELL_EXIT = { cannotRun: 126, notFound: 127, signalled: 128 };
 /** A command that ends sooner never pays for a watcher. */
 const RECORD_AFTER_MS = 300;
 
-function runCommand([program, ...args]: readonly string[], session: string, json: boolean): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const hasKeyboard = [STDIN, STDERR].some(isTerminal);
-    for (const name of PASSED_SIGNALS)
-      process.on(name, () => (hasKeyboard && KEYBOARD_SIGNALS.includes(name)) || child.kill(name));
+async function runCommand(words: readonly string[], session: string, json: boolean): Promise<number> {
+  const hasKeyboard = [STDIN, STDERR].some(isTerminal);
+  for (const name of PASSED_SIGNALS) {
+    const hasArrived = hasKeyboard && KEYBOARD_SIGNALS.includes(name);
+    process.on(name, () => hasArrived || child.kill(name));
+  }
+  const child = new Child(words, {
     // Under --json, standard output is the one object.
-    const child = spawn(program!, args, {
-      stdio: [STDIN, json ? STDERR : STDOUT, STDERR],
-      env: { ...process.env, TXEDIT_SESSION: session },
-    });
-    child.on("exit", (code, signal) => resolve(code ?? SHELL_EXIT.signalled + os.constants.signals[signal!]));
-    child.on("error", (error) => {
-      const isMissing = errorCode(error) === "ENOENT";
-      reject(
-        new TxError(
-          isMissing ? "NOT_FOUND" : "IO",
-          `cannot run ${program}: ${isMissing ? "no such command" : errorMessage(error)}`,
-          "Name a program on PATH. For a pipe or a builtin: txedit wrap -- sh -c '…'",
-          { exitCode: isMissing ? SHELL_EXIT.notFound : SHELL_EXIT.cannotRun },
-        ),
-      );
-    });
+    stdio: [STDIN, json ? STDERR : STDOUT, STDERR],
+    env: { ...process.env, TXEDIT_SESSION: session },
+    inForeground: true,
   });
+  const { status, signal, error } = await child.ended;
+  if (!error) return status ?? SHELL_EXIT.signalled + os.constants.signals[signal!];
+  const isMissing = errorCode(error) === "ENOENT";
+  throw new TxError(
+    isMissing ? "NOT_FOUND" : "IO",
+    `cannot run ${words[0]}: ${isMissing ? "no such command" : errorMessage(error)}`,
+    "Name a program on PATH. For a pipe or a builtin: txedit wrap -- sh -c '…'",
+    { exitCode: isMissing ? SHELL_EXIT.notFound : SHELL_EXIT.cannotRun },
+  );
 }
 
 /** The command owns the terminal meanwhile, so the recorder's failures wait for the end. */

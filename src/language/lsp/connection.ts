@@ -1,10 +1,9 @@
-import type ChildProcess from "node:child_process";
-import type { Socket } from "node:net";
+import path from "node:path";
 import type Stream from "node:stream";
 import type * as Protocol from "vscode-languageserver-protocol/node";
-import { withRealDisk } from "../../base/disk.ts";
 import { errorCode, errorMessage, TxError } from "../../base/error.ts";
 import { loadPackage } from "../../base/packages.ts";
+import { Child, type Ending } from "../../base/programs.ts";
 import { clip, printable } from "../../base/wording.ts";
 import { installHint } from "./known-servers.ts";
 
@@ -12,71 +11,63 @@ const MS_PER_SECOND = 1000;
 const POLL_MS = 10;
 /** How long a server must report no work before it is believed. One phase of indexing often follows another after a short gap. */
 const QUIET_MS = 150;
-/** A dead server's last words can arrive just after the news of its death. */
-const LAST_WORDS_MS = 50;
-const STDERR_KEPT = 8000;
+const ASK_AGAIN_MS = 100;
 const STDERR_SHOWN = 300;
 /** ContentModified, ServerCancelled, RequestCancelled and ServerNotInitialized: a busy server's ways to say "ask again". */
 const ASK_AGAIN_CODES = [-32801, -32802, -32800, -32002];
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+function deathOf(program: string, { error, how }: Ending, stderr: string): TxError {
+  const advice = installHint(program);
+  if (error) {
+    const isMissing = errorCode(error) === "ENOENT";
+    return new TxError(
+      isMissing ? "NOT_FOUND" : "IO",
+      `the language server ${program} ${isMissing ? "is not installed" : how}`,
+      `${advice ?? "Install it"}, or give its full path. txedit never downloads a server.`,
+    );
+  }
+  const [firstParagraph] = stderr.trim().split(/\n\s*\n/);
+  const said = firstParagraph ? `: ${printable(clip(firstParagraph, STDERR_SHOWN))}` : "";
+  const check = advice ? `${advice} if it is incomplete, and check` : "Check";
+  return new TxError(
+    "IO",
+    `the language server ${path.basename(program)} ${how}${said}`,
+    `${check} that the command serves on standard input and output; many need --stdio.`,
+  );
+}
+
 /** One server process. Every wait ends: with an answer, the server's death or the time limit. Only a wait keeps the event loop alive. */
 export class Connection {
   readonly name: string;
   readonly rpc: Protocol.MessageConnection;
-  readonly #child: ChildProcess.ChildProcessWithoutNullStreams;
+  readonly #child: Child;
   readonly #seconds: number;
   /** The titles of the work in progress, by token. */
   readonly #work = new Map<unknown, string>();
   #lastActivity = performance.now();
   #workBegun = 0;
-  #stderr = "";
   #failure: TxError | undefined;
 
   constructor(command: readonly string[], cwd: string, seconds: number) {
-    const [program = "", ...args] = command;
-    this.name = program.split(/[\\/]/).at(-1)!;
+    this.name = path.basename(command[0]!);
     this.#seconds = seconds;
     const { createMessageConnection, StreamMessageReader, StreamMessageWriter } = loadPackage<typeof Protocol>(
       "vscode-languageserver-protocol/node",
     );
-    const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
     const { Writable } = loadPackage<typeof Stream>("node:stream");
-    // In a process group of its own, so that the helpers it starts end with it.
-    const child = (this.#child = withRealDisk(() =>
-      spawn(program, args, { cwd, detached: process.platform !== "win32", windowsHide: true }),
-    ));
-    const advice = installHint(program);
-    child.on("error", (error) => {
-      const isMissing = errorCode(error) === "ENOENT";
-      this.#failure ??= new TxError(
-        isMissing ? "NOT_FOUND" : "IO",
-        `the language server ${program} ${isMissing ? "is not installed" : `does not start: ${error.message}`}`,
-        `${advice ?? "Install it"}, or give its full path. txedit never downloads a server.`,
-      );
-    });
-    child.on("exit", (code, signal) =>
-      setTimeout(() => {
-        const said =
-          this.#stderr.trim() && `: ${printable(clip(this.#stderr.trim().split(/\n\s*\n/)[0]!, STDERR_SHOWN))}`;
-        this.#failure ??= new TxError(
-          "IO",
-          `the language server ${this.name} ended (${signal ?? `exit code ${code}`})${said}`,
-          `${advice ? `${advice} if it is incomplete, and check` : "Check"} that the command serves on standard input and output; many need --stdio.`,
-        );
-      }, LAST_WORDS_MS).unref(),
-    );
-    child.stderr.on("data", (data: Buffer) => (this.#stderr = (this.#stderr + data.toString()).slice(-STDERR_KEPT)));
-    // A write to a dead server fails, and the exit above reports that better.
-    child.stdin.on("error", () => {});
+    const child = (this.#child = new Child(command, { cwd, stdio: ["pipe", "pipe", "tail"] }));
+    void child.ended.then((ending) => (this.#failure ??= deathOf(command[0]!, ending, child.tail)));
+    const [stdin, stdout] = child.pipes;
+    // A write to a dead server fails, which must not be taken for a fault in the protocol.
     const input = new Writable({
       write(chunk: Buffer, _encoding, done) {
-        child.stdin.write(chunk);
+        stdin!.write(chunk);
         done();
       },
     });
-    const reader = new StreamMessageReader(child.stdout);
+    const reader = new StreamMessageReader(stdout!);
     reader.partialMessageTimeout = 0;
     this.rpc = createMessageConnection(reader, new StreamMessageWriter(input));
     this.rpc.onError(([error]) => {
@@ -89,7 +80,6 @@ export class Connection {
     this.#followProgress();
     this.rpc.listen();
     child.unref();
-    for (const pipe of [child.stdin, child.stdout, child.stderr]) (pipe as unknown as Partial<Socket>).unref?.();
   }
 
   get isAlive(): boolean {
@@ -149,7 +139,8 @@ export class Connection {
       await this.until(`answer ${method}`, () => outcome !== undefined, deadline, answered);
       if ("result" in outcome!) return outcome.result;
       const { error } = outcome!;
-      await sleep(LAST_WORDS_MS * 2);
+      await sleep(ASK_AGAIN_MS);
+      if (this.#child.hasExited) await this.#child.ended;
       if (this.#failure) throw this.#failure;
       if (!ASK_AGAIN_CODES.includes((error as { code: number }).code)) {
         throw new TxError(
@@ -184,13 +175,7 @@ export class Connection {
       "Await each call before the script or its scope ends.",
     );
     this.rpc.dispose();
-    try {
-      if (this.#child.pid !== undefined)
-        process.kill(process.platform === "win32" ? this.#child.pid : -this.#child.pid, "SIGKILL");
-    } catch (error) {
-      if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
-    }
-    for (const pipe of [this.#child.stdin, this.#child.stdout, this.#child.stderr]) pipe.destroy();
+    this.#child.stop();
   }
 
   #deadline(): number {

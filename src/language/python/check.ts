@@ -3,7 +3,7 @@ import { LineIndex } from "../../text/lines.ts";
 import { type Checker, CLEAN, findingAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
 import type { Grammar } from "../../language/registry.ts";
 import { grammarChecker } from "../gate/grammar.ts";
-import { type Compiled, compileAll, findPythons } from "./compile.ts";
+import { type Compiled, type CompiledBatch, compileAll, findPythons } from "./compile.ts";
 import { withoutNewerSyntax } from "./newer-syntax.ts";
 
 /** Python's compiler takes some hundred times the memory of its input. */
@@ -31,59 +31,37 @@ function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): st
   }
 }
 
-/** One process for the batch, and a second only if a text that failed holds syntax newer than that Python. */
-function judgeWith(python: string, grammar: Grammar, subjects: readonly Subject[]): Verdict[] | undefined {
-  const batch = compileAll(
-    python,
-    subjects.map(({ text }) => text),
-  );
-  if (!batch) return undefined;
+/** A second process runs only if a text that failed holds syntax newer than that Python. */
+function judge(grammar: Grammar, subjects: readonly Subject[], batch: CompiledBatch): Verdict[] {
   const verdicts = batch.results.map((result, at) => toVerdict(result, subjects[at]!.text));
   const retries = subjects.flatMap((subject, at) => {
     const text = verdicts[at]!.findings.length > 0 ? olderForm(grammar, subject, batch.minor) : subject.text;
     return text === subject.text ? [] : [{ at, text }];
   });
-  const second =
-    retries.length > 0
-      ? compileAll(
-          python,
-          retries.map(({ text }) => text),
-        )
-      : undefined;
-  second?.results.forEach((result, index) => {
+  const results = compileAll(batch.python, retries).batch?.results ?? [];
+  for (const [index, result] of results.entries()) {
     const { at } = retries[index]!;
-    const [first, retried] = [verdicts[at]!, toVerdict(result, subjects[at]!.text)];
-    const note = `uses syntax that Python 3.${batch.minor}, the python3 on PATH, does not have (${first.findings[0]!.message})`;
+    const retried = toVerdict(result, subjects[at]!.text);
+    const { message } = verdicts[at]!.findings[0]!;
+    const note = `uses syntax that Python 3.${batch.minor}, the python3 on PATH, does not have (${message})`;
     verdicts[at] = retried === CLEAN ? { findings: [], note } : retried;
-  });
+  }
   return verdicts;
 }
 
 export function pythonChecker(grammar: Grammar): Checker {
   const fallback = grammarChecker(grammar);
-  return {
-    maxLength: MAX_LENGTH,
-    fallback,
-    echoes: true,
-    check(subjects) {
-      const { chosen, quick } = findPythons();
-      // What one Python 3 accepts is Python. Only a refusal is worth the wait for the chosen one.
-      if (
-        quick &&
-        compileAll(
-          quick,
-          subjects.map(({ text }) => text),
-        )?.results.every(({ errors }) => errors?.length === 0)
-      )
-        return subjects.map(() => CLEAN);
-      for (const python of [chosen, quick]) {
-        const verdicts = python === undefined ? undefined : judgeWith(python, grammar, subjects);
-        if (verdicts) return verdicts;
-      }
-      return fallback.check(subjects).map((verdict) => ({
-        ...verdict,
-        note: "had no check of its indentation, for want of a working python3 on PATH",
-      }));
-    },
+  const check = (subjects: readonly Subject[]): Verdict[] => {
+    const { chosen, quick } = findPythons();
+    const first = compileAll(quick, subjects);
+    // What one Python 3 accepts is Python. Only a refusal is worth the wait for the chosen one.
+    if (first.batch?.results.every(({ errors }) => errors?.length === 0)) return subjects.map(() => CLEAN);
+    const { batch = first.batch, death = first.death } = compileAll(chosen, subjects);
+    if (batch) return judge(grammar, subjects, batch);
+    const caveat = death
+      ? { unchecked: `got no verdict from python3, which ${death}` }
+      : { note: "had no check of its indentation, for want of a working python3 on PATH" };
+    return fallback.check(subjects).map((verdict) => ({ ...verdict, ...caveat }));
   };
+  return { maxLength: MAX_LENGTH, fallback, echoes: true, check };
 }

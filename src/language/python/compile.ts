@@ -9,9 +9,17 @@ export interface Compiled {
 }
 
 export interface CompiledBatch {
+  python: string;
   /** 12 for Python 3.12. */
   minor: number;
   results: Compiled[];
+}
+
+/** Empty where there is no such Python, or it is broken or too old. */
+interface Attempt {
+  batch?: CompiledBatch;
+  /** How it ended, if it did not end by itself. */
+  death?: string;
 }
 
 const OLDEST_MINOR = 8;
@@ -51,24 +59,21 @@ results = [show(*check(text)) for text in sys.stdin.buffer.read().decode().split
 sys.stdout.buffer.write(('{"minor":%d,"results":[%s]}' % (sys.version_info[1], ",".join(results))).encode())
 `;
 
-/** Undefined when that Python does not run or is too old. -I and -S keep the project's and the user's modules out, -B writes nothing. */
-export function compileAll(python: string, texts: readonly string[]): CompiledBatch | undefined {
-  const { status, stdout } = runParser(
-    python,
-    ["-I", "-S", "-B", "-c", PROGRAM],
-    texts.map((text) => text.replaceAll("\0", "\x01")).join("\0"),
-  );
-  if (status !== 0 || !stdout.startsWith('{"minor"')) return undefined;
+/** -I and -S keep the project's and the user's modules out, and -B writes nothing. */
+export function compileAll(python: string | undefined, texts: readonly { text: string }[]): Attempt {
+  if (python === undefined || texts.length === 0) return {};
+  const input = texts.map(({ text }) => text.replaceAll("\0", "\x01")).join("\0");
+  const { status, how, stdout } = runParser(python, ["-I", "-S", "-B", "-c", PROGRAM], input);
+  if (status === null) return { death: how };
+  if (status !== 0 || !stdout.startsWith('{"minor"')) return {};
   const batch = JSON.parse(stdout) as CompiledBatch;
-  return batch.minor >= OLDEST_MINOR ? batch : undefined;
-}
-
-function isShim(program: string): boolean {
-  return /[\\/]shims[\\/]/.test(program);
+  return batch.minor >= OLDEST_MINOR ? { batch: { ...batch, python } } : {};
 }
 
 /** The python3 on PATH, and a quicker one if that is a version manager's shim, which outlasts the rest of an edit. */
 export function findPythons(): { chosen: string | undefined; quick: string | undefined } {
-  const [chosen, ...others] = programsNamed("python3");
-  return { chosen, quick: chosen !== undefined && isShim(chosen) ? others.find((other) => !isShim(other)) : undefined };
+  const pythons = programsNamed("python3");
+  const [chosen] = pythons;
+  const direct = pythons.find((python) => !/[\\/]shims[\\/]/.test(python));
+  return { chosen, quick: direct === chosen ? undefined : direct };
 }

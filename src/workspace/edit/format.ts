@@ -1,14 +1,16 @@
 import { isUtf8 } from "node:buffer";
-import type ChildProcess from "node:child_process";
+import { setMaxListeners } from "node:events";
 import os from "node:os";
 import path from "node:path";
-import { disk, withRealDisk } from "../../base/disk.ts";
+import { disk } from "../../base/disk.ts";
 import { type ErrorCode, TxError } from "../../base/error.ts";
-import { loadPackage } from "../../base/packages.ts";
+import { Child, type Ending } from "../../base/programs.ts";
+import { STDERR, STDOUT } from "../../base/terminal.ts";
 import { byteSize, clip, count, printable, printableLines, shortList } from "../../base/wording.ts";
 import { type Changeset, filePairs, toChangeset } from "../../change/changeset.ts";
 import { Content } from "../../change/content.ts";
 import type { FileEntry } from "../../change/entry.ts";
+import { interrupted } from "../../store/lock.ts";
 import { assertEncodable, BOM, decodeExactly, type Encoding } from "../../text/encoding.ts";
 import { uniformEnding } from "../../text/lines.ts";
 import { lstatIfPresent } from "../../tree/disk-entry.ts";
@@ -31,14 +33,15 @@ interface Job {
   readonly command: string;
 }
 
-interface Outcome {
+interface Outcome extends Ending {
   stdout: Buffer;
   stderr: Buffer;
-  /** The exit code, or the name of the signal that ended the command. */
-  status: number | string;
-  stoppedFor?: "time" | "size";
-  readInput: boolean;
+  isTooLong: boolean;
+  hasReadInput: boolean;
 }
+
+/** What a formatter did wrong, as the end of a sentence about it. */
+type Fault = [code: ErrorCode, what: string, hint: string];
 
 /** Pipes each file whose text changed through its formatter. Nothing is written to the project. */
 export async function formatChanges(
@@ -97,32 +100,27 @@ function planJobs(project: Project, changes: Changeset): { jobs: Job[]; unmatche
 async function formatAll(project: Project, jobs: readonly Job[]): Promise<Map<string, Content>> {
   const formatted = new Map<string, Content>();
   const waiting = jobs.toReversed();
-  const running = new Set<() => void>();
-  const failures: unknown[] = [];
-  const stopAll = (): void => running.forEach((stop) => stop());
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
   // Formatters run in process groups of their own, which the terminal's signals do not reach.
   const onInterrupt = (signal: NodeJS.Signals): void => {
-    stopAll();
+    stop.abort(interrupted());
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
   };
   const work = async (): Promise<void> => {
-    for (let job = waiting.pop(); job && failures.length === 0; job = waiting.pop()) {
-      try {
-        formatted.set(job.path, await formatOne(project, job, running));
-      } catch (error) {
-        failures.push(error);
-        stopAll();
-      }
-    }
+    for (let job = waiting.pop(); job && !stop.signal.aborted; job = waiting.pop())
+      formatted.set(job.path, await formatOne(project, job, stop.signal));
   };
   for (const signal of INTERRUPTS) process.prependOnceListener(signal, onInterrupt);
-  await Promise.all(Array.from({ length: os.availableParallelism() }, work));
+  await Promise.all(
+    Array.from({ length: os.availableParallelism() }, () => work().catch((error) => stop.abort(error))),
+  );
   for (const signal of INTERRUPTS) process.off(signal, onInterrupt);
-  if (failures.length > 0) throw failures[0];
+  stop.signal.throwIfAborted();
   return formatted;
 }
 
-async function formatOne(project: Project, job: Job, running: Set<() => void>): Promise<Content> {
+async function formatOne(project: Project, job: Job, signal: AbortSignal): Promise<Content> {
   const { text, encoding } = job.entry.content.decoded;
   // Formatters speak UTF-8. Text of unknown encoding cannot be converted, so it goes as the bytes it is.
   const input = Buffer.from(text, encoding.name === "unknown" ? "latin1" : "utf8");
@@ -131,50 +129,42 @@ async function formatOne(project: Project, job: Job, running: Set<() => void>): 
     return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
   };
   const onDisk = fingerprint();
-  const outcome = await runFilter(project, job, input, running);
-  const failure = (code: ErrorCode, what: string, hint: string): TxError => {
-    const words = (outcome.stderr.length > 0 || outcome.status === 0 ? outcome.stderr : outcome.stdout)
-      .toString()
-      .trim();
-    const quoted = words === "" ? "" : `:\n${printableLines(clip(words, MAX_QUOTED_CHARACTERS))}`;
-    return new TxError(
-      code,
-      `${printable(job.path)}: the formatter \`${printable(job.command)}\` ${what}${quoted}`,
-      hint,
-    );
-  };
-  if (outcome.stoppedFor === "time")
-    throw failure("TIMEOUT", `did not finish in ${secondsAllowed(project)} s`, MUST_BE_A_FILTER);
-  if (outcome.stoppedFor === "size")
-    throw failure("LIMIT", `printed more than ${byteSize(project.settings.limits.stagedBytes)}`, MUST_BE_A_FILTER);
-  if (outcome.status === COMMAND_NOT_FOUND)
-    throw failure("VERIFY", "was not found", 'Install it, or correct its command under "format" in txedit.json.');
-  if (outcome.status !== 0) {
-    const how =
-      typeof outcome.status === "number" ? `failed with exit code ${outcome.status}` : `was ended by ${outcome.status}`;
-    throw failure(
-      "VERIFY",
-      how,
-      "Mend what it reports, or run again without --format to see the text that it was given.",
-    );
-  }
-  if (outcome.stdout.toString().trim() === "") throw failure("VERIFY", "printed nothing", MUST_BE_A_FILTER);
+  const outcome = await runFilter(project, job, input, signal);
+  const fault = faultOf(project, outcome);
+  if (fault) throw failure(job, outcome, fault);
   // `prettier {file}` prints the old file and `prettier --write {file}` a report: either would silently replace the edit.
   const squeezed = (bytes: Buffer): string => bytes.toString("latin1").replace(/[ \t\r\n]/g, "");
-  if (!outcome.readInput && !job.command.includes("/dev/stdin") && squeezed(input) !== squeezed(outcome.stdout)) {
+  if (!outcome.hasReadInput && !job.command.includes("/dev/stdin") && squeezed(input) !== squeezed(outcome.stdout)) {
     const wrote = fingerprint() === onDisk ? "" : ", and changed the file on disk itself";
-    throw failure("VERIFY", `did not read the new text from standard input${wrote}`, MUST_BE_A_FILTER);
+    throw failure(job, outcome, ["VERIFY", `did not read the new text from standard input${wrote}`, MUST_BE_A_FILTER]);
   }
   const result = textOf(outcome.stdout, input, encoding);
   if (result === undefined) {
-    throw failure(
-      "ENCODING",
-      "damaged the file's non-ASCII text",
-      'Convert the file to UTF-8, or map its path to "" under "format" in txedit.json.',
-    );
+    const hint = 'Convert the file to UTF-8, or map its path to "" under "format" in txedit.json.';
+    throw failure(job, outcome, ["ENCODING", "damaged the file's non-ASCII text", hint]);
   }
   assertEncodable(result, encoding, job.path);
   return Content.ofText({ text: result, encoding });
+}
+
+function faultOf({ settings }: Project, { status, how, timedOut, isTooLong, stdout }: Outcome): Fault | undefined {
+  if (timedOut) return ["TIMEOUT", how, MUST_BE_A_FILTER];
+  if (isTooLong) return ["LIMIT", `printed more than ${byteSize(settings.limits.stagedBytes)}`, MUST_BE_A_FILTER];
+  if (status === COMMAND_NOT_FOUND)
+    return ["VERIFY", "was not found", 'Install it, or correct its command under "format" in txedit.json.'];
+  if (status !== 0)
+    return ["VERIFY", how, "Mend what it reports, or run again without --format to see the text that it was given."];
+  return stdout.toString().trim() === "" ? ["VERIFY", "printed nothing", MUST_BE_A_FILTER] : undefined;
+}
+
+function failure(job: Job, { status, stdout, stderr }: Outcome, [code, what, hint]: Fault): TxError {
+  const words = (stderr.length > 0 || status === 0 ? stderr : stdout).toString().trim();
+  const quoted = words === "" ? "" : `:\n${printableLines(clip(words, MAX_QUOTED_CHARACTERS))}`;
+  return new TxError(
+    code,
+    `${printable(job.path)}: the formatter \`${printable(job.command)}\` ${what}${quoted}`,
+    hint,
+  );
 }
 
 /** The formatter's output as text for the file, or undefined where it did not keep to the encoding that it was given. */
@@ -183,10 +173,6 @@ function textOf(output: Buffer, input: Buffer, encoding: Encoding): string | und
     return isUtf8(output) ? output.toString().replace(new RegExp(`^${BOM}`), "") : undefined;
   const nonAscii = (bytes: Buffer): Buffer => Buffer.from(bytes.filter((byte) => byte > 0x7f).sort());
   return nonAscii(output).equals(nonAscii(input)) ? decodeExactly(output, encoding)?.text : undefined;
-}
-
-function secondsAllowed({ settings }: Project): number {
-  return Math.min(settings.timeout || Infinity, MAX_SECONDS_A_FILE);
 }
 
 /** The file's name reaches the command through a variable, so the shell never reads it as code, however {file} is quoted. */
@@ -215,71 +201,34 @@ function environment(project: Project, file: string): NodeJS.ProcessEnv {
   return { ...process.env, [pathKey]: searched, [FILE_VARIABLE]: /^[-@]/.test(file) ? `./${file}` : file };
 }
 
-/** Standard input is a private file, since its shared read position shows afterwards whether the command read it. */
-async function runFilter(project: Project, job: Job, input: Buffer, running: Set<() => void>): Promise<Outcome> {
-  const scratch = disk.mkdtempSync(path.join(os.tmpdir(), "txedit-format-"));
-  let stdin: number | undefined;
-  try {
-    disk.writeFileSync(path.join(scratch, "input"), input);
-    stdin = disk.openSync(path.join(scratch, "input"), "r");
-    if (!isWindows) disk.rmSync(scratch, { recursive: true });
-    const outcome = await runCommand(project, job, stdin, running);
-    return { ...outcome, readInput: disk.readSync(stdin, Buffer.alloc(1), 0, 1, null) === 0 };
-  } finally {
-    if (stdin !== undefined) disk.closeSync(stdin);
-    disk.rmSync(scratch, { recursive: true, force: true });
-  }
-}
-
-function runCommand(
-  project: Project,
-  job: Job,
-  stdin: number,
-  running: Set<() => void>,
-): Promise<Omit<Outcome, "readInput">> {
-  const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
-  const child = withRealDisk(() =>
-    spawn(shellCommand(job.command), {
-      shell: true,
-      cwd: project.root,
-      env: environment(project, job.path),
-      stdio: [stdin, "pipe", "pipe"],
-      detached: !isWindows,
-    }),
-  );
-  const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-  let bytes = 0;
-  let stoppedFor: Outcome["stoppedFor"];
-  const stop = (reason?: Outcome["stoppedFor"]): void => {
-    stoppedFor ??= reason;
-    try {
-      process.kill(isWindows ? child.pid! : -child.pid!, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
-    child.stdout!.destroy();
-    child.stderr!.destroy();
-  };
-  for (const name of ["stdout", "stderr"] as const) {
-    child[name]!.on("data", (chunk: Buffer) => {
-      printed[name].push(chunk);
-      if ((bytes += chunk.length) > project.settings.limits.stagedBytes) stop("size");
-    });
-  }
-  const timer = setTimeout(() => stop("time"), secondsAllowed(project) * 1000);
-  running.add(stop);
-  return new Promise<Omit<Outcome, "readInput">>((resolve, reject) => {
-    child.on("error", reject);
-    child.on("close", (code, signal) => {
-      resolve({
-        stdout: Buffer.concat(printed.stdout),
-        stderr: Buffer.concat(printed.stderr),
-        status: code ?? signal!,
-        stoppedFor,
-      });
-    });
-  }).finally(() => {
-    clearTimeout(timer);
-    running.delete(stop);
+async function runFilter(project: Project, job: Job, input: Buffer, signal: AbortSignal): Promise<Outcome> {
+  const { timeout, limits } = project.settings;
+  const child = new Child(shellCommand(job.command), {
+    cwd: project.root,
+    env: environment(project, job.path),
+    input,
+    stdio: ["ignore", "pipe", "pipe"],
+    seconds: Math.min(timeout || Infinity, MAX_SECONDS_A_FILE),
+    signal,
+    needsWholeOutput: true,
   });
+  let bytes = 0;
+  const collect = (descriptor: number): Buffer[] => {
+    const chunks: Buffer[] = [];
+    child.pipes[descriptor]!.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > limits.stagedBytes) child.stop();
+    });
+    return chunks;
+  };
+  const stdout = collect(STDOUT);
+  const stderr = collect(STDERR);
+  return {
+    ...(await child.ended),
+    stdout: Buffer.concat(stdout),
+    stderr: Buffer.concat(stderr),
+    isTooLong: bytes > limits.stagedBytes,
+    hasReadInput: child.hasReadInput,
+  };
 }

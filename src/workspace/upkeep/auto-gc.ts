@@ -1,7 +1,6 @@
-import type ChildProcess from "node:child_process";
-import { withRealDisk } from "../../base/disk.ts";
 import { errorMessage } from "../../base/error.ts";
-import { entryFile, loadPackage } from "../../base/packages.ts";
+import { entryFile } from "../../base/packages.ts";
+import { type Ending, startDetached } from "../../base/programs.ts";
 import type { Workspace } from "../workspace.ts";
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
@@ -17,17 +16,8 @@ export function collectIfDue(workspace: Workspace): void {
     const last = store.fact<number>(LAST_GC) ?? store.steps.oldest()?.time;
     if (last === undefined || Math.abs(Date.now() - last) < DAY_MS) return;
     store.setFact(LAST_GC, Date.now());
-    const { spawn } = loadPackage<typeof ChildProcess>("node:child_process");
-    withRealDisk(() =>
-      spawn(process.execPath, [entryFile("txedit"), "gc", "--auto"], {
-        cwd: root,
-        detached: true,
-        stdio: "ignore",
-        windowsHide: true,
-      }),
-    )
-      .on("error", (error) => workspace.note(`automatic gc could not start: ${error.message}`))
-      .unref();
+    const onFailure = ({ error, how }: Ending): unknown => error && workspace.note(`automatic gc ${how}`);
+    startDetached([process.execPath, entryFile("txedit"), "gc", "--auto"], onFailure, root);
   } catch (error) {
     workspace.note(`automatic gc could not start: ${errorMessage(error)}`);
   }
