@@ -65,12 +65,14 @@ function starter(): Starter {
   return { spawn, spawnSync: sync };
 }
 
+/** Left to itself, Windows prefers a program in the current folder to the one on PATH. */
+function located(name: string): string {
+  return isWindows() ? (programsNamed(name)[0] ?? name) : name;
+}
+
 function start(command: Command, options: ChildProcess.SpawnOptions): ChildProcess.ChildProcess {
   if (typeof command === "string") return withRealDisk(() => starter().spawn(command, { ...options, shell: true }));
-  const [name = "", ...args] = command;
-  // Left to itself, Windows prefers a program in the current folder to the one on PATH.
-  const [program = name] = isWindows() ? programsNamed(name) : [];
-  return withRealDisk(() => starter().spawn(program, args, options));
+  return withRealDisk(() => starter().spawn(located(command[0]!), command.slice(1), options));
 }
 
 function signalGroup(leader: number, signal: NodeJS.Signals): void {
@@ -93,7 +95,7 @@ export function runSync(
     const stdio = [stdin.reader, stdout.writer, stderr.writer];
     const options = { env, stdio, timeout: seconds * 1000, detached: !isWindows(), windowsHide: true };
     const { pid, error, status, signal } = withRealDisk(() =>
-      starter().spawnSync(program, args, { ...options, killSignal: "SIGKILL" }),
+      starter().spawnSync(located(program), args, { ...options, killSignal: "SIGKILL" }),
     );
     if (pid && options.detached) signalGroup(pid, "SIGKILL");
     if (error && errorCode(error) !== "ETIMEDOUT") throw error;
