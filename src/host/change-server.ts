@@ -8,21 +8,12 @@ import { ChangeTracker } from "../snapshot/tracker.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../store/location.ts";
 import { trackers } from "../workspace/history/capture.ts";
 import { perform } from "../workspace/turns/requests.ts";
-import {
-  type Answer,
-  type Envelope,
-  SOCKET_PREFIX,
-  socketAddress,
-  TAKEN,
-  watchersFolder,
-} from "../host/watcher-socket.ts";
+import { type Answer, type Envelope, SOCKET_PREFIX, socketAddress, TAKEN, watchersFolder } from "./watcher-socket.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
 export interface ChangeServer {
   close(): void;
 }
-
-const NOT_SERVING: ChangeServer = { close: () => {} };
 
 async function answer(workspace: Workspace, socket: Net.Socket, line: string): Promise<void> {
   let result: Answer = { ok: true };
@@ -38,47 +29,42 @@ async function answer(workspace: Workspace, socket: Net.Socket, line: string): P
   socket.end(`${JSON.stringify(result)}\n`);
 }
 
-function listen(workspace: Workspace, folder: string, tracker: ChangeTracker): ChangeServer {
+function accept(socket: Net.Socket, onLine: (line: string) => void): void {
+  let received = "";
+  socket.unref().setEncoding("utf8");
+  socket.on("error", () => socket.destroy());
+  socket.on("data", function read(text: string) {
+    received += text;
+    if (!text.endsWith("\n")) return;
+    socket.off("data", read);
+    onLine(received);
+  });
+}
+
+/** Gives what stops the listening, which settles once the hooks that were taken on have their answers. */
+function listen(workspace: Workspace, folder: string, tracker: ChangeTracker): () => Promise<void> {
   // Hooks get a workspace of their own, or they would take the notes meant for the host's next result.
   const forHooks = new Workspace(workspace.project.root);
+  trackers.set(forHooks, tracker);
   const name = `${SOCKET_PREFIX}${Date.now()}-${workspace.store.steps.newId()}`;
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const descriptor = disk.openSync(folder, "r");
   const working = new Set<Promise<void>>();
-  const server = loadPackage<typeof Net>("node:net").createServer((socket) => {
-    let received = "";
-    socket
-      .unref()
-      .setEncoding("utf8")
-      .on("error", () => socket.destroy())
-      .on("data", function read(text: string) {
-        received += text;
-        if (!text.endsWith("\n")) return;
-        socket.off("data", read);
-        const work = answer(forHooks, socket, received).finally(() => working.delete(work));
-        working.add(work);
-      });
-  });
-  server
-    .on("error", (error) => workspace.note(cannotServe(error)))
-    .listen(socketAddress(descriptor, name))
-    .unref();
+  const server = loadPackage<typeof Net>("node:net").createServer((socket) =>
+    accept(socket, (line) => {
+      const work = answer(forHooks, socket, line).finally(() => working.delete(work));
+      working.add(work);
+    }),
+  );
+  server.on("error", (error) => workspace.note(cannotServe(error)));
+  server.listen(socketAddress(descriptor, name)).unref();
   if (server.listening) disk.chmodSync(path.join(folder, name), PRIVATE_FILE);
-  for (const served of [workspace, forHooks]) trackers.set(served, tracker);
-  let isClosed = false;
-  return {
-    close() {
-      if (isClosed) return;
-      isClosed = true;
-      trackers.delete(workspace);
-      server.close();
-      disk.rmSync(path.join(folder, name), { force: true });
-      disk.closeSync(descriptor);
-      void Promise.all(working).then(() => {
-        tracker.close();
-        forHooks.close();
-      });
-    },
+  return async () => {
+    server.close();
+    disk.rmSync(path.join(folder, name), { force: true });
+    disk.closeSync(descriptor);
+    await Promise.all(working);
+    forHooks.close();
   };
 }
 
@@ -87,17 +73,27 @@ function cannotServe(error: unknown): string {
 }
 
 /**
- * Lets hooks hand their work to this process, which then looks only at the folders that changed. It watches nothing until the
- * first snapshot, and never keeps the process alive. Where it could not prove that it has seen every write, it serves nothing.
+ * Gives the workspace a tracker, which watches nothing until the first snapshot and never keeps the process alive. Where
+ * that can prove that it has seen every write, hooks can hand their work to this process.
  */
 export function serveChanges(workspace: Workspace): ChangeServer {
-  if (trackers.has(workspace) || !isProjectFolder(workspace.project.root)) return NOT_SERVING;
+  const { root } = workspace.project;
+  if (trackers.has(workspace) || !isProjectFolder(root)) return { close: () => {} };
+  let tracker: ChangeTracker | undefined;
+  let stopListening: (() => Promise<void>) | undefined;
   try {
     const folder = watchersFolder(workspace.store.folder);
-    const tracker = ChangeTracker.open(workspace.project.root, folder);
-    return tracker ? listen(workspace, folder, tracker) : NOT_SERVING;
+    tracker = new ChangeTracker(root, folder);
+    trackers.set(workspace, tracker);
+    if (tracker.canVouch) stopListening = listen(workspace, folder, tracker);
   } catch (error) {
     workspace.note(cannotServe(error));
-    return NOT_SERVING;
   }
+  return {
+    close() {
+      if (trackers.get(workspace) !== tracker) return;
+      trackers.delete(workspace);
+      void Promise.resolve(stopListening?.()).finally(() => tracker?.close());
+    },
+  };
 }

@@ -1,4 +1,4 @@
-import { type ChangeServer, serveChanges } from "./recorder.ts";
+import { type ChangeServer, serveChanges } from "./change-server.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { refreshed } from "./refreshed.ts";
 

@@ -1,20 +1,15 @@
-import type Parcel from "@parcel/watcher";
+import { once } from "node:events";
 import { asTxError, errorMessage, type TxError } from "../base/error.ts";
-import { loadPackage } from "../base/packages.ts";
 import { compareTrees } from "../snapshot/compare.ts";
 import { assertIsProject } from "../snapshot/guards.ts";
 import type { OnProgress } from "../snapshot/scan.ts";
 import { enclosingTurn } from "../store/open-turns.ts";
 import { Trees } from "../store/trees.ts";
-import { storesFolder } from "../tree/state-folder.ts";
-import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { collectIfDue } from "../workspace/upkeep/auto-gc.ts";
 import { appendSnapshot, capture, trackers, unknownNotes } from "../workspace/history/capture.ts";
-import { serveChanges } from "../host/change-server.ts";
 import { snap, type SnapResult } from "../workspace/history/snapshots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-
-export { type ChangeServer, serveChanges } from "../host/change-server.ts";
+import { serveChanges } from "./change-server.ts";
 
 export interface RecordOptions {
   /** How long the tree must rest before a snapshot; 1,500 by default. */
@@ -25,6 +20,8 @@ export interface RecordOptions {
   onSnapshot?: (snapshot: SnapResult) => void;
   /** A failure that the recording outlives. By default it becomes a note. */
   onError?: (error: TxError) => void;
+  /** Told once if the tree has to be polled. By default it becomes a note. */
+  onNote?: (note: string) => void;
   /** The session whose open turn has the snapshots at both ends, so that the recorder takes only those between. */
   within?: string;
   onProgress?: OnProgress;
@@ -59,74 +56,63 @@ function snapIfChanged(
   );
 }
 
-/** Calls `onChange` when the tree may have changed, and gives what stops that. With no watcher to be had, it polls. */
-async function subscribe(
-  workspace: Workspace,
-  onChange: () => void,
-  report: (error: unknown) => void,
-): Promise<() => unknown> {
-  const { project } = workspace;
-  const names = [".git", LOCAL_STORE_FOLDER, ...project.settings.generatedFolders];
-  const ignore = [storesFolder(project.state), ...names.flatMap((name) => [`**/${name}`, `**/${name}/**`])];
-  try {
-    const subscription = await loadPackage<typeof Parcel>("@parcel/watcher").subscribe(
-      project.root,
-      (error) => {
-        if (error) report(error);
-        onChange();
-      },
-      { ignore },
-    );
-    return () => subscription.unsubscribe().catch(report);
-  } catch (error) {
-    report(new Error(`the tree cannot be watched, so it is scanned every few seconds: ${errorMessage(error)}`));
-    const timer = setInterval(onChange, POLL_MS);
-    return () => clearInterval(timer);
-  }
-}
-
-/** Takes a snapshot now, after each quiet period that follows a change, and when `signal` aborts; then it settles. Meanwhile it serves hooks. */
-export async function record(workspace: Workspace, options: RecordOptions): Promise<void> {
-  const { quietMs = DEFAULT_QUIET_MS, signal, onSnapshot, onError, within, onProgress } = options;
-  assertIsProject(workspace.project);
-  const report = (error: unknown): void =>
-    onError ? onError(asTxError(error)) : workspace.note(`the recorder failed: ${errorMessage(error)}`);
-  let queue: Promise<unknown> = Promise.resolve();
+/** Calls `action` once `poke` has not been called for `quietMs`, or has been called for too long. */
+function afterRest(quietMs: number, action: () => void): { poke: () => void; cancel: () => void } {
+  const longestWait = Math.max(MAX_WAIT.quietPeriods * quietMs, MAX_WAIT.atLeastMs);
   let timer: NodeJS.Timeout | undefined;
   let deadline: number | undefined;
-  const take = (waitsUntil?: AbortSignal): void => {
+  const act = (): void => {
     deadline = undefined;
-    queue = queue
-      .then(() => snapIfChanged(workspace, { signal: waitsUntil, within }))
-      .then((snapshot) => snapshot && onSnapshot?.(snapshot))
-      .catch((error: unknown) => waitsUntil?.aborted || report(error));
+    action();
   };
-  const onChange = (): void => {
+  const poke = (): void => {
     clearTimeout(timer);
-    if (signal.aborted) return;
-    deadline ??= performance.now() + Math.max(MAX_WAIT.quietPeriods * quietMs, MAX_WAIT.atLeastMs);
-    timer = setTimeout(take, Math.max(0, Math.min(quietMs, deadline - performance.now())), signal);
+    deadline ??= performance.now() + longestWait;
+    timer = setTimeout(act, Math.max(0, Math.min(quietMs, deadline - performance.now())));
   };
+  return { poke, cancel: () => clearTimeout(timer) };
+}
 
+/** Takes a snapshot now, after each rest that follows a change, and when `signal` aborts. Meanwhile it serves hooks. */
+export async function record(workspace: Workspace, options: RecordOptions): Promise<void> {
+  const { quietMs = DEFAULT_QUIET_MS, signal, onSnapshot, within, onProgress } = options;
+  const { onNote = (note) => workspace.note(note) } = options;
+  const { onError = (error) => onNote(`the recorder failed: ${error.message}`) } = options;
+  assertIsProject(workspace.project);
   const server = serveChanges(workspace);
-  // The tracker also sees into folders made inside new folders, which @parcel/watcher can miss.
-  const listeners = trackers.get(workspace)?.listeners.add(onChange);
-  const unsubscribe = await subscribe(workspace, onChange, report);
-  const keepAlive = setInterval(() => {}, POLL_MS);
+  const tracker = trackers.get(workspace);
+  const blindSpot = (): string | undefined => (tracker ? tracker.blindSpot : "it cannot be watched");
+  let queue = Promise.resolve();
+  let hasSaidItPolls = false;
+  let lastFailure: string | undefined;
+  const take = async (waitsUntil?: AbortSignal): Promise<void> => {
+    try {
+      const snapshot = await snapIfChanged(workspace, { signal: waitsUntil, within });
+      if (blindSpot() && !hasSaidItPolls) onNote(`the tree is scanned every few seconds: ${blindSpot()}`);
+      hasSaidItPolls ||= blindSpot() !== undefined;
+      lastFailure = undefined;
+      if (snapshot) onSnapshot?.(snapshot);
+    } catch (error) {
+      if (!waitsUntil?.aborted && errorMessage(error) !== lastFailure) onError(asTxError(error));
+      lastFailure = errorMessage(error);
+    }
+  };
+  const takeInTurn = (): Promise<void> => (queue = queue.then(() => (signal.aborted ? undefined : take(signal))));
+  const { poke, cancel } = afterRest(quietMs, takeInTurn);
+  tracker?.listeners.add(poke);
+  // This also keeps the process alive.
+  const poll = setInterval(() => blindSpot() && poke(), POLL_MS);
   try {
     const first = within === undefined ? await snap(workspace, { onProgress }) : undefined;
-    if (!signal.aborted) take(signal);
-    await queue;
+    await takeInTurn();
     if (first) onSnapshot?.(first);
-    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve, { once: true }));
-    clearTimeout(timer);
-    if (first) take();
+    if (!signal.aborted) await once(signal, "abort");
     await queue;
+    if (first) await take();
   } finally {
-    clearInterval(keepAlive);
-    listeners?.delete(onChange);
-    await unsubscribe();
-    clearTimeout(timer);
+    clearInterval(poll);
+    tracker?.listeners.delete(poke);
+    cancel();
     server.close();
   }
 }

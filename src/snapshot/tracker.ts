@@ -1,9 +1,11 @@
 import fs, { type FSWatcher, type Stats } from "node:fs";
 import path from "node:path";
 import { disk, readOptionalText, withRealDisk } from "../base/disk.ts";
+import { errorCode, errorMessage } from "../base/error.ts";
 import { ancestorsOf } from "../change/changeset.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../store/location.ts";
 import type { FolderRecord } from "../store/stat-cache.ts";
+import { isReservedName } from "../tree/root.ts";
 import type { Scanned, SurveyedFolder } from "./survey.ts";
 
 /** File systems whose every write passes through this kernel, by their statfs numbers. A network or FUSE mount can change unseen. */
@@ -20,28 +22,45 @@ const LOCAL_FILE_SYSTEMS = new Set(
   }),
 );
 const QUEUE_SETTING = "/proc/sys/fs/inotify/max_queued_events";
+const NO_SCAN = "the last scan failed";
 const COOKIE_WAIT_MS = 500;
 const MAX_RETIRED_WATCHES = 2000;
+/** A folder that has gone or cannot be read is not captured either, and its parent hears when that changes. */
+const NOTHING_TO_WATCH = ["ENOENT", "ENOTDIR", "EACCES"];
 
 let cookies = 0;
 
+/** Whether the system reports every change in a folder, those made from another machine included. */
+function reportsChanges(folder: string, platform: NodeJS.Platform): boolean {
+  if (platform === "win32") return true;
+  const { type } = disk.statfsSync(folder);
+  // macOS does not keep its numbers fixed, but it starts from a local disk.
+  if (platform === "darwin") return type === disk.statfsSync("/").type;
+  return platform === "linux" && LOCAL_FILE_SYSTEMS.has(type);
+}
+
 /**
- * Knows which folders nothing has touched since they were last scanned, so that a scan can leave them out.
+ * Watches the folders that scans look at. Where it can prove that nothing has touched one since, a scan leaves it out.
  *
- * The proof: this thread's watches share one inotify queue, which is ordered. `catchUp` makes a cookie file in the store's folder;
- * when its event arrives, so has the event of every earlier write. The kernel drops events only from a full queue, and Node hides
- * that it did, so events are counted: half a queue's worth between two cookies voids all that is known. @parcel/watcher cannot give
- * this proof, since it merges events, hides overflows too, and misses folders made inside new folders.
+ * The proof holds on Linux's local disks: this thread's watches share one inotify queue, which is ordered. `catchUp`
+ * makes a cookie file in the store's folder; when its event arrives, so has the event of every earlier write. The kernel
+ * drops events only from a full queue, and Node hides that it did, so events are counted: half a queue's worth between
+ * two cookies voids all that is known.
  */
 export class ChangeTracker {
   /** Called on every event in the tree. */
   readonly listeners = new Set<() => void>();
+  readonly canVouch: boolean;
+  /** Why the listeners may miss a change, if they may. */
+  blindSpot: string | undefined = NO_SCAN;
+  readonly #platform: NodeJS.Platform;
   readonly #root: string;
   readonly #cookieFolder: string;
   readonly #trustedEvents: number;
   readonly #watches = new Map<string, FSWatcher>();
   /** Watches on folders that have gone or moved. They stay open, or their events would fill the queue uncounted. */
   readonly #retired: FSWatcher[] = [];
+  readonly #scanned = new Set<string>();
   /** Folders whose own entries are as last scanned. */
   readonly #quiet = new Set<string>();
   /** Folders that are as last scanned all the way down. */
@@ -51,17 +70,13 @@ export class ChangeTracker {
   #rootStats: Stats | undefined;
   #events = 0;
 
-  private constructor(root: string, cookieFolder: string, queueLength: number) {
+  constructor(root: string, cookieFolder: string, platform = process.platform) {
     this.#root = root;
     this.#cookieFolder = cookieFolder;
-    this.#trustedEvents = queueLength / 2;
-  }
-
-  /** Undefined where the proof does not hold. */
-  static open(root: string, cookieFolder: string): ChangeTracker | undefined {
-    if (process.platform !== "linux" || !LOCAL_FILE_SYSTEMS.has(disk.statfsSync(root).type)) return undefined;
+    this.#platform = platform;
     const queueLength = Number(readOptionalText(QUEUE_SETTING));
-    return queueLength > 0 ? new ChangeTracker(root, cookieFolder, queueLength) : undefined;
+    this.canVouch = platform === "linux" && queueLength > 0 && reportsChanges(root, platform);
+    this.#trustedEvents = this.canVouch ? queueLength / 2 : Infinity;
   }
 
   get isWarm(): boolean {
@@ -70,6 +85,7 @@ export class ChangeTracker {
 
   /** Settles once every earlier write has been seen, or else everything has been forgotten. */
   async catchUp(): Promise<void> {
+    this.blindSpot = NO_SCAN;
     const hasSeenAll =
       this.#rootStats !== undefined && (await this.#cookieArrives()) && this.#events < this.#trustedEvents;
     const now = disk.lstatSync(this.#root);
@@ -81,13 +97,15 @@ export class ChangeTracker {
       if (!(await this.#cookieArrives())) this.#events = Infinity;
     }
     this.#rootStats = now;
+    this.blindSpot = undefined;
   }
 
   /** Forgets everything, so the next scan is a whole one. */
   reset(): void {
     for (const watch of [...this.#watches.values(), ...this.#retired.splice(0)]) watch.close();
-    for (const known of [this.#watches, this.#quiet, this.#settled]) known.clear();
+    for (const known of [this.#watches, this.#scanned, this.#quiet, this.#settled]) known.clear();
     this.#rootStats = undefined;
+    this.blindSpot = NO_SCAN;
   }
 
   close(): void {
@@ -98,15 +116,13 @@ export class ChangeTracker {
 
   /** Watches a folder that is about to be looked at, and tells whether its own entries are as last scanned. */
   watch(folder: string, stats: Stats): boolean {
-    if (this.#watches.has(folder)) return this.#quiet.has(folder);
-    // Another mount may be of a kind that reports nothing.
-    if (stats.dev !== this.#rootStats?.dev) return false;
-    const watch = this.#startWatch(
-      path.join(this.#root, folder),
-      (name) => this.#watches.get(folder) === watch && this.#touched(folder, name),
-    );
-    if (watch) this.#watches.set(folder, watch);
-    return false;
+    if (!this.canVouch && this.listeners.size === 0) return false;
+    const absolute = path.join(this.#root, folder);
+    const isMount = folder === "" || stats.dev !== this.#rootStats?.dev;
+    if (isMount && !reportsChanges(absolute, this.#platform))
+      this.blindSpot = `the disk of ${absolute} may not report every change`;
+    if (!this.#watches.has(folder)) this.#watchFolder(folder);
+    return this.#quiet.has(folder);
   }
 
   /** A folder's last scan, if it still holds. `recorded` is its node in the stat cache, which shows that gc has not taken its blobs. */
@@ -115,8 +131,10 @@ export class ChangeTracker {
     return known?.context === context && known.scanned.node.join() === recorded ? known.scanned : undefined;
   }
 
-  vouchFor({ folder, context, children }: SurveyedFolder, record: FolderRecord, scanned: Scanned): void {
-    const isQuiet = this.#watches.has(folder) && !record.linked;
+  vouchFor({ folder, stats, context, children }: SurveyedFolder, record: FolderRecord, scanned: Scanned): void {
+    // Another mount may be of a kind that reports nothing.
+    const isProvable = this.canVouch && stats.dev === this.#rootStats?.dev;
+    const isQuiet = isProvable && this.#watches.has(folder) && !record.linked;
     if (isQuiet) this.#quiet.add(folder);
     else this.#quiet.delete(folder);
     // A repository's own exclude file is not watched, so its rules are read each time.
@@ -128,18 +146,41 @@ export class ChangeTracker {
     else this.#settled.delete(folder);
   }
 
+  /** On macOS and Windows one watch hears the whole tree. A watch on each folder would keep Windows from renaming it. */
+  #watchFolder(folder: string): void {
+    const recursive = this.#platform === "darwin" || this.#platform === "win32";
+    this.#scanned.add(folder);
+    if (recursive && folder !== "") return;
+    const watch = this.#startWatch(path.join(this.#root, folder), recursive, (name) => {
+      if (recursive) this.#heardOf(name);
+      else if (this.#watches.get(folder) === watch) this.#touched(folder, name);
+    });
+    if (watch) this.#watches.set(folder, watch);
+  }
+
   /** Undefined when the system has no watch to spare; such a folder is scanned every time. */
-  #startWatch(folder: string, onName: (name: string) => unknown): FSWatcher | undefined {
+  #startWatch(folder: string, recursive: boolean, onName: (name: string) => unknown): FSWatcher | undefined {
     try {
       return withRealDisk(() =>
-        fs.watch(folder, { persistent: false }, (_event, name) => {
+        fs.watch(folder, { persistent: false, recursive }, (_event, name) => {
           this.#events++;
           onName(name ?? "");
         }),
-      ).on("error", () => (this.#events = Infinity));
-    } catch {
+      ).on("error", (error) => {
+        this.#events = Infinity;
+        this.blindSpot = errorMessage(error);
+      });
+    } catch (error) {
+      if (!NOTHING_TO_WATCH.includes(errorCode(error) ?? "")) this.blindSpot = errorMessage(error);
       return undefined;
     }
+  }
+
+  /** A watch on the whole tree also hears what no scan looks at, such as the store's own writes. */
+  #heardOf(file: string): void {
+    const names = file.split(path.sep);
+    const name = names.pop()!;
+    if (this.#scanned.has(names.join("/")) && !isReservedName(name)) this.listeners.forEach((listener) => listener());
   }
 
   #touched(folder: string, name: string): void {
@@ -162,11 +203,12 @@ export class ChangeTracker {
   }
 
   async #cookieArrives(): Promise<boolean> {
+    if (!this.canVouch) return true;
     const name = `cookie-${process.pid}-${cookies++}`;
     let timer: NodeJS.Timeout | undefined;
     try {
       disk.mkdirSync(this.#cookieFolder, { recursive: true, mode: PRIVATE_FOLDER });
-      this.#cookieWatch ??= this.#startWatch(this.#cookieFolder, (seen) => this.#awaited.get(seen)?.());
+      this.#cookieWatch ??= this.#startWatch(this.#cookieFolder, false, (seen) => this.#awaited.get(seen)?.());
       if (!this.#cookieWatch) return false;
       disk.writeFileSync(path.join(this.#cookieFolder, name), "", { mode: PRIVATE_FILE });
       disk.unlinkSync(path.join(this.#cookieFolder, name));

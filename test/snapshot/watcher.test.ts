@@ -1,13 +1,17 @@
+import { EventEmitter } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { capture } from "../../src/workspace/history/capture.ts";
+import { disk } from "../../src/base/disk.ts";
+import { capture, trackers } from "../../src/workspace/history/capture.ts";
 import { log } from "../../src/workspace/history/inspect.ts";
 import { fileAt } from "../../src/workspace/history/snapshots.ts";
 import { doctor, drop } from "../../src/workspace/upkeep/upkeep.ts";
 import { askWatcher, watchersFolder } from "../../src/host/watcher-socket.ts";
-import { record, serveChanges } from "../../src/host/recorder.ts";
+import { serveChanges } from "../../src/host/change-server.ts";
+import { record } from "../../src/host/recorder.ts";
+import { ChangeTracker } from "../../src/snapshot/tracker.ts";
 import { start } from "../support/command.ts";
 import { makeTree, writeTree } from "../support/tree.ts";
 import { hook, project, shellChange, shellChanges, until } from "./support.ts";
@@ -37,6 +41,73 @@ test("the recorder snapshots after a rest and at its end, but not for ignored fi
     "1",
     "2",
   ]);
+});
+
+describe("where the tracker cannot vouch", () => {
+  /** Starts the recorder with a tracker for that platform, and waits for its first snapshot. */
+  async function recording(platform) {
+    const { root, workspace } = project({ ".git/HEAD": "", "node_modules/p/a": "", "d/e/a": "0" });
+    const tracker = new ChangeTracker(root, watchersFolder(workspace.store.folder), platform);
+    trackers.set(workspace, tracker);
+    const stop = new AbortController();
+    const seen = { ids: [], notes: [] };
+    const done = record(workspace, {
+      quietMs: 30,
+      signal: stop.signal,
+      onSnapshot: ({ id }) => seen.ids.push(id),
+      onNote: (note) => seen.notes.push(note),
+    });
+    onTestFinished(async () => {
+      stop.abort();
+      await done;
+      tracker.close();
+      vi.restoreAllMocks();
+    });
+    await until(() => seen.ids.length === 1);
+    const isRecorded = async (file, text) => {
+      writeTree(root, { [file]: text });
+      await until(async () => String(await fileAt(workspace, seen.ids.at(-1), file).catch(String)) === text);
+    };
+    return { root, tracker, notes: seen.notes, isRecorded };
+  }
+
+  test.each(["darwin", "win32"])("one watch on a simulated %s hears what scans look at", async (platform) => {
+    vi.spyOn(disk, "statfsSync").mockReturnValue({ type: 26 });
+    const watch = vi.spyOn(fs, "watch").mockReturnValue(Object.assign(new EventEmitter(), { close() {} }));
+    const { root, tracker, notes, isRecorded } = await recording(platform);
+    expect(watch.mock.calls).toEqual([[root, { persistent: false, recursive: true }, expect.any(Function)]]);
+    const report = (file) => watch.mock.calls[0][2]("change", file);
+    const heard = vi.fn();
+    tracker.listeners.add(heard);
+    for (const file of [".git", ".git/HEAD", "node_modules/p/a"]) report(file);
+    expect(heard).not.toHaveBeenCalled();
+    await Promise.all([isRecorded("d/e/a", "1"), report("d/e/a")]);
+    expect(notes).toEqual([]);
+  });
+
+  test.runIf(process.platform === "linux")(
+    "a network disk is watched, and polled for other machines' writes",
+    async () => {
+      const NFS = 0x6969;
+      vi.spyOn(disk, "statfsSync").mockReturnValue({ type: NFS });
+      const { tracker, notes, isRecorded } = await recording("linux");
+      const heard = vi.fn();
+      tracker.listeners.add(heard);
+      await isRecorded("d/e/a", "1");
+      expect(heard).toHaveBeenCalled();
+      expect(tracker.isWarm).toBe(false);
+      expect(notes).toEqual([expect.stringContaining("scanned every few seconds")]);
+    },
+  );
+
+  test("with no watch to be had, the recorder polls and says so once", async () => {
+    vi.spyOn(fs, "watch").mockImplementation(() => {
+      throw Object.assign(new Error("the limit on watches is reached"), { code: "ENOSPC" });
+    });
+    const { notes, isRecorded } = await recording(process.platform);
+    await isRecorded("d/e/a", "1");
+    expect(notes).toEqual(["the tree is scanned every few seconds: the limit on watches is reached"]);
+  });
 });
 
 describe.runIf(process.platform === "linux")("a running watcher", () => {

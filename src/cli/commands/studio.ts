@@ -47,7 +47,11 @@ async function serve(
     if (flags.has("watch"))
       await (
         await import("../../host/recorder.ts")
-      ).record(workspace, { signal, onError: (error) => write(STDERR, errorText(error.toJSON())) });
+      ).record(workspace, {
+        signal,
+        onNote: (note) => write(STDERR, notesText([note])),
+        onError: (error) => write(STDERR, errorText(error.toJSON())),
+      });
     else if (!signal.aborted) await once(signal, "abort");
   } finally {
     await studio.close();
