@@ -86,14 +86,14 @@ function signalGroup(leader: number, signal: NodeJS.Signals): void {
 /** Runs a program that ends soon, and blocks until it has. */
 export function runSync(
   [program = "", ...args]: readonly string[],
-  { input, env, seconds }: Pick<ChildOptions, "input" | "env"> & { seconds: number },
+  { cwd, env, input, seconds }: Pick<ChildOptions, "cwd" | "env" | "input"> & { seconds: number },
 ): Ending & { stdout: Buffer; stderr: Buffer } {
   const files: Channel[] = [];
   try {
     for (const content of [input, "", ""]) files.push(privateFile(content));
     const [stdin, stdout, stderr] = files as [Channel, Channel, Channel];
     const stdio = [stdin.reader, stdout.writer, stderr.writer];
-    const options = { env, stdio, timeout: seconds * 1000, detached: !isWindows(), windowsHide: true };
+    const options = { cwd, env, stdio, timeout: seconds * 1000, detached: !isWindows(), windowsHide: true };
     const { pid, error, status, signal } = withRealDisk(() =>
       starter().spawnSync(located(program), args, { ...options, killSignal: "SIGKILL" }),
     );

@@ -8,6 +8,7 @@ import { ChangeTracker } from "../snapshot/tracker.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../store/location.ts";
 import { trackers } from "../workspace/history/capture.ts";
 import { perform } from "../workspace/turns/requests.ts";
+import { readLines } from "./lines.ts";
 import { type Answer, type Envelope, SOCKET_PREFIX, socketAddress, TAKEN, watchersFolder } from "./watcher-socket.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
@@ -20,25 +21,13 @@ async function answer(workspace: Workspace, socket: Net.Socket, line: string): P
   try {
     const { request, expires } = JSON.parse(line) as Envelope;
     if (!(Date.now() <= expires)) return void socket.destroy();
-    socket.write(TAKEN);
+    socket.write(`${TAKEN}\n`);
     workspace.reloadSettings();
     await perform(workspace, request);
   } catch (error) {
     result = { ok: false, error: asTxError(error).toJSON() };
   }
   socket.end(`${JSON.stringify(result)}\n`);
-}
-
-function accept(socket: Net.Socket, onLine: (line: string) => void): void {
-  let received = "";
-  socket.unref().setEncoding("utf8");
-  socket.on("error", () => socket.destroy());
-  socket.on("data", function read(text: string) {
-    received += text;
-    if (!text.endsWith("\n")) return;
-    socket.off("data", read);
-    onLine(received);
-  });
 }
 
 /** Gives what stops the listening, which settles once the hooks that were taken on have their answers. */
@@ -50,12 +39,13 @@ function listen(workspace: Workspace, folder: string, tracker: ChangeTracker): (
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const descriptor = disk.openSync(folder, "r");
   const working = new Set<Promise<void>>();
-  const server = loadPackage<typeof Net>("node:net").createServer((socket) =>
-    accept(socket, (line) => {
+  const server = loadPackage<typeof Net>("node:net").createServer((socket) => {
+    socket.unref().on("error", () => socket.destroy());
+    readLines(socket, (line) => {
       const work = answer(forHooks, socket, line).finally(() => working.delete(work));
       working.add(work);
-    }),
-  );
+    });
+  });
   server.on("error", (error) => workspace.note(cannotServe(error)));
   server.listen(socketAddress(descriptor, name)).unref();
   if (server.listening) disk.chmodSync(path.join(folder, name), PRIVATE_FILE);

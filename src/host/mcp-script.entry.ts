@@ -5,7 +5,7 @@ import { catchInterrupts, readInput, write } from "../base/terminal.ts";
 import { runScript } from "../workspace/edit/run-script.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { refreshed } from "./refreshed.ts";
-import { REPORT_DESCRIPTOR, type ScriptReport, type ScriptRequest } from "../host/script-protocol.ts";
+import { REPORT_DESCRIPTOR, type ScriptReport, type ScriptRequest } from "./script-protocol.ts";
 import { warmUp } from "./warm-up.ts";
 
 const stringify = JSON.stringify;

@@ -4,6 +4,7 @@ import { entryFile } from "../base/packages.ts";
 import { Child, type Ending } from "../base/programs.ts";
 import { STDIN } from "../base/terminal.ts";
 import { interrupted } from "../store/lock.ts";
+import { readLines } from "./lines.ts";
 import { REPORT_DESCRIPTOR, type ScriptAnswer, type ScriptReport, type ScriptRequest } from "./script-protocol.ts";
 
 /** A process that runs one script. None of its descriptors is the server's, so nothing that it does reaches the protocol. */
@@ -16,15 +17,8 @@ export class ScriptProcess {
   constructor(folder: string, isSpare: boolean) {
     const command = [process.execPath, entryFile("mcp-script"), folder, ...(isSpare ? ["spare"] : [])];
     this.#child = new Child(command, { stdio: ["pipe", "tail", "tail", "pipe"] });
-    this.#answer = new Promise((resolve) => {
-      let pending = "";
-      this.#child.pipes[REPORT_DESCRIPTOR]!.setEncoding("utf8").on("data", (text: string) => {
-        const lines = text.split("\n");
-        lines[0] = pending + lines[0];
-        pending = lines.pop()!;
-        for (const line of lines) this.#takeReport(line, resolve);
-      });
-    });
+    const reports = this.#child.pipes[REPORT_DESCRIPTOR]!;
+    this.#answer = new Promise((resolve) => readLines(reports, (line) => this.#takeReport(line, resolve)));
   }
 
   get hasEnded(): boolean {

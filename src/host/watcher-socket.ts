@@ -1,8 +1,9 @@
 import type Net from "node:net";
 import path from "node:path";
 import { disk } from "../base/disk.ts";
-import { errorCode, type ErrorObject, TxError } from "../base/error.ts";
+import { errorCode, type ErrorObject } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
+import { readLines } from "./lines.ts";
 import type { TurnRequest } from "../workspace/turns/requests.ts";
 
 /** One line each way. The watcher says TAKEN at once, and later gives an answer. */
@@ -14,13 +15,18 @@ export interface Envelope {
 
 export type Answer = { ok: true } | { ok: false; error: ErrorObject };
 
-export const TAKEN = "taken\n";
+export const TAKEN = "taken";
 /** Another version of the protocol takes another prefix. */
 export const SOCKET_PREFIX = "socket-1-";
 const TAKE_WITHIN_MS = 750;
 const TRANSIT_MS = 250;
 /** Inside the shortest time that an agent allows a hook. */
 const ANSWER_WITHIN_MS = 25_000;
+const TOO_SLOW: ErrorObject = {
+  code: "TIMEOUT",
+  message: "the running watcher took too long to answer",
+  hint: "Restart `txedit watch` or the MCP server.",
+};
 
 /** Sockets and cookies. Only the user can enter it, as the store around it. */
 export function watchersFolder(storeFolder: string): string {
@@ -40,31 +46,18 @@ function askOne(address: string, request: TurnRequest): Promise<Answer | undefin
       socket.destroy();
       resolve(answer);
     };
-    const tooSlow = (): void =>
-      finish({
-        ok: false,
-        error: new TxError(
-          "TIMEOUT",
-          "the running watcher took too long to answer",
-          "Restart `txedit watch` or the MCP server.",
-        ).toJSON(),
-      });
     let timer = setTimeout(finish, TAKE_WITHIN_MS + TRANSIT_MS);
-    let received = "";
-    socket.setEncoding("utf8").on("data", (text: string) => {
-      received += text;
+    readLines(socket, (line) => {
+      if (line !== TAKEN) return finish(JSON.parse(line) as Answer);
       clearTimeout(timer);
-      timer = setTimeout(tooSlow, ANSWER_WITHIN_MS);
-      if (received.length > TAKEN.length && received.endsWith("\n"))
-        finish(JSON.parse(received.slice(TAKEN.length)) as Answer);
+      timer = setTimeout(finish, ANSWER_WITHIN_MS, { ok: false, error: TOO_SLOW });
     });
-    socket
-      .on("close", () => finish())
-      .on("error", (error) => {
-        // Nobody listens there: its watcher was killed.
-        if (errorCode(error) === "ECONNREFUSED") disk.rmSync(address, { force: true });
-        finish();
-      });
+    socket.on("close", () => finish());
+    socket.on("error", (error) => {
+      // Nobody listens there: its watcher was killed.
+      if (errorCode(error) === "ECONNREFUSED") disk.rmSync(address, { force: true });
+      finish();
+    });
     socket.write(`${JSON.stringify({ request, expires: Date.now() + TAKE_WITHIN_MS } satisfies Envelope)}\n`);
   });
 }
@@ -75,11 +68,9 @@ export async function askWatcher(storeFolder: string, request: TurnRequest): Pro
   if (!disk.existsSync(folder)) return undefined;
   const descriptor = disk.openSync(folder, "r");
   try {
+    const names = disk.readdirSync(folder).filter((name) => name.startsWith(SOCKET_PREFIX));
     // Always in one order, so that the same watcher is asked and stays warm.
-    for (const name of disk
-      .readdirSync(folder)
-      .filter((entry) => entry.startsWith(SOCKET_PREFIX))
-      .sort()) {
+    for (const name of names.sort()) {
       const answer = await askOne(socketAddress(descriptor, name), request);
       if (answer) return answer;
     }

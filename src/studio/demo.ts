@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import os from "node:os";
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { entryFile } from "../base/packages.ts";
+import { runSync } from "../base/programs.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { snap } from "../workspace/history/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
@@ -23,9 +23,10 @@ const SESSION = "demo";
 
 async function makeHistory(workspace: Workspace): Promise<void> {
   const txedit = (args: string[], input = ""): void => {
-    const { status, stderr } = spawnSync(process.execPath, [entryFile("txedit"), ...args], {
+    const { status, stderr } = runSync([process.execPath, entryFile("txedit"), ...args], {
       cwd: workspace.project.root,
       input,
+      seconds: 60,
       env: { ...process.env, TXEDIT_SESSION: SESSION },
     });
     if (status !== 0)

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type Stream from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type * as Protocol from "vscode-languageserver-protocol/node";
 import { errorCode, errorMessage, TxError } from "../../base/error.ts";
 import { loadPackage } from "../../base/packages.ts";
@@ -15,8 +16,6 @@ const ASK_AGAIN_MS = 100;
 const STDERR_SHOWN = 300;
 /** ContentModified, ServerCancelled, RequestCancelled and ServerNotInitialized: a busy server's ways to say "ask again". */
 const ASK_AGAIN_CODES = [-32801, -32802, -32800, -32002];
-
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 function deathOf(program: string, { error, how }: Ending, stderr: string): TxError {
   const advice = installHint(program);
@@ -189,10 +188,10 @@ export class Connection {
       this.#work.set(token, title);
       this.#workBegun++;
     };
-    this.rpc.onRequest("window/workDoneProgress/create", () => (this.touch(), null));
+    this.rpc.onRequest("window/workDoneProgress/create", () => this.touch());
     this.rpc.onUnhandledProgress(({ token, value }: { token: unknown; value?: { kind?: string; title?: string } }) => {
-      if (value?.kind === "begin" || value?.kind === "end")
-        setWork(token, value.kind === "begin" ? value.title || "indexing" : undefined);
+      if (value?.kind === "begin") setWork(token, value.title || "indexing");
+      if (value?.kind === "end") setWork(token, undefined);
     });
     // rust-analyzer's own signal, which also spans the gaps between its phases.
     this.rpc.onNotification("experimental/serverStatus", ({ quiescent }: { quiescent: boolean }) =>

@@ -52,10 +52,8 @@ export class Mirror {
     const temporary = disk.realpathSync(os.tmpdir());
     removeAbandoned(temporary);
     const wanted = new Set([project.root]);
-    for (const file of [
-      ...walkFiles(overlay, project.root).map((name) => path.join(project.root, name)),
-      ...overlay.staged.keys(),
-    ]) {
+    const files = walkFiles(overlay, project.root).map((name) => path.join(project.root, name));
+    for (const file of [...files, ...overlay.staged.keys()]) {
       for (let folder = path.dirname(file); !wanted.has(folder); folder = path.dirname(folder)) wanted.add(folder);
     }
     this.#scratch = disk.mkdtempSync(path.join(temporary, `${PREFIX}${process.pid}-`));
@@ -102,7 +100,8 @@ export class Mirror {
 
   /** The paths that were staged or unstaged since the last call. */
   takeChanges(): string[] {
-    const [old, { staged }] = [this.#staged, this.#stage.overlay];
+    const old = this.#staged;
+    const { staged } = this.#stage.overlay;
     this.#staged = new Map(staged);
     return [...new Set([...old.keys(), ...staged.keys()])].filter((file) => old.get(file) !== staged.get(file));
   }

@@ -87,11 +87,8 @@ export class Session {
     const cwd = stage.run.cwd();
     const program = /[\\/]/.test(command[0]!) ? path.resolve(cwd, command[0]!) : command[0]!;
     const folder = isInside(stage.project.root, cwd) ? this.mirror.pathOf(cwd) : this.mirror.root;
-    this.connection = new Connection(
-      [program, ...command.slice(1)],
-      folder,
-      options.timeout ?? DEFAULT_TIMEOUT_SECONDS,
-    );
+    const timeout = options.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    this.connection = new Connection(command.with(0, program), folder, timeout);
     if (running.size === 0) process.on("exit", stopAll);
     running.add(this);
     this.#answerServer();
@@ -189,11 +186,8 @@ export class Session {
   /** A file's symbols. The answer also shows that the server has parsed the file. */
   async symbols(file: string): Promise<(Protocol.DocumentSymbol | Protocol.SymbolInformation)[]> {
     const textDocument = this.open(file);
-    return (
-      (this.capabilities.documentSymbolProvider &&
-        (await this.connection.request("textDocument/documentSymbol", { textDocument }))) ||
-      []
-    );
+    if (!this.capabilities.documentSymbolProvider) return [];
+    return (await this.connection.request("textDocument/documentSymbol", { textDocument })) || [];
   }
 
   /** A file's diagnostics. A server that only pushes them may never do so for a sound file, so waiting for that is a choice. */
@@ -212,14 +206,9 @@ export class Session {
       { textDocument: this.open(file) },
     );
     // rust-analyzer pushes the compiler's findings, and keeps its own for those who ask.
-    return [
-      ...new Map(
-        [...(report?.items ?? []), ...(this.#diagnostics.get(file) ?? [])].map((found) => [
-          JSON.stringify([found.range, found.message]),
-          found,
-        ]),
-      ).values(),
-    ];
+    const all = [...(report?.items ?? []), ...(this.#diagnostics.get(file) ?? [])];
+    const distinct = new Map(all.map((found) => [JSON.stringify([found.range, found.message]), found]));
+    return [...distinct.values()];
   }
 
   /** Without a compilation database, clangd finds only the headers that stand beside their users, and takes a C header for C++. */
@@ -238,14 +227,12 @@ export class Session {
 
   #answerServer(): void {
     const { rpc } = this.connection;
-    const setting = (section = ""): unknown =>
-      section
-        .split(".")
-        .filter(Boolean)
-        .reduce<unknown>(
-          (inner, key) => (inner as Record<string, unknown> | undefined)?.[key],
-          this.#options.settings,
-        ) ?? null;
+    const setting = (section = ""): unknown => {
+      let value: unknown = this.#options.settings;
+      for (const key of section.split(".").filter(Boolean))
+        value = (value as Record<string, unknown> | undefined)?.[key];
+      return value ?? null;
+    };
     rpc.onRequest("workspace/configuration", ({ items }: Protocol.ConfigurationParams) =>
       items.map(({ section }) => setting(section)),
     );

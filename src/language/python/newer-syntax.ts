@@ -77,9 +77,10 @@ export function withoutNewerSyntax(grammar: Grammar, path: string, text: string,
       .descendantsOfType([...new Set(rules.map(({ type }) => type))])
       .flatMap((node) => rules.flatMap(({ type, rewrite }) => (node?.type === type ? rewrite(node, text) : []))),
   );
-  let reached = 0;
-  const outermost = splices
-    .sort((a, b) => a.start - b.start)
-    .filter(({ start, end }) => start >= reached && end <= text.length && (reached = end) > 0);
+  const outermost: Splice[] = [];
+  for (const splice of splices.sort((a, b) => a.start - b.start)) {
+    const reached = outermost.at(-1)?.end ?? 0;
+    if (splice.start >= reached && splice.end <= text.length) outermost.push(splice);
+  }
   return applySplices(text, outermost, path);
 }
