@@ -1,0 +1,3 @@
+import { codex } from "./codex.mjs";
+
+export const AGENTS = [codex];
