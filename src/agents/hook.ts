@@ -1,5 +1,5 @@
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, FILE_CLOCK_LAG_MS } from "../base/disk.ts";
 import { asTxError, TxError } from "../base/error.ts";
 import { isProjectFolder } from "../snapshot/guards.ts";
 import { hookFailures, logHookFailure } from "../store/hook-failures.ts";
@@ -16,8 +16,6 @@ import { HOOK_AGENTS, type HookEvent, readEvent } from "./hooks/events.ts";
 
 /** How long a tree that was refused is left alone, since finding it too large again would cost every tool call a second. */
 const REFUSAL_STANDS_MS = 10 * 60_000;
-/** File times come from a coarser clock, which runs up to one tick behind. */
-const FILE_CLOCK_LAG_MS = 20;
 
 /** The folder that the agent was started in, while it works inside that: a `cd` into a nested repository must not split its turn. */
 function foldersOf({ cwd, roots }: HookEvent): string[] {

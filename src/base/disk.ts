@@ -1,5 +1,8 @@
 import fs from "node:fs";
 
+/** File times come from a coarser clock, which runs up to one tick behind. */
+export const FILE_CLOCK_LAG_MS = 20;
+
 let bypasses = 0;
 
 /** True while txedit's own I/O runs. The node:fs redirect then steps aside. */

@@ -5,8 +5,8 @@ import { LANDING_KINDS, type Step } from "../store/steps.ts";
 import type { Store } from "../store/store.ts";
 import { isIgnored, type Trees } from "../store/trees.ts";
 import type { Project } from "../tree/project.ts";
-import { compareTrees, withMoves } from "./compare.ts";
-import { claims, joined, type Sighting, stretchesOf } from "./shares.ts";
+import { type Blind, compareTrees, withMoves } from "./compare.ts";
+import { claims, ownShare, type Observation, stretchesOf } from "./shares.ts";
 import { movedIn } from "./uncaptured.ts";
 
 /** What a turn answers for. */
@@ -53,6 +53,46 @@ function peel(net: Map<string, Change>, theirs: readonly Change[]): void {
 /** How a turn came to its end: it said so, it was found interrupted, or it was found long dead. */
 export type Ending = "stopped" | "interrupted" | "abandoned";
 
+/** The steps that landed or ended during a turn, by whose they are. */
+function stepsDuring(store: Store, turn: OpenTurn, ending: Ending): Record<"landings" | "own" | "theirs", Step[]> {
+  const during = store.steps.since(store.steps.byId(turn.start)?.seq ?? turn.latest.seq, [...LANDING_KINDS, "turn"]);
+  const landings = during.filter(({ kind }) => kind !== "turn");
+  // Were these part of the turn, undoing it would redo the earlier step, and `undo` would never walk back.
+  const fresh = landings.filter(({ origin }) => origin === undefined || store.steps.byId(origin)?.parent === turn.id);
+  // Whole turns that others took after this one fell silent are theirs, shell commands and all.
+  const isLater = (other: Step): boolean => (store.steps.byId(other.turn!.start)?.seq ?? 0) >= turn.latest.seq;
+  const laterTurns = during.filter((step) => ending !== "stopped" && step.kind === "turn" && isLater(step));
+  const own = fresh.filter(({ parent }) => parent === turn.id);
+  return { landings, own, theirs: [...fresh.filter((step) => !own.includes(step)), ...laterTurns] };
+}
+
+function observationsOf(store: Store, turn: OpenTurn, landings: Step[], own: Step[]): Observation[] {
+  const looks = (turn.marks ?? []).map((mark) => ({
+    seq: mark.seq,
+    mark,
+    tree: store.steps.byId(mark.snapshot)?.tree,
+  }));
+  const landed = landings.map((step) => ({
+    seq: step.seq,
+    landed: new Map(store.changesOf(step).map((change) => [change.path, change])),
+    isOwn: own.includes(step),
+  }));
+  return [...looks, ...landed].sort((a, b) => a.seq - b.seq);
+}
+
+function pathsIn(changes: Changeset): string[] {
+  return significant(changes).map(({ path }) => path);
+}
+
+/** Ignored files appear all the time; only those that a tool named, or that are gone, are worth a word. */
+function uncaptured(blind: Blind[], isMine: (path: string) => boolean): Pick<TurnAccount, "unknown" | "vanished"> {
+  const told = blind.filter(
+    ({ path, before, after }) => isMine(path) || after === undefined || !(isIgnored(before) || isIgnored(after)),
+  );
+  const vanished = told.filter(({ after }) => after === undefined).map(({ path }) => path);
+  return { unknown: told.map(({ path }) => path), ...(vanished.length > 0 && { vanished }) };
+}
+
 /** Sorts out what changed between a turn's start and `end`. An abandoned turn answers only for what it did while it was alive. */
 export function accountFor(
   project: Project,
@@ -62,72 +102,32 @@ export function accountFor(
   end: string,
   ending: Ending,
 ): TurnAccount {
-  const during = store.steps.since(store.steps.byId(turn.start)?.seq ?? turn.latest.seq, [...LANDING_KINDS, "turn"]);
-  const landings = during.filter(({ kind }) => kind !== "turn");
-  // Were these part of the turn, undoing it would redo the earlier step, and `undo` would never walk back.
-  const reversesEarlier = (step: Step): boolean =>
-    step.origin !== undefined && store.steps.byId(step.origin)?.parent !== turn.id;
-  const isOwn = (step: Step): boolean => step.parent === turn.id && !reversesEarlier(step);
+  const { landings, own, theirs } = stepsDuring(store, turn, ending);
   const changesOf = (steps: Step[]): Change[] => steps.flatMap((step) => store.changesOf(step));
-  const pathsOf = (steps: Step[]): string[] =>
-    steps.flatMap((step) => significant(store.changesOf(step)).map(({ path }) => path));
-
   const { changes: seen, blind } = compareTrees(trees, turn.base, end);
   const net = new Map(seen.map((change) => [change.path, change]));
-  addUncaptured(net, changesOf(landings.filter(isOwn)), (path) =>
+  addUncaptured(net, changesOf(own), (path) =>
     [turn.base, end].every((tree) => trees.nodeAt(tree, path)?.[0] !== "unknown"),
   );
   const whole = significant(toChangeset(net.values()));
-  peel(net, changesOf(landings.filter((step) => !isOwn(step))));
-
-  // Whole turns that others took after this one fell silent are theirs, shell commands and all.
-  const beganAfterLastSign = (other: Step): boolean =>
-    (store.steps.byId(other.turn!.start)?.seq ?? 0) >= turn.latest.seq;
-  const laterTurns = during.filter((step) => ending !== "stopped" && step.kind === "turn" && beganAfterLastSign(step));
-  const theirLandings = landings.filter((step) => step.parent !== turn.id && !reversesEarlier(step));
-  const isMine = claims([...turn.claimed, ...pathsOf(landings.filter(isOwn))]);
-  const isTheirs = claims([...turn.foreign, ...pathsOf([...theirLandings, ...laterTurns])]);
-  const whileAlive =
-    ending === "abandoned"
-      ? new Set(compareTrees(trees, turn.base, turn.latest.tree).changes.map(({ path }) => path))
-      : undefined;
-
-  const sightings = [
-    ...(turn.marks ?? []).map((mark): [number, Sighting] => [
-      mark.seq,
-      { mark, tree: store.steps.byId(mark.snapshot)?.tree },
-    ]),
-    ...landings.map((step): [number, Sighting] => [
-      step.seq,
-      { landed: new Map(store.changesOf(step).map((change) => [change.path, change])), isOwn: isOwn(step) },
-    ]),
-  ]
-    .sort(([a], [b]) => a - b)
-    .map(([, sighting]) => sighting);
+  peel(net, changesOf(landings.filter((step) => !own.includes(step))));
+  const isMine = claims([...turn.claimed, ...pathsIn(changesOf(own))]);
+  const isTheirs = claims([...turn.foreign, ...pathsIn(changesOf(theirs))]);
+  const observations = observationsOf(store, turn, landings, own);
   const leftToOthers = new Set<string>();
-  for (const change of turn.marks || theirLandings.length > 0 ? whole : []) {
+  for (const change of turn.marks || theirs.length > 0 ? whole : []) {
     const { path } = change;
     if (!isMine(path) && isTheirs(path)) continue;
-    const stretches = stretchesOf(trees, change, sightings);
-    const own = stretches.filter(({ author }) => author === "own" || author === "unknown");
-    const isMixed = stretches.some(({ author }) => author === "both" || (author === "unknown" && isTheirs(path)));
-    if (!isMixed && own.length === stretches.length) continue;
-    const share = isMixed ? undefined : joined(path, own, project.settings);
-    const peeled = net.get(path)!;
+    const share = ownShare(stretchesOf(trees, change, observations), path, isTheirs(path), project.settings);
+    if (share === "all") continue;
     if (share) net.set(path, share);
-    else if (!sameEntry(peeled.before, peeled.after)) leftToOthers.add(path);
+    else if (!sameEntry(net.get(path)!.before, net.get(path)!.after)) leftToOthers.add(path);
   }
-
+  const whileAlive =
+    ending === "abandoned" ? claims(pathsIn(compareTrees(trees, turn.base, turn.latest.tree).changes)) : () => true;
   const isKept = (path: string): boolean =>
-    !leftToOthers.has(path) && (isMine(path) || (!isTheirs(path) && (whileAlive?.has(path) ?? true)));
+    !leftToOthers.has(path) && (isMine(path) || (!isTheirs(path) && whileAlive(path)));
   const changes = withMoves(select(toChangeset(net.values()), isKept));
-  const pathsIn = (list: Changeset): string[] => significant(list).map(({ path }) => path);
-  // Ignored files appear all the time; only those that a tool named, or that are gone, are worth a word.
-  const unknown = blind.filter(
-    ({ path, before, after }) =>
-      !net.has(path) && (isMine(path) || after === undefined || !(isIgnored(before) || isIgnored(after))),
-  );
-  const vanished = unknown.filter(({ after }) => after === undefined).map(({ path }) => path);
   const older = turn.began === undefined ? [] : movedIn(project.root, changes, turn.began);
   // One wrapped command names nothing, so that is no news.
   const isOneCommand = turn.holder !== undefined && turn.shell === undefined && !turn.marks && landings.length === 0;
@@ -135,8 +135,10 @@ export function accountFor(
     changes,
     unclaimed: isOneCommand ? [] : pathsIn(changes).filter((path) => !isMine(path)),
     others: [...new Set([...pathsIn(seen).filter((path) => !isMine(path) && isTheirs(path)), ...leftToOthers])].sort(),
-    unknown: unknown.map(({ path }) => path),
-    ...(vanished.length > 0 ? { vanished } : {}),
-    ...(older.length > 0 ? { movedIn: older } : {}),
+    ...uncaptured(
+      blind.filter(({ path }) => !net.has(path)),
+      isMine,
+    ),
+    ...(older.length > 0 && { movedIn: older }),
   };
 }

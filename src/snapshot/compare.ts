@@ -111,8 +111,8 @@ export function withEntries(trees: Trees, tree: string, entries: ReadonlyMap<str
         node?.[0] === "directory" ||
         inner.some(([, entry]) => entry.kind !== "absent")
       ) {
-        const mode =
-          own?.kind === "directory" ? own.mode : node?.[0] === "directory" ? node[2] : defaultMode("directory");
+        const oldMode = node?.[0] === "directory" ? node[2] : defaultMode("directory");
+        const mode = own?.kind === "directory" ? own.mode : oldMode;
         result.set(name, [
           "directory",
           edit(node?.[0] === "unknown" ? new Map([[ALL_OTHERS, IGNORED]]) : listingOf(trees, node), inner),

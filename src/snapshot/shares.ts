@@ -8,7 +8,7 @@ import type { Settings } from "../tree/settings.ts";
 type Author = "own" | "other" | "both" | "unknown";
 
 /** What is known of a turn's course, in order: a look at the tree (none, if its snapshot was dropped), or a landing. */
-export type Sighting =
+export type Observation =
   | { mark: Mark; tree: string | undefined }
   | { landed: ReadonlyMap<string, Change>; isOwn: boolean };
 
@@ -30,26 +30,32 @@ function authorAfter({ own, others }: Mark, path: string): Author {
   const names = ({ paths }: RunningTools): boolean => paths.length > 0 && claims(paths)(path);
   if (names(own)) return names(others) ? "both" : "own";
   if (names(others)) return "other";
-  return own.shell === others.shell ? "unknown" : own.shell ? "own" : "other";
+  if (own.shell === others.shell) return "unknown";
+  return own.shell ? "own" : "other";
 }
 
-/** Cuts one path's change into the stretches between sightings, and says who made each. */
-export function stretchesOf(trees: Trees, { path, before, after }: Change, sightings: readonly Sighting[]): Stretch[] {
+/** Cuts one path's change into the stretches between observations, and says who made each. */
+export function stretchesOf(
+  trees: Trees,
+  { path, before, after }: Change,
+  observations: readonly Observation[],
+): Stretch[] {
   const stretches: Stretch[] = [];
   let [at, running]: [Entry, Author] = [before, "own"];
   const reach = (entry: Entry, author: Author): void => {
     if (!sameEntry(at, entry)) stretches.push({ before: at, after: entry, author });
     at = entry;
   };
-  for (const sighting of sightings) {
-    if ("landed" in sighting) {
-      const change = sighting.landed.get(path);
+  for (const observation of observations) {
+    if ("landed" in observation) {
+      const change = observation.landed.get(path);
       if (!change) continue;
       reach(change.before, running);
-      reach(change.after, sighting.isOwn ? "own" : "other");
+      reach(change.after, observation.isOwn ? "own" : "other");
     } else {
-      const entry = sighting.tree === undefined ? undefined : trees.entryOf(trees.nodeAt(sighting.tree, path), path);
-      const next = authorAfter(sighting.mark, path);
+      const entry =
+        observation.tree === undefined ? undefined : trees.entryOf(trees.nodeAt(observation.tree, path), path);
+      const next = authorAfter(observation.mark, path);
       const isSeen = entry !== undefined && entry.kind !== "unknown";
       if (isSeen) reach(entry, running);
       running = isSeen || next === running ? next : "unknown";
@@ -60,7 +66,7 @@ export function stretchesOf(trees: Trees, { path, before, after }: Change, sight
 }
 
 /** The turn's own stretches as one change, with what others did between them on both sides. Undefined where they do not come apart. */
-export function joined(path: string, own: readonly Stretch[], settings: Settings): Change | undefined {
+function joined(path: string, own: readonly Stretch[], settings: Settings): Change | undefined {
   const after = own.at(-1)?.after;
   if (!after) return undefined;
   let before = after;
@@ -76,4 +82,16 @@ export function joined(path: string, own: readonly Stretch[], settings: Settings
     before = result.entry;
   }
   return { path, before, after };
+}
+
+/** The turn's part of one path: all of it, some of it, or none that can be told. */
+export function ownShare(
+  stretches: Stretch[],
+  path: string,
+  isTheirsToo: boolean,
+  settings: Settings,
+): Change | "all" | undefined {
+  if (stretches.some(({ author }) => author === "both" || (author === "unknown" && isTheirsToo))) return undefined;
+  const own = stretches.filter(({ author }) => author !== "other");
+  return own.length === stretches.length ? "all" : joined(path, own, settings);
 }

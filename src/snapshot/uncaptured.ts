@@ -1,10 +1,7 @@
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, FILE_CLOCK_LAG_MS } from "../base/disk.ts";
 import { type Finding, findingsFor } from "../base/finding.ts";
 import type { Changeset } from "../change/changeset.ts";
-
-/** File times come from a coarser clock, which runs up to one tick behind. */
-const FILE_CLOCK_LAG_MS = 20;
 
 /** The added files that are older than `since` and match no captured file: they were moved here from somewhere that no snapshot looks. */
 export function movedIn(root: string, changes: Changeset, since: number): string[] {

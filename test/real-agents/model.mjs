@@ -15,7 +15,9 @@ export async function startModel(agent, calls) {
     if (isStep) requests.push(body);
     const events = agent.reply(isStep ? calls[requests.length - 1] : undefined, requests.length);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join(""));
+    response.end(
+      events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join(""),
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

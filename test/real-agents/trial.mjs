@@ -68,7 +68,10 @@ async function mainJob() {
     script("--apply", 'tx.edit("large.ts", "= 8999;", "= (8999;")'),
     script("--apply --typecheck", 'tx.edit("large.ts", "= 8999;", "= null;")'),
     script("--apply --format", 'tx.write("c.txt", "quiet\\n")'),
-    script("--apply", 'await tx.renameSymbol("b.ts", "parse", "read"); tx.scope(() => tx.edit("b.ts", "{}\\n\\n\\n", "{}\\n\\n// here\\n"))'),
+    script(
+      "--apply",
+      'await tx.renameSymbol("b.ts", "parse", "read"); tx.scope(() => tx.edit("b.ts", "{}\\n\\n\\n", "{}\\n\\n// here\\n"))',
+    ),
     script("--apply", 'tx.edit("a.py", "return 1", "return 2")'),
     agent.shell("txedit undo"),
   ]);

@@ -28,7 +28,8 @@ async function showFile(invocation: Invocation, id: string, path: string): Promi
   if (flags.has("output")) writeOutputFile(invocation, bytes);
   const encoding = isUtf8(bytes) ? "utf8" : "base64";
   const result = { ok: true, path, size: bytes.length, encoding, content: json ? bytes.toString(encoding) : "" };
-  return { result, text: flags.has("output") ? "" : isTerminal(STDOUT) ? printableLines(bytes.toString()) : bytes };
+  if (flags.has("output")) return { result, text: "" };
+  return { result, text: isTerminal(STDOUT) ? printableLines(bytes.toString()) : bytes };
 }
 
 async function showFiles({ workspace, flags }: Invocation, step: LogEntry, id: string): Promise<Outcome> {

@@ -87,9 +87,9 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
 
 /** The tree at a subject's end. A plan is read against the disk. */
 async function treeAt(workspace: Workspace, store: Store, trees: Trees, subject: Subject): Promise<string> {
-  const id =
-    "from" in subject ? subject.to : store.steps.resolve(subject.id).step.kind === "plan" ? undefined : subject.id;
-  if (id !== undefined) return (await momentOf(workspace, store, trees, id)).tree;
+  const id = "from" in subject ? subject.to : subject.id;
+  if (id !== undefined && store.steps.resolve(id).step.kind !== "plan")
+    return (await momentOf(workspace, store, trees, id)).tree;
   assertIsProject(workspace.project);
   return (await workspace.exclusively((held) => capture(workspace, held))).tree;
 }

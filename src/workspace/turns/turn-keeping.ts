@@ -79,7 +79,8 @@ function isAbandoned(turn: OpenTurn): boolean {
 }
 
 function silentEnding(turn: OpenTurn): Ending {
-  return isHeld(turn) ? "stopped" : isAbandoned(turn) ? "abandoned" : "interrupted";
+  if (isHeld(turn)) return "stopped";
+  return isAbandoned(turn) ? "abandoned" : "interrupted";
 }
 
 /** Root-relative. A tool that writes through a symlink changes its target, so both are claimed. */
@@ -189,7 +190,7 @@ class Ledger {
   }
 
   /** Closes the turns that nothing will ever end: long silent, or held by a process that has died. */
-  closeForsaken(): void {
+  closeStaleTurns(): void {
     for (const turn of this.turns.filter((one) => isAbandoned(one) || (one.holder !== undefined && !isHeld(one))))
       this.close(turn, this.account(turn, silentEnding(turn)));
   }
@@ -259,7 +260,7 @@ export function begin(workspace: Workspace, options: BeginOptions): Promise<Turn
       onProgress,
     });
     const { id, start } = inLedger(workspace, store, now, (ledger) => {
-      ledger.closeForsaken();
+      ledger.closeStaleTurns();
       const previous = ledger.of(session);
       if (previous) ledger.close(previous, ledger.account(previous, silentEnding(previous)));
       else assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
@@ -275,7 +276,7 @@ export function claim(workspace: Workspace, options: ToolOptions): Promise<TurnR
     const named = claimedPaths(workspace.project, options.paths);
     const now = await capture(workspace, store, { named, trustsWatcher: true, onProgress });
     const ids = inLedger(workspace, store, now, (ledger) => {
-      ledger.closeForsaken();
+      ledger.closeStaleTurns();
       if (!ledger.of(session) && named.length === 0)
         assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
       const turn = ledger.of(session) ?? ledger.open({ session });
@@ -327,5 +328,5 @@ export async function closeIfChanged(workspace: Workspace, turn: OpenTurn): Prom
 /** For gc, which must keep all that an open turn needs. The caller holds the lock. */
 export async function closeAbandoned(workspace: Workspace, store: Store): Promise<void> {
   if (openTurns(store).some(isAbandoned))
-    inLedger(workspace, store, await capture(workspace, store), (ledger) => ledger.closeForsaken());
+    inLedger(workspace, store, await capture(workspace, store), (ledger) => ledger.closeStaleTurns());
 }
