@@ -26,7 +26,7 @@ async function sampleEdit({ project }: Workspace): Promise<Changeset> {
   const stage = Stage.open(project);
   const { tx } = new Transaction(stage, {});
   stripTypes(SAMPLE_NAME, "let typed: number");
-  await loadScript("", path.join(project.cwd, SAMPLE_NAME), SAMPLE_NAME, tx).start();
+  await loadScript("", path.join(project.cwd, SAMPLE_NAME), SAMPLE_NAME).start();
   tx.write(SAMPLE_NAME, Buffer.from(text));
   tx.edit(SAMPLE_NAME, "return 1;", "return -1;");
   tx.edit(SAMPLE_NAME, /return 2;/, "return -2;");

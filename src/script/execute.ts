@@ -3,6 +3,7 @@ import { EXIT, TxError } from "../base/error.ts";
 import { relativePath } from "../tree/root.ts";
 import { frameOfStack, scriptFailure } from "./failure.ts";
 import { type LoadedScript, loadScript } from "./load.ts";
+import { hookRequire } from "./node-loaders.ts";
 import type { ScriptOutput } from "./output.ts";
 import { installRedirect } from "./redirect/install.ts";
 import type { Transaction } from "./transaction.ts";
@@ -32,17 +33,14 @@ const NO_FILE = "[script].ts";
 function runToEnd(script: LoadedScript): Promise<void> {
   return new Promise((resolve, reject) => {
     let hasSettled = false;
+    const fail = (message: string, hint: string): void => reject(new TxError("SCRIPT", message, hint));
     const exited = (code: unknown): void => {
-      if (!code || code === "0") resolve();
-      else
-        reject(
-          new TxError(
-            "SCRIPT",
-            `the script exited with code ${String(code)}`,
-            "Nothing was written. Its output says why; mend that and run it again.",
-          ),
-        );
       process.exitCode = undefined;
+      if (!code || code === "0") return resolve();
+      fail(
+        `the script exited with code ${String(code)}`,
+        "Nothing was written. Its output says why; mend that and run it again.",
+      );
     };
     process.on("uncaughtException", reject).on("unhandledRejection", reject);
     process.exit = (code = process.exitCode) => {
@@ -50,18 +48,20 @@ function runToEnd(script: LoadedScript): Promise<void> {
       throw new Error("the script has exited");
     };
     process.once("beforeExit", () => {
-      if (hasSettled) exited(process.exitCode);
-      else
-        reject(
-          new TxError(
-            "SCRIPT",
-            "the script never finished: it awaits a promise that nothing will settle",
-            "Look for an await of a promise whose resolve is never called.",
-          ),
-        );
+      if (hasSettled) return exited(process.exitCode);
+      fail(
+        "the script never finished: it awaits a promise that nothing will settle",
+        "Look for an await of a promise whose resolve is never called.",
+      );
     });
     script.start().then(() => (hasSettled = true), reject);
   });
+}
+
+function timeoutError(seconds: number, frame: string | undefined): TxError {
+  const waiting = frame ? "" : ", waiting on a timer, a server or a child process";
+  const message = `the script ran past ${seconds} s${waiting}; nothing was written`;
+  return new TxError("TIMEOUT", message, "Mend the loop or the wait, or allow more with --timeout SECONDS.", { frame });
 }
 
 /** Runs one script with `tx` as a global and node:fs redirected. It rejects only with a TxError. */
@@ -70,32 +70,22 @@ export async function executeScript(
   { transaction, output, allowExec, timeout, onTimeout }: ExecuteOptions,
 ): Promise<void> {
   const { tx } = transaction;
-  const [location, name] =
-    file === undefined ? [path.join(process.cwd(), NO_FILE), "script"] : [file, relativePath(process.cwd(), file)];
+  const location = file ?? path.join(process.cwd(), NO_FILE);
+  const name = file === undefined ? "script" : relativePath(process.cwd(), file);
   let script: LoadedScript | undefined;
-  const stopWatchdog = !needsWatchdog(code, timeout)
-    ? undefined
-    : startWatchdog(timeout, (stack) => {
-        const frame = script && frameOfStack(stack, script);
-        return onTimeout(
-          new TxError(
-            "TIMEOUT",
-            `the script ran past ${timeout} s${frame ? "" : ", waiting on a timer, a server or a child process"}; nothing was written`,
-            "Mend the loop or the wait, or allow more with --timeout SECONDS.",
-            { frame },
-          ),
-        );
-      });
+  const timedOut = (stack: string): never => onTimeout(timeoutError(timeout, script && frameOfStack(stack, script)));
+  const stopWatchdog = needsWatchdog(code, timeout) ? startWatchdog(timeout, timedOut) : undefined;
   Error.stackTraceLimit = STACK_DEPTH;
   Object.assign(globalThis, { tx });
   process.argv = [process.execPath, location, ...args];
   output.capture();
   installRedirect({ stage: () => transaction.stage(), allowExec });
+  hookRequire(process.cwd());
   const ownListeners = process.listeners("exit");
   const takeExitListeners = (): NodeJS.ExitListener[] =>
     process.listeners("exit").filter((listener) => !ownListeners.includes(listener) && process.off("exit", listener));
   try {
-    script = loadScript(code, location, name, tx);
+    script = loadScript(code, location, name);
     await runToEnd(script);
     // Some codemods flush their work at exit, which would be too late to stage.
     for (const listener of takeExitListeners()) listener(EXIT.done);
@@ -104,10 +94,7 @@ export async function executeScript(
     throw scriptFailure(thrown, script, Object.keys(tx));
   } finally {
     // After a failure they only clean up, and the first error is the one to report.
-    for (const listener of takeExitListeners())
-      void Promise.resolve(EXIT.failed)
-        .then(listener)
-        .catch(() => {});
+    void Promise.allSettled(takeExitListeners().map(async (listener) => listener(EXIT.failed)));
     stopWatchdog?.();
   }
 }

@@ -8,7 +8,7 @@ import { packageFile } from "../base/packages.ts";
 import { printableLines } from "../base/wording.ts";
 import { LineIndex, type Position } from "../text/lines.ts";
 import { isInside, relativePath } from "../tree/root.ts";
-import { stripTypes, TYPESCRIPT_FILE } from "./strip-types.ts";
+import { sourceMapOf, TYPESCRIPT_FILE } from "./strip-types.ts";
 
 export interface ScriptSource {
   /** What stack traces call it. */
@@ -18,6 +18,8 @@ export interface ScriptSource {
   code: string;
   /** Whether it ran as printed by the type stripper, so that positions need mapping. */
   stripped: boolean;
+  /** How many characters were put before its first line. */
+  addedColumns?: number;
 }
 
 const FRAME_WIDTH = 140;
@@ -35,40 +37,40 @@ export function codeFrame(name: string, code: string, { line, column }: Position
   return `${name}:${line}:${column}\n  ${shown}${from + FRAME_WIDTH < text.length ? "…" : ""}\n  ${lead}^`;
 }
 
-function frameIn({ file, name, code, stripped }: ScriptSource, position: Position): string {
-  const map = stripped ? stripTypes(file, code, true).map : undefined;
-  const origin =
-    map && new Module.SourceMap(map as Module.SourceMapPayload).findEntry(position.line - 1, position.column - 1);
-  return codeFrame(
-    name,
-    code,
-    origin && "originalLine" in origin
-      ? { line: origin.originalLine + 1, column: origin.originalColumn + 1 }
-      : position,
-  );
+function frameIn({ file, name, code, stripped, addedColumns = 0 }: ScriptSource, ranAt: Position): string {
+  const { line } = ranAt;
+  const column = line === 1 ? ranAt.column - addedColumns : ranAt.column;
+  const map = stripped ? sourceMapOf(file, code) : undefined;
+  const origin = map && new Module.SourceMap(map as Module.SourceMapPayload).findEntry(line - 1, column - 1);
+  if (!origin || !("originalLine" in origin)) return codeFrame(name, code, { line, column });
+  return codeFrame(name, code, { line: origin.originalLine + 1, column: origin.originalColumn + 1 });
 }
 
-/** The deepest line of the user's own code in a stack trace, and the script's line that led there. Never ours, or a package's. */
+/** False for our own code, and for a package's. */
+export function isUsersFile(file: string): boolean {
+  return !file.split(path.sep).includes("node_modules") && !isInside(packageFile("dist"), file);
+}
+
+/** The deepest line of the user's own code in a stack trace, and the script's line that led there. */
 export function frameOfStack(stack: string, script: ScriptSource): string | undefined {
   const frames: string[] = [];
   for (const [, where, line, column] of stack.matchAll(STACK_FRAME)) {
-    const [file, position] = [
-      where!.startsWith("file:") ? fileURLToPath(where!) : where!,
-      { line: Number(line), column: Number(column) },
-    ];
+    const file = where!.startsWith("file:") ? fileURLToPath(where!) : where!;
+    const position = { line: Number(line), column: Number(column) };
     if (file === script.file) return [...frames, frameIn(script, position)].join("\n");
-    const isUsers =
-      frames.length === 0 && !file.split(path.sep).includes("node_modules") && !isInside(packageFile("dist"), file);
-    const code = isUsers ? readOptionalText(file) : undefined;
-    if (code !== undefined)
-      frames.push(
-        frameIn(
-          { file, name: relativePath(process.cwd(), file), code, stripped: TYPESCRIPT_FILE.test(file) },
-          position,
-        ),
-      );
+    const code = frames.length === 0 && isUsersFile(file) ? readOptionalText(file) : undefined;
+    if (code === undefined) continue;
+    const name = relativePath(process.cwd(), file);
+    frames.push(frameIn({ file, name, code, stripped: TYPESCRIPT_FILE.test(file) }, position));
   }
   return frames[0];
+}
+
+function hintFor(thrown: unknown, message: string, callNames: readonly string[]): string {
+  if (/\btx\.\w+ is not a function/.test(message)) return `tx has: ${callNames.join(", ")}.`;
+  if (errorCode(thrown)?.endsWith("MODULE_NOT_FOUND"))
+    return "Install that package in the project, or mend the path. Imports read the disk, not staged files.";
+  return "Nothing was written. Mend the script and run it again.";
 }
 
 function explain(thrown: unknown, callNames: readonly string[]): TxError {
@@ -77,15 +79,7 @@ function explain(thrown: unknown, callNames: readonly string[]): TxError {
     thrown instanceof Error
       ? `${thrown.name}: ${thrown.message}`.replace(/\nRequire stack:[^]*| imported from .*/, "")
       : `the script threw ${inspect(thrown)}`;
-  if (/\btx\.\w+ is not a function/.test(message))
-    return new TxError("SCRIPT", message, `tx has: ${callNames.join(", ")}.`);
-  if (errorCode(thrown)?.endsWith("MODULE_NOT_FOUND"))
-    return new TxError(
-      "SCRIPT",
-      message,
-      "Install that package in the project, or mend the path. Imports read the disk, not staged files.",
-    );
-  return new TxError("SCRIPT", message, "Nothing was written. Mend the script and run it again.");
+  return new TxError("SCRIPT", message, hintFor(thrown, message, callNames));
 }
 
 /** Whatever a script threw, as our error with the script's own line. */
