@@ -3,6 +3,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
 import { TxError } from "../base/error.ts";
+import { LineIndex } from "../text/lines.ts";
 import { codeFrame, type ScriptSource } from "./failure.ts";
 import { DYNAMIC_IMPORT, evaluateAsMain, hookImports } from "./node-loaders.ts";
 import { stripTypes } from "./strip-types.ts";
@@ -91,7 +92,7 @@ export function loadScript(code: string, file: string, name: string): LoadedScri
       "SCRIPT",
       `the script does not parse: ${error.message}`,
       "Mend that line. Text with backticks, ${…} or backslashes needs no escaping in a payload (see `txedit skill`).",
-      { frame: codeFrame(name, code, error.position) },
+      { frame: codeFrame(name, code, new LineIndex(code).position(error.offset)) },
     );
   }
   if (isJavaScript) return { ...source, ...asModule(code, file), stripped: false };

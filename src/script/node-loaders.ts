@@ -30,7 +30,7 @@ let importsAreHooked = false;
 
 /** Synchronous hooks are called for `require` too, which hookRequire serves on every Node. */
 function forImports(hook: typeof hooks.resolve | typeof hooks.load): unknown {
-  return (name: string, context: { conditions?: string[] }, next: (name: string, context: object) => never) => {
+  return (name: string, context: { conditions?: string[] }, next: (name: string, context?: object) => never) => {
     const isRequire = new Set(context.conditions).has("require");
     return isRequire ? next(name, context) : withRealDisk(() => hook(name, context as never, next));
   };

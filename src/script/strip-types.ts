@@ -1,45 +1,32 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type * as Oxc from "oxc-transform";
 import type * as TsMorph from "ts-morph";
-import { loadNativeBinding, loadPackage } from "../base/packages.ts";
-import { LineIndex, type Position } from "../text/lines.ts";
+import { TxError } from "../base/error.ts";
+import { loadPackage } from "../base/packages.ts";
+import { runJob } from "../language/js/oxc.ts";
+import { type Transformed, transformJob } from "../language/js/transform.ts";
+import { LineIndex } from "../text/lines.ts";
 
 export const TYPESCRIPT_FILE = /\.[cm]?tsx?$/;
 /** oxc adds this where it has removed the last import. It would keep the code from running as CommonJS. */
 const EMPTY_EXPORT = /(?<=^|\n)export \{\};\s*$/;
 
-export interface Stripped {
-  code: string;
-  map?: object;
-  /** The first syntax error. */
-  error?: { message: string; position: Position };
-}
-
 /** The source maps of the files that were turned into CommonJS. */
 const commonJsMaps = new Map<string, object>();
 
-/** TypeScript to JavaScript. The code is printed afresh, so positions in it need the map. */
-export function stripTypes(file: string, source: string): Stripped {
-  const oxc = loadNativeBinding<typeof Oxc>("oxc-transform", "@oxc-transform/binding-");
-  const { code, map, errors } = oxc.transformSync(file, source, {
-    lang: file.endsWith("x") ? "tsx" : "ts",
-    sourceType: "module",
-    sourcemap: true,
-    target: "node20",
-  });
-  const first = errors.find(({ severity }) => severity === "Error");
-  if (!first) return { code: code.replace(EMPTY_EXPORT, ""), map };
-  // oxc counts bytes.
-  const before = Buffer.from(source).toString("utf8", 0, first.labels[0]?.start ?? 0);
-  return { code, error: { message: first.message, position: new LineIndex(source).position(before.length) } };
+export function stripTypes(file: string, text: string): Transformed {
+  const [stripped] = runJob(transformJob, [{ text, readings: [{ lang: file.endsWith("x") ? "tsx" : "ts" }] }]);
+  if (stripped) return { ...stripped, code: stripped.code.replace(EMPTY_EXPORT, "") };
+  const hint = "Flatten that code, or give the data as a payload.";
+  throw new TxError("LIMIT", `${path.basename(file)} nests too deeply, or is too large, to be read`, hint);
 }
 
 /** The JavaScript of a TypeScript file that a script loads. */
 export function javaScriptOf(file: string, source: string): string {
   const { code, error } = stripTypes(file, source);
-  if (error) throw new SyntaxError(`${file}:${error.position.line}:${error.position.column}: ${error.message}`);
-  return code;
+  if (!error) return code;
+  const { line, column } = new LineIndex(source).position(error.offset);
+  throw new SyntaxError(`${file}:${line}:${column}: ${error.message}`);
 }
 
 /** Only TypeScript's own compiler can do this, and it is slow to load. */

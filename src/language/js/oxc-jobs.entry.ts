@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import { checkJob } from "./check.ts";
 import { runUnguarded, type Job, type Script } from "./oxc.ts";
+import { transformJob } from "./transform.ts";
 
-const JOBS: Job<unknown>[] = [checkJob];
+const JOBS: Job<unknown>[] = [checkJob, transformJob];
 const job = JOBS.find(({ name }) => name === process.argv[2])!;
 
 async function answerAll(scripts: Script[]): Promise<void> {
