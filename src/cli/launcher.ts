@@ -4,10 +4,13 @@ import Module from "node:module";
 import path from "node:path";
 import vm from "node:vm";
 import { disk } from "../base/disk.ts";
-import { stateFolder } from "../tree/state-folder.ts";
+import { nodeIsIn } from "../base/node-version.ts";
+import { stateFolder, storesFolder } from "../tree/state-folder.ts";
 
 /** A hash of dist/, put in by the build. V8 checks a cache only against the length of its source. */
 declare const BUILD_ID: string;
+/** The `engines` of package.json, put in by the build. */
+declare const SUPPORTED_NODES: string;
 
 const PRIVATE_FOLDER = 0o700;
 const PRIVATE_FILE = 0o600;
@@ -17,20 +20,26 @@ const OWN_CHUNK = /^\.\/[\w.-]+\.cjs$/;
 const CACHED_APART = ["apply", "undo", "redo", "patch", "hook", "snap"];
 
 const generation = `${BUILD_ID}-${process.versions.node}-`;
-const folder = path.join(stateFolder(), "stores", ".code-cache");
+const folder = path.join(storesFolder(stateFolder()), ".code-cache");
 const cacheFile = path.join(folder, generation + (CACHED_APART.find((name) => process.argv.includes(name)) ?? "run"));
 const loaded = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 const ownRequire = Module.createRequire(__filename);
 let v8TagAtMiss: number | undefined;
 
+/**
+ * V8 crashes on damaged code, so the file holds everything twice, and counts only if its halves are equal. That takes
+ * less time than it takes to load a module with a checksum.
+ */
 function readCache(): Map<string, Buffer> {
   const chunks = new Map<string, Buffer>();
   try {
     const bytes = disk.readFileSync(cacheFile);
+    const half = bytes.length >> 1;
+    if (!bytes.subarray(0, half).equals(bytes.subarray(half))) return chunks;
     let at = LENGTH_BYTES + bytes.readUInt32LE();
     for (const [name, length] of JSON.parse(bytes.toString("latin1", LENGTH_BYTES, at)) as [string, number][])
       chunks.set(name, bytes.subarray(at, (at += length)));
-    return at === bytes.length ? chunks : new Map();
+    return at === half ? chunks : new Map();
   } catch {
     return chunks;
   }
@@ -47,12 +56,11 @@ function writeCache(): void {
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   for (const name of disk.readdirSync(folder))
     if (!name.startsWith(generation)) disk.unlinkSync(path.join(folder, name));
-  const [bytes, temporary] = [Buffer.concat([length, index, ...cache.values()]), `${cacheFile}.${process.pid}`];
+  const half = [length, index, ...cache.values()];
+  const temporary = `${cacheFile}.${process.pid}`;
   // Not writeFileSync, which calls back into node:fs, and that may be redirected by now.
   const descriptor = disk.openSync(temporary, "w", PRIVATE_FILE);
-  for (let offset = 0; offset < bytes.length;) offset += disk.writeSync(descriptor, bytes, offset);
-  // V8 trusts the bytes, so a torn file must never get the real name.
-  disk.fsyncSync(descriptor);
+  disk.writevSync(descriptor, [...half, ...half]);
   disk.closeSync(descriptor);
   disk.renameSync(temporary, cacheFile);
 }
@@ -79,6 +87,17 @@ process.on("exit", (code) => {
   }
 });
 
-// A hook runs before every tool call of an agent, so its plain form skips the rest of the command line.
+function refuseNode(): void {
+  const message = `txedit needs Node ${SUPPORTED_NODES}, and this is Node ${process.versions.node}`;
+  const hint = "Install a current Node, and run the command again.";
+  if (process.argv.includes("--json")) console.log(JSON.stringify({ ok: false, error: { code: "IO", message, hint } }));
+  else console.error(`error IO: ${message}\nhint: ${hint}`);
+  process.exitCode = 1;
+}
+
+// A hook runs before every tool call of an agent, so its plain form skips the rest of the command line. It must not
+// fail, so it does what it can on any Node.
 const [command, agent = "-", ...others] = process.argv.slice(2);
-load(command === "hook" && !agent.startsWith("-") && others.length === 0 ? "./hook.cjs" : "./cli.cjs");
+if (command === "hook" && !agent.startsWith("-") && others.length === 0) load("./hook.cjs");
+else if (command === "hook" || nodeIsIn(SUPPORTED_NODES)) load("./cli.cjs");
+else refuseNode();

@@ -186,6 +186,16 @@ test("a script's run writes the code cache once, and a damaged cache does no har
   run();
   expect(size).toBeGreaterThan(100_000);
   expect(fs.statSync(file).ino).toEqual(ino);
-  fs.truncateSync(file, size >> 1);
-  run();
+  const good = fs.readFileSync(file);
+  const damaged = [
+    good.subarray(0, size >> 1),
+    Buffer.from(good).fill(0, 8192, 12_288),
+    Buffer.from(good).fill(0xff, 8192),
+    Buffer.alloc(size),
+  ];
+  for (const bytes of damaged) {
+    fs.writeFileSync(file, bytes);
+    run();
+    expect(fs.readFileSync(file).equals(bytes)).toBe(false);
+  }
 });

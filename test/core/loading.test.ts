@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { dryRun, json } from "../support/command.ts";
+import { dryRun, json, txedit } from "../support/command.ts";
 import { makeTree } from "../support/tree.ts";
 
 const PROJECT = {
@@ -99,4 +99,46 @@ test.each([
 
 test.each(['require("./h")', 'import "./h";'])("%s shows where a helper does not parse", (script) => {
   expect(dryRun(makeTree({ "h.ts": "\nlet a: = 1;" }), script).error.message).toMatch(/h\.ts:2:8: /);
+});
+
+describe("code that nests too deeply for the type stripper", () => {
+  const deep = `const a: unknown = ${"[".repeat(100_000)}${"]".repeat(100_000)};`;
+  test("is refused in a script", () => {
+    expect(dryRun(makeTree(), deep)).toMatchObject({ exit: 1, error: { code: "LIMIT" } });
+  });
+
+  test.each(['require("./h")', 'import "./h";'])("is refused in %s", (script) => {
+    expect(dryRun(makeTree({ "h.ts": deep }), script).error.message).toContain("h.ts nests too deeply");
+  });
+
+  test("is told apart from code that is only large", () => {
+    const large = `export const n: number = [${"1, ".repeat(100_000)}].length;`;
+    expect(dryRun(makeTree({ "h.ts": large }), `${large}\nconsole.log(n, (await import("./h")).n)`).output).toBe(
+      "100000 100000\n",
+    );
+  });
+});
+
+describe("the version of Node", () => {
+  const on = (version) => {
+    const folder = makeTree({ "as.cjs": `Object.defineProperty(process.versions, "node", { value: "${version}" });` });
+    return { env: { NODE_OPTIONS: `--require "${path.join(folder, "as.cjs")}"` } };
+  };
+
+  test.each(["18.20.8", "20.18.3", "21.7.3", "22.11.0"])("%s is refused in words", (version) => {
+    const { error, exit } = json(makeTree(), ["-e", "1"], on(version));
+    expect(error.message).toBe(`txedit needs Node ^20.19 || >=22.12, and this is Node ${version}`);
+    expect(exit).toBe(1);
+  });
+
+  test.each(["20.19.0", "22.12.0", "23.0.0", "100.0.0"])("%s is taken", (version) => {
+    expect(json(makeTree(), ["-e", "1"], on(version)).ok).toBe(true);
+  });
+
+  test("never makes a hook fail", () => {
+    expect(txedit(makeTree(), ["hook", "claude"], { ...on("21.7.3"), input: "{}" })).toMatchObject({
+      status: 0,
+      stderr: "",
+    });
+  });
 });
