@@ -180,3 +180,16 @@ ${JSON.stringify(outcomes)}
     expect(readTree(root)).toEqual(first);
   },
 );
+
+test.for([
+  ["Utf8Stream", 'new fs.Utf8Stream({ dest: "new/a", mkdir: true }).end("x")'],
+  ["Utf8Stream", 'new fs.Utf8Stream({ dest: "new/a", mkdir: true, sync: true, fsync: true }).end("x")'],
+  ["mkdtempDisposableSync", 'fs.writeFileSync(fs.mkdtempDisposableSync("t").path + "/a", "x")'],
+  ["openAsBlobSync", 'fs.writeFileSync("a", "x"); if (fs.openAsBlobSync("a").size !== 1) process.exit(1)'],
+])("fs.%s, where Node has it, works on staged files", ([name, script], { skip }) => {
+  if (!realFs[name]) skip();
+  const root = makeTree();
+  const { files } = dryRun(root, `import fs from "node:fs"; ${script}`);
+  expect(files).toContainEqual(expect.objectContaining({ path: expect.stringMatching(/a$/) }));
+  expect(readTree(root)).toEqual({});
+});

@@ -78,13 +78,11 @@ export function flagsArgument(value: unknown): number {
   const flags = value ?? "r";
   if (typeof flags !== "string" || !/^(r|rs|sr|w|wx|xw|a|ax|xa|as|sa)\+?$/.test(flags))
     throw invalidValue("flags", flags);
-  const access = flags.includes("+") ? O_RDWR : flags.includes("r") ? O_RDONLY : O_WRONLY;
-  return (
-    access |
-    (flags.includes("w") ? O_CREAT | O_TRUNC : 0) |
-    (flags.includes("a") ? O_CREAT | O_APPEND : 0) |
-    (flags.includes("x") ? O_EXCL : 0)
-  );
+  const oneWay = flags.includes("r") ? O_RDONLY : O_WRONLY;
+  let bits = flags.includes("+") ? O_RDWR : oneWay;
+  if (flags.includes("w")) bits |= O_CREAT | O_TRUNC;
+  if (flags.includes("a")) bits |= O_CREAT | O_APPEND;
+  return flags.includes("x") ? bits | O_EXCL : bits;
 }
 
 /** A view of the caller's own memory: copy it before keeping it. */
@@ -97,9 +95,6 @@ export function bytesOf(data: unknown, encoding?: unknown, name = "data"): Buffe
 
 /** A name or a path in the encoding that the caller asked for. */
 export function encodeName(name: string, { encoding }: Options): string | Buffer {
-  return !encoding || encoding === "utf8"
-    ? name
-    : encoding === "buffer"
-      ? Buffer.from(name)
-      : Buffer.from(name).toString(encoding);
+  if (!encoding || encoding === "utf8") return name;
+  return encoding === "buffer" ? Buffer.from(name) : Buffer.from(name).toString(encoding);
 }

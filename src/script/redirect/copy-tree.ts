@@ -1,15 +1,15 @@
 // fs.cp. Newer Nodes do it in native code, past node:fs, so it cannot be left to them.
+import type { BigIntStats, Stats } from "node:fs";
 import path from "node:path";
 import { PERMISSION_BITS } from "../../change/entry.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import { optionsArgument, pathArgument } from "./arguments.ts";
-import { cannotStage, invalidValue, refusal } from "./errors.ts";
+import { cannotStage, invalidValue, type Refusal, refusal } from "./errors.ts";
 import { readdir } from "./listing.ts";
-import { changeTimes } from "./metadata.ts";
 import { lstat, readlink, stat } from "./reading.ts";
 import { Target } from "./target.ts";
-import { chmod, copyFile, mkdir, symlink, unlink } from "./writing.ts";
+import { chmod, copyFile, mkdir, symlink, unlink, utimes } from "./writing.ts";
 
 interface CopyOptions {
   dereference?: boolean;
@@ -22,39 +22,32 @@ interface CopyOptions {
   verbatimSymlinks?: boolean;
 }
 
+type Found = Stats | BigIntStats;
 /** Yields each answer of the filter and is given it back, awaited if need be. */
 type Copying = Generator<unknown, void, unknown>;
 
-function* copy(stage: Stage, from: string, to: string, options: CopyOptions): Copying {
-  if (options.filter && !(yield options.filter(from, to))) return;
-  const refuse = (code: string, title: string, errno: string, message: string, file = to): Error =>
-    refusal(code, title, { syscall: "cp", code: errno, message, path: file });
-  const invalid = (message: string): Error => refuse("ERR_FS_CP_EINVAL", "Invalid src or dest", "EINVAL", message);
+/** What stands at both paths, once Node's reasons to refuse the copy are ruled out. */
+function checkedEnds(stage: Stage, from: string, to: string, options: CopyOptions): [Found, Found | undefined] {
+  const refuse = (code: Refusal, message: string): Error => refusal(code, "cp", message, to);
+  const located = (file: string): string => new Target(stage, file, "cp", options.dereference ? "follow" : "keep").file;
   const look = options.dereference ? stat : lstat;
   const source = look(stage, from)!;
   const existing = look(stage, to, { throwIfNoEntry: false });
-  const located = (file: string): string => new Target(stage, file, "cp", options.dereference ? "follow" : "keep").file;
-  if (existing && located(from) === located(to)) throw invalid("src and dest cannot be the same");
-  if (existing && source.isDirectory() && !existing.isDirectory()) {
-    throw refuse(
-      "ERR_FS_CP_DIR_TO_NON_DIR",
-      "Cannot overwrite non-directory with directory",
-      "EISDIR",
-      `cannot overwrite non-directory ${to} with directory ${from}`,
-    );
-  }
-  if (existing?.isDirectory() && !source.isDirectory()) {
-    throw refuse(
-      "ERR_FS_CP_NON_DIR_TO_DIR",
-      "Cannot overwrite directory with non-directory",
-      "ENOTDIR",
-      `cannot overwrite directory ${to} with non-directory ${from}`,
-    );
-  }
-  if (source.isDirectory() && isInside(located(from), located(to)))
-    throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`);
-  if (source.isDirectory() && !options.recursive)
-    throw refuse("ERR_FS_EISDIR", "Path is a directory", "EISDIR", `${from} is a directory (not copied)`, from);
+  const isFolder = source.isDirectory();
+  if (existing && located(from) === located(to)) throw refuse("ERR_FS_CP_EINVAL", "src and dest cannot be the same");
+  if (existing && isFolder && !existing.isDirectory())
+    throw refuse("ERR_FS_CP_DIR_TO_NON_DIR", `cannot overwrite non-directory ${to} with directory ${from}`);
+  if (existing?.isDirectory() && !isFolder)
+    throw refuse("ERR_FS_CP_NON_DIR_TO_DIR", `cannot overwrite directory ${to} with non-directory ${from}`);
+  if (isFolder && isInside(located(from), located(to)))
+    throw refuse("ERR_FS_CP_EINVAL", `cannot copy ${from} to a subdirectory of self ${to}`);
+  if (isFolder && !options.recursive) throw refusal("ERR_FS_EISDIR", "cp", `${from} is a directory (not copied)`, from);
+  return [source, existing];
+}
+
+function* copy(stage: Stage, from: string, to: string, options: CopyOptions): Copying {
+  if (options.filter && !(yield options.filter(from, to))) return;
+  const [source, existing] = checkedEnds(stage, from, to, options);
   if (!existing) mkdir(stage, path.dirname(to), { recursive: true });
 
   if (source.isDirectory()) {
@@ -71,9 +64,9 @@ function* copy(stage: Stage, from: string, to: string, options: CopyOptions): Co
   } else if (!existing || (options.force ?? true)) {
     if (existing) unlink(stage, to);
     copyFile(stage, from, to, options.mode);
-    if (options.preserveTimestamps) changeTimes(stage, located(to));
+    if (options.preserveTimestamps) utimes(stage, to);
   } else if (options.errorOnExist) {
-    throw refuse("ERR_FS_CP_EEXIST", "Target already exists", "EEXIST", `${to} already exists`);
+    throw refusal("ERR_FS_CP_EEXIST", "cp", `${to} already exists`, to);
   }
 }
 

@@ -8,13 +8,17 @@ import { assertWritable } from "../../tree/project.ts";
 import { flagsArgument, modeArgument, pathArgument } from "./arguments.ts";
 import { peek, rewrite } from "./draft.ts";
 import { failingAs, failure } from "./errors.ts";
-import { PassThrough, Target } from "./target.ts";
+import { type LastLink, PassThrough, Target } from "./target.ts";
 
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_EXCL, O_NOFOLLOW, O_RDWR, O_TRUNC, O_WRONLY, R_OK, W_OK } = constants;
 const NEW_FILE_MODE = 0o666;
 const NO_BYTES = Buffer.alloc(0);
 
 type Sink = (bytes: Buffer) => unknown;
+
+/** The script's output. Its standard output and standard error are one stream. */
+const print: Sink = (bytes) => process.stdout.write(bytes);
+const OUTPUT_DEVICE = /^\/(dev\/std(out|err)|(dev|proc\/self)\/fd\/[12])$/;
 
 /** An open file or folder of one overlay. Every write is staged at once, so closing it changes nothing. */
 export class Descriptor {
@@ -84,8 +88,16 @@ function emptyFile(mode: number): FileEntry {
 /** The devices that may be written. Opening /dev/stdout for real fails on a socket, and would empty a file that it leads to. */
 function sinkAt(file: string): Sink | undefined {
   if (file === devNull) return () => {};
-  if (/^\/(dev\/stdout|(dev|proc\/self)\/fd\/1)$/.test(file)) return (bytes) => process.stdout.write(bytes);
-  return /^\/(dev\/stderr|(dev|proc\/self)\/fd\/2)$/.test(file) ? (bytes) => process.stderr.write(bytes) : undefined;
+  return OUTPUT_DEVICE.test(file) ? print : undefined;
+}
+
+export function openDevice(stage: Stage, flags = O_WRONLY, sink = print): Descriptor {
+  return new Descriptor(stage, { file: undefined, entry: emptyFile(NEW_FILE_MODE) }, flags, sink);
+}
+
+function lastLinkOf(file: string, flags: number): LastLink {
+  if (flags & O_CREAT && (flags & O_EXCL || file.endsWith("/"))) return "name";
+  return flags & O_NOFOLLOW ? "keep" : "follow";
 }
 
 /** open(2). `fail` words the errors of a call that opens files on its way, such as copyFile. */
@@ -101,13 +113,11 @@ export function openDescriptor(
   const mode = modeArgument(givenMode, NEW_FILE_MODE);
   const isExclusive = (flags & O_CREAT) !== 0 && (flags & O_EXCL) !== 0;
   const writes = (flags & (O_WRONLY | O_RDWR | O_TRUNC)) !== 0;
-  const lastLink =
-    flags & O_CREAT && (isExclusive || given.endsWith("/")) ? "name" : flags & O_NOFOLLOW ? "keep" : "follow";
-  const target = new Target(stage, given, fail ?? "open", lastLink);
+  const target = new Target(stage, given, fail ?? "open", lastLinkOf(given, flags));
   const { file, entry } = target;
   if (!writes && !(flags & O_CREAT) && target.realPath) return new PassThrough(target.realPath);
   const sink = sinkAt(given) ?? sinkAt(file);
-  if (sink) return new Descriptor(stage, { file: undefined, entry: emptyFile(mode) }, flags, sink);
+  if (sink) return openDevice(stage, flags, sink);
 
   if (flags & O_CREAT && target.reachable().endsInSlash) throw target.fail("EISDIR");
   if (flags & O_CREAT && entry.kind === "absent") {

@@ -16,12 +16,8 @@ export function failure(syscall: string, path?: string, dest?: string): Fail {
     const { errno, text } = describeCode(code);
     const paths = (path === undefined ? "" : ` '${path}'`) + (dest === undefined ? "" : ` -> '${dest}'`);
     const error = new Error(`${code}: ${text}, ${syscall}${paths}`);
-    return Object.assign(
-      error,
-      { errno, code, syscall },
-      path !== undefined && { path },
-      dest !== undefined && { dest },
-    );
+    const named = Object.entries({ errno, code, syscall, path, dest }).filter(([, value]) => value !== undefined);
+    return Object.assign(error, Object.fromEntries(named));
   };
 }
 
@@ -34,22 +30,23 @@ export function failingAs<T>(fail: Fail, work: () => T): T {
   }
 }
 
-/** The kind of error that rm and cp raise themselves, such as ERR_FS_EISDIR. */
-export function refusal(
-  code: string,
-  title: string,
-  info: { syscall: string; code: string; message: string; path: string },
-): Error {
-  const errno = Math.abs(describeCode(info.code).errno);
-  const error = new Error(`${title}: ${info.syscall} returned ${info.code} (${info.message}) ${info.path}`);
-  return Object.assign(error, {
-    name: "SystemError",
-    code,
-    info: { ...info, errno },
-    errno,
-    syscall: info.syscall,
-    path: info.path,
-  });
+/** The errors that rm and cp raise themselves, each with its title and its errno name. */
+const REFUSALS = {
+  ERR_FS_EISDIR: ["Path is a directory", "EISDIR"],
+  ERR_FS_CP_EEXIST: ["Target already exists", "EEXIST"],
+  ERR_FS_CP_EINVAL: ["Invalid src or dest", "EINVAL"],
+  ERR_FS_CP_DIR_TO_NON_DIR: ["Cannot overwrite non-directory with directory", "EISDIR"],
+  ERR_FS_CP_NON_DIR_TO_DIR: ["Cannot overwrite directory with non-directory", "ENOTDIR"],
+} as const;
+
+export type Refusal = keyof typeof REFUSALS;
+
+export function refusal(code: Refusal, syscall: string, message: string, path: string): Error {
+  const [title, errnoName] = REFUSALS[code];
+  const errno = Math.abs(describeCode(errnoName).errno);
+  const error = new Error(`${title}: ${syscall} returned ${errnoName} (${message}) ${path}`);
+  const info = { syscall, code: errnoName, message, path, errno };
+  return Object.assign(error, { name: "SystemError", code, info, errno, syscall, path });
 }
 
 function received(value: unknown): string {
@@ -59,23 +56,23 @@ function received(value: unknown): string {
     : `type ${typeof value} (${String(value)})`;
 }
 
+function withCode(code: string, error: Error): Error {
+  return Object.assign(error, { code });
+}
+
 export function invalidType(name: string, expected: string, value: unknown): Error {
-  return Object.assign(new TypeError(`The "${name}" argument must be ${expected}. Received ${received(value)}`), {
-    code: "ERR_INVALID_ARG_TYPE",
-  });
+  const message = `The "${name}" argument must be ${expected}. Received ${received(value)}`;
+  return withCode("ERR_INVALID_ARG_TYPE", new TypeError(message));
 }
 
 export function invalidValue(name: string, value: unknown, reason = "is invalid"): Error {
-  return Object.assign(new TypeError(`The argument '${name}' ${reason}. Received '${String(value)}'`), {
-    code: "ERR_INVALID_ARG_VALUE",
-  });
+  const message = `The argument '${name}' ${reason}. Received '${String(value)}'`;
+  return withCode("ERR_INVALID_ARG_VALUE", new TypeError(message));
 }
 
 export function outOfRange(name: string, range: string, value: unknown): Error {
-  return Object.assign(
-    new RangeError(`The value of "${name}" is out of range. It must be ${range}. Received ${String(value)}`),
-    { code: "ERR_OUT_OF_RANGE" },
-  );
+  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${String(value)}`;
+  return withCode("ERR_OUT_OF_RANGE", new RangeError(message));
 }
 
 /** Node throws these at once, even from a call that takes a callback. */
@@ -84,11 +81,9 @@ export function isArgumentError(error: unknown): boolean {
 }
 
 export function assertNotAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted)
-    throw Object.assign(new Error("The operation was aborted", { cause: signal.reason }), {
-      name: "AbortError",
-      code: "ABORT_ERR",
-    });
+  if (!signal?.aborted) return;
+  const error = new Error("The operation was aborted", { cause: signal.reason });
+  throw Object.assign(error, { name: "AbortError", code: "ABORT_ERR" });
 }
 
 export function cannotStage(what: string, hint: string): TxError {

@@ -32,16 +32,12 @@ function typeOf(found: Pick<Dirent, TypeTest> | undefined): number {
 }
 
 function list(target: Target): Listed[] {
-  const {
-    stage: { overlay },
-    file,
-    realPath,
-  } = target;
-  if (realPath)
-    return failingAs(target.fail, () => disk.readdirSync(realPath, { withFileTypes: true })).map((found) => [
-      found.name,
-      typeOf(found),
-    ]);
+  const { file, realPath } = target;
+  const { overlay } = target.stage;
+  if (realPath) {
+    const entries = failingAs(target.fail, () => disk.readdirSync(realPath, { withFileTypes: true }));
+    return entries.map((found) => [found.name, typeOf(found)]);
+  }
   if (target.existing().entry.kind !== "directory") throw target.fail("ENOTDIR");
   target.assertPermits(fs.constants.R_OK);
   const names = failingAs(target.fail, () => overlay.list(file));
@@ -62,11 +58,8 @@ function walk(stage: Stage, top: string, syscall: string, options: Options): (st
   const folders = [{ folder: top, prefix: "" }];
   for (const { folder, prefix } of folders) {
     for (const [name, type] of list(new Target(stage, folder, syscall))) {
-      found.push(
-        options.withFileTypes
-          ? new NodeDirent(encodeName(name, options), type, folder)
-          : encodeName(prefix + name, options),
-      );
+      if (options.withFileTypes) found.push(new NodeDirent(encodeName(name, options), type, folder));
+      else found.push(encodeName(prefix + name, options));
       if (!options.recursive || type === DIRENT_TYPES.isFile) continue;
       const inner = path.join(folder, name);
       // Node follows links to folders when it lists names alone.
@@ -150,8 +143,6 @@ function later<T>(work: () => T, callback: AnyFunction | undefined): Promise<T> 
 export function opendir(stage: Stage, folder: unknown, options?: unknown): OverlayDir {
   const given = pathArgument(folder);
   Object.setPrototypeOf(OverlayDir.prototype, fs.Dir.prototype);
-  return new OverlayDir(
-    given,
-    walk(stage, given, "opendir", { ...optionsArgument(options), withFileTypes: true }) as Dirent[],
-  );
+  const entries = walk(stage, given, "opendir", { ...optionsArgument(options), withFileTypes: true });
+  return new OverlayDir(given, entries as Dirent[]);
 }

@@ -8,7 +8,7 @@ import { type AnyFunction, optionsArgument } from "./arguments.ts";
 import { isCalledByLoader } from "./caller.ts";
 import { cp, cpAwaitingFilter } from "./copy-tree.ts";
 import { DESCRIPTOR_CALLS } from "./descriptor-calls.ts";
-import { closeDescriptor, descriptorNumbered } from "./descriptor.ts";
+import { closeDescriptor, descriptorNumbered, openDevice } from "./descriptor.ts";
 import { invalidType, isArgumentError } from "./errors.ts";
 import { opendir, readdir } from "./listing.ts";
 import * as reading from "./reading.ts";
@@ -38,6 +38,7 @@ const METADATA_CALLS = new Set(["fchmod", "fchown", "futimes"]);
 const MANY_STEP_CALLS = new Set(["cp", "rm", "rmdir", "realpath"]);
 /** Their callbacks are given the caller's buffer after the count. */
 const TRANSFER_CALLS = new Set(["read", "readv", "write", "writev"]);
+const WRITE_CALLS = new Set(["write", "writev", "writeFile", "appendFile"]);
 const LOADER_CALLS = new Set(["readFile", "realpath"]);
 const DEFAULT_READ_BYTES = 16_384;
 
@@ -67,6 +68,12 @@ export function disguise<T extends AnyFunction>(replacement: T, original: AnyFun
   return replacement;
 }
 
+function callbackArguments(name: string, result: unknown, [, buffer]: unknown[]): unknown[] {
+  if (name === "exists") return [result];
+  if (TRANSFER_CALLS.has(name)) return [null, result, buffer];
+  return result === undefined ? [null] : [null, result];
+}
+
 class Dispatcher {
   readonly #stage: () => Stage;
 
@@ -92,10 +99,7 @@ class Dispatcher {
       if (!callback) throw invalidType("cb", "of type function", all.at(-1));
       const given = end < 0 ? all : all.slice(0, end);
       const args = name === "read" ? withReadBuffer(given) : given;
-      const succeed = (result: unknown): void => {
-        const values = TRANSFER_CALLS.has(name) ? [result, args[1]] : result === undefined ? [] : [result];
-        setImmediate(callback, ...(name === "exists" ? [] : [null]), ...values);
-      };
+      const succeed = (result: unknown): unknown => setImmediate(callback, ...callbackArguments(name, result, args));
       try {
         const result = this.#runForCallback(name, args);
         if (result instanceof PassThrough) return withRealDisk(() => original(result.first, ...all.slice(1)));
@@ -121,8 +125,10 @@ class Dispatcher {
 
   #run(name: string, args: unknown[]): unknown {
     const [first, ...rest] = args;
-    const [onDescriptor, onPath] = [DESCRIPTOR_CALLS[name], PATH_CALLS[name]];
-    const descriptor = descriptorNumbered(first);
+    const onDescriptor = DESCRIPTOR_CALLS[name];
+    const onPath = PATH_CALLS[name];
+    const prints = (first === 1 || first === 2) && WRITE_CALLS.has(name) && !isRealDisk();
+    const descriptor = prints ? openDevice(this.#stage()) : descriptorNumbered(first);
     if (descriptor && onDescriptor)
       return name === "close" ? closeDescriptor(first) : onDescriptor(descriptor, ...rest);
     if (isRealDisk()) return new PassThrough(first);
@@ -152,7 +158,7 @@ export function createOverlayFs(real: typeof NodeFs, stage: () => Stage): Functi
   const dispatcher = new Dispatcher(stage);
   const functions: Functions = {};
   for (const name of Object.keys({ ...PATH_CALLS, ...DESCRIPTOR_CALLS })) {
-    const [sync, callback] = [originals[`${name}Sync`], originals[name]];
+    const { [`${name}Sync`]: sync, [name]: callback } = originals;
     if (sync) functions[`${name}Sync`] = dispatcher.sync(name, sync);
     if (callback) functions[name] = dispatcher.callback(name, callback);
   }
@@ -174,7 +180,9 @@ export function createOverlayFs(real: typeof NodeFs, stage: () => Stage): Functi
   };
   for (const name of ["createReadStream", "createWriteStream"])
     functions[name] = streamFactory(originals[name]!, functions, openerNow);
-  functions.openAsBlob = async (file, options) =>
+  const openAsBlobSync: AnyFunction = (file, options) =>
     new Blob([functions.readFileSync!(file) as Buffer], optionsArgument(options) as { type?: string });
+  functions.openAsBlob = async (file, options) => openAsBlobSync(file, options);
+  if (originals.openAsBlobSync) functions.openAsBlobSync = openAsBlobSync;
   return functions;
 }

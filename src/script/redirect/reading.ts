@@ -57,26 +57,21 @@ export function readFile(stage: Stage, file: unknown, options?: unknown): string
 export function readlink(stage: Stage, file: unknown, options?: unknown): string | Buffer {
   const target = new Target(stage, file, "readlink", "keep");
   const { realPath, entry } = target;
-  if (realPath)
-    return encodeName(
-      failingAs(target.fail, () => disk.readlinkSync(realPath)),
-      optionsArgument(options),
-    );
+  if (realPath) return failingAs(target.fail, () => encodeName(disk.readlinkSync(realPath), optionsArgument(options)));
   if (entry.kind === "symlink" && !target.problem) return encodeName(entry.target, optionsArgument(options));
   throw target.fail(target.problem ?? "EINVAL");
 }
 
+function realPathOf(target: Target, options: unknown): string | Buffer | PassThrough {
+  if (target.realPath) return new PassThrough(target.realPath);
+  return encodeName(target.existing().file, optionsArgument(options));
+}
+
 export function realpathNative(stage: Stage, file: unknown, options?: unknown): string | Buffer | PassThrough {
-  const target = new Target(stage, file, "realpath");
-  return target.realPath
-    ? new PassThrough(target.realPath)
-    : encodeName(target.existing().file, optionsArgument(options));
+  return realPathOf(new Target(stage, file, "realpath"), options);
 }
 
 /** Unlike the system's, Node's own realpath folds ".." before it follows links, and fails in lstat. */
 export function realpath(stage: Stage, file: unknown, options?: unknown): string | Buffer | PassThrough {
-  const target = new Target(stage, path.resolve(stage.run.cwd(), pathArgument(file)), "lstat");
-  return target.realPath
-    ? new PassThrough(target.realPath)
-    : encodeName(target.existing().file, optionsArgument(options));
+  return realPathOf(new Target(stage, path.resolve(stage.run.cwd(), pathArgument(file)), "lstat"), options);
 }

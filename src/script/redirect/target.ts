@@ -51,21 +51,16 @@ export class Target {
     this.entry = entry;
     this.#obstacle = given === "" ? "ENOENT" : obstacle;
     const isForeign = given !== "" && (entry.kind === "unknown" || !isInside(stage.project.root, file));
-    this.realPath =
-      !isForeign || (viaStaged && obstacle)
-        ? undefined
-        : viaStaged
-          ? file + (this.endsInSlash ? path.sep : "")
-          : absolute;
+    if (isForeign && !viaStaged) this.realPath = absolute;
+    else if (isForeign && !obstacle) this.realPath = file + (this.endsInSlash ? path.sep : "");
   }
 
   /** Why nothing can be found here, as an errno name. */
   get problem(): string | undefined {
     const { kind } = this.entry;
-    return (
-      this.#obstacle ??
-      (kind === "absent" ? "ENOENT" : this.endsInSlash && kind !== "directory" ? "ENOTDIR" : undefined)
-    );
+    if (this.#obstacle) return this.#obstacle;
+    if (kind === "absent") return "ENOENT";
+    return this.endsInSlash && kind !== "directory" ? "ENOTDIR" : undefined;
   }
 
   /** Insists on the folders above the last name. */
@@ -105,10 +100,10 @@ export class Target {
 function permits({ overlay }: Stage, file: string, access: number): boolean {
   const entry = overlay.entry(file);
   if (!("mode" in entry) || access === constants.F_OK) return true;
-  if (!process.geteuid?.())
-    return (
-      !process.geteuid || !(access & constants.X_OK) || entry.kind === "directory" || (entry.mode & ANY_EXECUTE) !== 0
-    );
+  if (!process.geteuid) return true;
+  const isExecutable = entry.kind === "directory" || (entry.mode & ANY_EXECUTE) !== 0;
+  // The superuser may do all but run a file that nobody may run.
+  if (process.geteuid() === 0) return isExecutable || !(access & constants.X_OK);
   if (overlay.staged.has(file)) return ((entry.mode >> OWNER_SHIFT) & access) === access;
   try {
     disk.accessSync(file, access);

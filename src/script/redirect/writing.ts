@@ -3,7 +3,7 @@ import { constants } from "node:fs";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
 import { Content } from "../../change/content.ts";
-import { ABSENT } from "../../change/entry.ts";
+import { ABSENT, type FileEntry } from "../../change/entry.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import {
@@ -55,33 +55,25 @@ export function truncate(stage: Stage, file: unknown, length?: unknown): void {
   (openDescriptor(stage, file, "r+") as Descriptor).truncate(lengthArgument(length));
 }
 
+function contentToCopy({ entry, realPath, fail }: Target): FileEntry {
+  if (!realPath && entry.kind === "file") return entry;
+  if (!realPath) throw fail("EISDIR");
+  const content = Content.ofBytes(failingAs(fail, () => disk.readFileSync(realPath)));
+  return { kind: "file", mode: modeArgument(disk.statSync(realPath).mode), content };
+}
+
 export function copyFile(stage: Stage, from: unknown, to: unknown, mode?: unknown): void {
+  const { COPYFILE_EXCL, O_CREAT, O_EXCL, O_WRONLY, R_OK } = constants;
   const fail = failure("copyfile", pathArgument(from), pathArgument(to));
-  const isExclusive = integerArgument("mode", mode ?? 0) & constants.COPYFILE_EXCL;
+  const flags = O_WRONLY | O_CREAT | (integerArgument("mode", mode ?? 0) & COPYFILE_EXCL ? O_EXCL : 0);
   const source = new Target(stage, from, fail);
-  const { entry, realPath } = source;
-  if (!realPath) source.existing().assertPermits(constants.R_OK);
-  const sourceMode = realPath
-    ? modeArgument(failingAs(fail, () => disk.statSync(realPath)).mode)
-    : "mode" in entry
-      ? entry.mode
-      : 0;
+  if (source.realPath) failingAs(fail, () => disk.statSync(source.realPath!));
+  else source.existing().assertPermits(R_OK);
   stage.overlay.atomically(() => {
-    const copy = openDescriptor(
-      stage,
-      to,
-      constants.O_WRONLY | constants.O_CREAT | (isExclusive ? constants.O_EXCL : 0),
-      undefined,
-      fail,
-    ) as Descriptor;
-    const { file } = copy.held;
-    if (entry.kind === "directory") throw fail("EISDIR");
-    if (file !== undefined && !realPath) return stage.overlay.put(file, entry);
-    const bytes = failingAs(fail, () =>
-      !realPath && entry.kind === "file" ? entry.content.bytes : disk.readFileSync(realPath!),
-    );
-    if (file === undefined) copy.write(bytes);
-    else stage.overlay.put(file, { kind: "file", mode: sourceMode, content: Content.ofBytes(bytes) });
+    const copy = openDescriptor(stage, to, flags, undefined, fail) as Descriptor;
+    const entry = contentToCopy(source);
+    if (copy.held.file === undefined) copy.write(entry.content.bytes);
+    else stage.overlay.put(copy.held.file, entry);
   });
 }
 
@@ -166,12 +158,7 @@ export function rm(stage: Stage, file: unknown, options?: unknown): void {
   const target = new Target(stage, file, "lstat", "name");
   if (force && (target.problem === "ENOENT" || target.problem === "ENOTDIR")) return;
   if (target.existing().entry.kind === "directory" && !recursive) {
-    throw refusal("ERR_FS_EISDIR", "Path is a directory", {
-      syscall: "rm",
-      code: "EISDIR",
-      message: "is a directory",
-      path: target.given,
-    });
+    throw refusal("ERR_FS_EISDIR", "rm", "is a directory", target.given);
   }
   if (endsInDots(target)) throw failure("rmdir", target.given)("EINVAL");
   target.removeTree();
