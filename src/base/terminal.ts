@@ -1,15 +1,17 @@
 import type Tty from "node:tty";
 import { disk } from "../base/disk.ts";
-import { errorCode, EXIT } from "../base/error.ts";
+import { errorCode, EXIT, TxError } from "../base/error.ts";
 import { exitProcess } from "../base/exit.ts";
 import { loadPackage } from "../base/packages.ts";
 import { sleepSync } from "../base/sleep.ts";
+import { byteSize } from "../base/wording.ts";
 
 export const STDIN = 0;
 export const STDOUT = 1;
 export const STDERR = 2;
 const RETRY_MS = 2;
 const READ_CHUNK = 1 << 16;
+export const MAX_INPUT_BYTES = 256 * 1024 * 1024;
 
 /** Synchronous, so that nothing is lost at exit, and without Node's streams, which are slow to load and which a script takes over. */
 export function write(descriptor: number, data: string | Uint8Array): void {
@@ -26,21 +28,29 @@ export function write(descriptor: number, data: string | Uint8Array): void {
   }
 }
 
-/** Reads to the end of input, or only to the end of a line. */
-export function readInput({ oneLine = false } = {}): Buffer {
-  const chunks: Buffer[] = [];
+/** What has come so far, after waiting for something; nothing at the end of input. */
+function readSome(descriptor: number): Buffer {
+  const chunk = Buffer.allocUnsafe(READ_CHUNK);
   for (;;) {
-    const chunk = Buffer.allocUnsafe(READ_CHUNK);
     try {
-      const length = disk.readSync(STDIN, chunk);
-      chunks.push(chunk.subarray(0, length));
-      if (length === 0 || (oneLine && chunks.at(-1)!.includes("\n"))) return Buffer.concat(chunks);
+      return Buffer.from(chunk.subarray(0, disk.readSync(descriptor, chunk)));
     } catch (error) {
-      if (errorCode(error) === "EOF") return Buffer.concat(chunks);
+      if (errorCode(error) === "EOF") return Buffer.alloc(0);
       if (errorCode(error) !== "EAGAIN") throw error;
       sleepSync(RETRY_MS);
     }
   }
+}
+
+/** Reads standard input, or another descriptor, to its end. Input past the limit is refused without reading on. */
+export function readInput({ descriptor = STDIN, what = "standard input", limit = MAX_INPUT_BYTES } = {}): Buffer {
+  const chunks: Buffer[] = [];
+  const knownSize = disk.fstatSync(descriptor).size;
+  for (let size = 0; Math.max(size, knownSize) <= limit; size += chunks.at(-1)!.length) {
+    chunks.push(readSome(descriptor));
+    if (chunks.at(-1)!.length === 0) return Buffer.concat(chunks);
+  }
+  throw new TxError("LIMIT", `${what} is past the limit of ${byteSize(limit)}`, "Split the work into several runs.");
 }
 
 export function isTerminal(descriptor: number): boolean {
@@ -59,7 +69,8 @@ export function personIsPresent(): boolean {
 /** Asks the person at the terminal, and gives the answer in lower case. */
 export function ask(question: string): string {
   write(STDERR, `${question} `);
-  return readInput({ oneLine: true }).toString().trim().toLowerCase();
+  // A terminal hands over one line at a time.
+  return readSome(STDIN).toString().trim().toLowerCase();
 }
 
 /** From now on Ctrl-C aborts the signal instead of killing the process, so that a landing can stop cleanly. */

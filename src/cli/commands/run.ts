@@ -9,67 +9,60 @@ import { runScript, type ScriptInput } from "../../workspace/edit/run-script.ts"
 import type { Command, Invocation } from "../command.ts";
 import { editOutcome } from "../edit-outcome.ts";
 import { EDIT_FLAGS, type Given, SCRIPT_FLAGS } from "../flags.ts";
-import { catchInterrupts, isTerminal, readInput, STDERR, STDIN, write } from "../../base/terminal.ts";
+import { catchInterrupts, isTerminal, MAX_INPUT_BYTES, readInput, STDERR, STDIN, write } from "../../base/terminal.ts";
 
-function readArgument(file: string | undefined, what: string): Buffer {
+const HELP = "`txedit --help` shows how to start.";
+
+function misuse(message: string, hint: string): TxError {
+  return new TxError("USAGE", message, hint);
+}
+
+/** The bytes of a file that was named, or of standard input. */
+function readArgument({ workspace }: Invocation, file: string | undefined, kind: string): Buffer {
   if (file === undefined && isTerminal(STDIN))
-    throw new TxError(
-      "USAGE",
-      `no ${what} was given`,
-      "Name a file or pipe it to standard input. `txedit --help` shows how to start.",
-    );
+    throw misuse(`no ${kind} was given`, `Name a file or pipe it to standard input. ${HELP}`);
+  const limit = Math.max(MAX_INPUT_BYTES, workspace.project.settings.limits.stagedBytes);
+  let descriptor = STDIN;
   try {
-    return file === undefined || file === "-" ? readInput() : disk.readFileSync(file);
+    if (file !== undefined && file !== "-") descriptor = disk.openSync(file, "r");
+    return readInput({ descriptor, what: `the ${kind}`, limit });
   } catch (error) {
-    throw new TxError(
-      "USAGE",
-      `cannot read the ${what} ${file}: ${errorMessage(error)}`,
-      "Check the path. `txedit --help` lists the commands.",
-    );
+    if (error instanceof TxError) throw error;
+    const hint = "Check the path. `txedit --help` lists the commands.";
+    throw misuse(`cannot read the ${kind} ${file}: ${errorMessage(error)}`, hint);
+  } finally {
+    if (descriptor !== STDIN) disk.closeSync(descriptor);
   }
 }
 
-function readText(file: string | undefined, what: string): string {
-  const { text, encoding } = decode(readArgument(file, what));
+function scriptText(bytes: Buffer): string {
+  const { text, encoding } = decode(bytes);
   if (encoding.name !== "unknown") return text;
-  throw new TxError("ENCODING", `the ${what} is not UTF-8`, "Save it as UTF-8.");
+  throw new TxError("ENCODING", "the script is not UTF-8", "Save it as UTF-8.");
 }
 
-function scriptInput({ flags, positionals: [file], rest }: Invocation): ScriptInput {
-  const code = flags.all("eval");
+function scriptInput(invocation: Invocation): ScriptInput {
+  const [file] = invocation.positionals;
+  const code = invocation.flags.all("eval");
   if (code.length > 0 && file !== undefined)
-    throw new TxError(
-      "USAGE",
-      `both -e and the file ${file} were given`,
-      "Give one script. Arguments for it go after --.",
-    );
-  const source = code.length > 0 ? code.join("\n") : readText(file, "script");
+    throw misuse(`both -e and the file ${file} were given`, "Give one script. Arguments for it go after --.");
+  const source = code.length > 0 ? code.join("\n") : scriptText(readArgument(invocation, file, "script"));
   if (source.trim() === "")
-    throw new TxError(
-      "USAGE",
-      "the script is empty",
-      "Pass one on standard input, as a file or with -e. `txedit --help` shows how to start.",
-    );
+    throw misuse("the script is empty", `Pass one on standard input, as a file or with -e. ${HELP}`);
   const isFile = file !== undefined && file !== "-" && disk.statSync(file).isFile();
-  return { source, file: isFile ? disk.realpathSync(path.resolve(file)) : undefined, args: rest };
+  return { source, file: isFile ? disk.realpathSync(path.resolve(file)) : undefined, args: invocation.rest };
 }
 
-function payloadsOf(flags: Given): Record<string, string> {
-  return Object.fromEntries(
-    flags.all("payload").map((given) => {
-      const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
-      if (name === undefined)
-        throw new TxError("USAGE", `--payload cannot be "${given}"`, "Write --payload name=FILE.");
-      const bytes = readArgument(file, "payload");
-      return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
-    }),
-  );
+function readPayload(invocation: Invocation, given: string): [name: string, text: string] {
+  const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
+  if (name === undefined) throw misuse(`--payload cannot be "${given}"`, "Write --payload name=FILE.");
+  const bytes = readArgument(invocation, file, "payload");
+  return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
 }
 
 function editOptions(flags: Given): EditOptions {
   if (flags.has("apply") && flags.has("dry-run"))
-    throw new TxError(
-      "USAGE",
+    throw misuse(
       "--apply and --dry-run contradict each other",
       "Give one of them. Without --apply nothing is written.",
     );
@@ -95,7 +88,7 @@ export const runCommand: Command = {
     const interrupts = options.apply ? new AbortController() : undefined;
     const result = await runScript(invocation.workspace, scriptInput(invocation), {
       ...options,
-      payloads: payloadsOf(flags),
+      payloads: Object.fromEntries(flags.all("payload").map((given) => readPayload(invocation, given))),
       timeout: flags.number("timeout", { whole: false }),
       allowExec: flags.has("allow-exec"),
       renameDetection: !flags.has("no-rename-detection"),
@@ -123,19 +116,13 @@ export const patchCommand: Command = {
   },
   examples: ["git diff main topic | txedit patch", "txedit patch fix.diff --apply"],
   async run(invocation) {
-    const {
-      flags,
-      positionals: [file],
-    } = invocation;
+    const { flags, positionals } = invocation;
     const options = editOptions(flags);
-    const format = PATCH_FORMATS.find((name) => name === flags.text("patch-format"));
-    if (flags.has("patch-format") && !format)
-      throw new TxError(
-        "USAGE",
-        `--patch-format cannot be "${flags.text("patch-format")}"`,
-        `Use one of: ${PATCH_FORMATS.join(", ")}.`,
-      );
-    const text = readArgument(file, "patch");
+    const wanted = flags.text("patch-format");
+    const format = PATCH_FORMATS.find((name) => name === wanted);
+    if (wanted !== undefined && !format)
+      throw misuse(`--patch-format cannot be "${wanted}"`, `Use one of: ${PATCH_FORMATS.join(", ")}.`);
+    const text = readArgument(invocation, positionals[0], "patch");
     const result = await patch(invocation.workspace, text, {
       ...options,
       signal: options.apply ? catchInterrupts() : undefined,

@@ -42,11 +42,8 @@ function saveFailed(folder: string, source: string): string {
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const age = (name: string): number =>
     -(disk.statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  for (const name of disk
-    .readdirSync(folder)
-    .sort((a, b) => age(a) - age(b))
-    .slice(SAVED_SCRIPTS - 1))
-    disk.rmSync(path.join(folder, name), { force: true });
+  const newestFirst = disk.readdirSync(folder).sort((a, b) => age(a) - age(b));
+  for (const name of newestFirst.slice(SAVED_SCRIPTS - 1)) disk.rmSync(path.join(folder, name), { force: true });
   const file = path.join(folder, `${sha256(source).slice(0, SAVED_NAME_LENGTH)}.ts`);
   disk.writeFileSync(file, source, { mode: PRIVATE_FILE });
   return file;
@@ -60,15 +57,11 @@ export async function runScript(workspace: Workspace, input: ScriptInput, option
   const output = new ScriptOutput(options.maxOutput ?? project.settings.maxOutput, options.onOutput);
   const failed = (error: TxError): TxError => {
     const script = input.file === undefined ? saveFailed(savedFolder, input.source) : undefined;
-    return withDetails(new TxError(error.code, error.message, error.hint, { ...error.details, script }), {
-      output: output.text,
-    });
+    return withDetails(TxError.fromJSON({ ...error.toJSON(), script }), { output: output.text });
   };
   if (process.cwd() !== project.cwd) process.chdir(project.cwd);
-  const transaction = new Transaction(
-    Stage.open(project, () => process.cwd()),
-    { ...options, payloads },
-  );
+  const stage = Stage.open(project, () => process.cwd());
+  const transaction = new Transaction(stage, { ...options, payloads });
   // A saved script came from standard input, so its imports still start from the current folder.
   const file = input.file !== undefined && path.dirname(input.file) !== savedFolder ? input.file : undefined;
   await executeScript(
