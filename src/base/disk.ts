@@ -3,6 +3,10 @@ import fs from "node:fs";
 /** File times come from a coarser clock, which runs up to one tick behind. */
 export const FILE_CLOCK_LAG_MS = 20;
 
+/** The modes of what txedit keeps for itself, which may hold the text of private files. */
+export const PRIVATE_FOLDER = 0o700;
+export const PRIVATE_FILE = 0o600;
+
 let bypasses = 0;
 
 /** True while txedit's own I/O runs. The node:fs redirect then steps aside. */

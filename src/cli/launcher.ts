@@ -3,7 +3,7 @@
 import Module from "node:module";
 import path from "node:path";
 import vm from "node:vm";
-import { disk } from "../base/disk.ts";
+import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { nodeIsIn } from "../base/node-version.ts";
 import { stateFolder, storesFolder } from "../tree/state-folder.ts";
 
@@ -12,8 +12,6 @@ declare const BUILD_ID: string;
 /** The `engines` of package.json, put in by the build. */
 declare const SUPPORTED_NODES: string;
 
-const PRIVATE_FOLDER = 0o700;
-const PRIVATE_FILE = 0o600;
 const LENGTH_BYTES = 4;
 const OWN_CHUNK = /^\.\/[\w.-]+\.cjs$/;
 /** Commands whose code differs enough from a script's to keep a cache of their own. */

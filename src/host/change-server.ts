@@ -1,11 +1,10 @@
 import type Net from "node:net";
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { asTxError, errorMessage } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 import { isProjectFolder } from "../snapshot/guards.ts";
 import { ChangeTracker } from "../snapshot/tracker.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../store/location.ts";
 import { trackers } from "../workspace/history/capture.ts";
 import { perform } from "../workspace/turns/requests.ts";
 import { readLines } from "./lines.ts";

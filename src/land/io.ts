@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { disk, withRealDisk } from "../base/disk.ts";
+import { disk, withRealDisk, PRIVATE_FILE } from "../base/disk.ts";
 import { errorCode } from "../base/error.ts";
 import { sleepSync } from "../base/sleep.ts";
 
@@ -23,8 +23,6 @@ export interface LandingIo {
   record<T>(transaction: () => T): T;
 }
 
-/** Nobody else may read a file or enter a folder until it has its own mode. */
-const PRIVATE_FILE = 0o600;
 export const OWNER_ACCESS = 0o700;
 const BUSY_CODES = ["EBUSY", "EPERM", "EACCES"];
 const BUSY_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];

@@ -1,9 +1,8 @@
 import fs, { type FSWatcher, type Stats } from "node:fs";
 import path from "node:path";
-import { disk, readOptionalText, withRealDisk } from "../base/disk.ts";
+import { disk, readOptionalText, withRealDisk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { errorCode, errorMessage } from "../base/error.ts";
 import { ancestorsOf } from "../change/changeset.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../store/location.ts";
 import type { FolderRecord } from "../store/stat-cache.ts";
 import { isReservedName } from "../tree/root.ts";
 import type { Scanned, SurveyedFolder } from "./survey.ts";

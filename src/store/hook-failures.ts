@@ -1,6 +1,5 @@
 import path from "node:path";
-import { disk, readOptionalText } from "../base/disk.ts";
-import { PRIVATE_FILE } from "./location.ts";
+import { disk, readOptionalText, PRIVATE_FILE } from "../base/disk.ts";
 
 /** A hook cannot print, so what goes wrong in one is kept here: beside the database, since that may be what is wrong. */
 export interface HookFailure {

@@ -1,6 +1,5 @@
 import path from "node:path";
-import { disk, readOptionalText } from "../base/disk.ts";
-import { PRIVATE_FILE } from "./location.ts";
+import { disk, readOptionalText, PRIVATE_FILE } from "../base/disk.ts";
 
 export interface FiredHook {
   /** ISO 8601. */

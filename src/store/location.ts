@@ -1,5 +1,5 @@
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { errorCode, errorMessage, TxError } from "../base/error.ts";
 import type { Project } from "../tree/project.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
@@ -7,8 +7,6 @@ import { DATABASE_FILE, sharedStoreFolder, storeNamedAfter } from "../tree/state
 import { trueSpelling } from "../tree/real-path.ts";
 import { Database } from "./database.ts";
 
-export const PRIVATE_FOLDER = 0o700;
-export const PRIVATE_FILE = 0o600;
 export const LOCK_FILE = "lock.db";
 const NOT_WRITABLE = ["EACCES", "EPERM", "EROFS", "ENOTDIR", "ENOENT", "EEXIST"];
 

@@ -1,11 +1,11 @@
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, PRIVATE_FILE } from "../base/disk.ts";
 import { errorCode, TxError } from "../base/error.ts";
 import type { Changeset } from "../change/changeset.ts";
 import { DATABASE_FILE } from "../tree/state-folder.ts";
 import { Blobs } from "./blobs.ts";
 import { DamagedStore, Database } from "./database.ts";
-import { LOCK_FILE, PRIVATE_FILE } from "./location.ts";
+import { LOCK_FILE } from "./location.ts";
 import { Lock } from "./lock.ts";
 import { type Step, Steps } from "./steps.ts";
 import { loadChanges } from "./stored-changes.ts";

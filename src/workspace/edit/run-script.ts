@@ -1,5 +1,5 @@
 import path from "node:path";
-import { disk } from "../../base/disk.ts";
+import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../../base/disk.ts";
 import { TxError, withDetails } from "../../base/error.ts";
 import { sha256 } from "../../change/content.ts";
 import { Stage } from "../../stage/stage.ts";
@@ -7,7 +7,6 @@ import { executeScript } from "../../script/execute.ts";
 import { ScriptOutput } from "../../script/output.ts";
 import { splitPayloads } from "../../script/payloads.ts";
 import { Transaction } from "../../script/transaction.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/location.ts";
 import type { EditOptions } from "../options.ts";
 import { propose } from "./propose.ts";
 import type { EditResult } from "../result.ts";
