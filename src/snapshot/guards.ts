@@ -4,6 +4,7 @@ import { TxError } from "../base/error.ts";
 import { byteSize, printable } from "../base/wording.ts";
 import type { Project } from "../tree/project.ts";
 import { isInside, realHome } from "../tree/root.ts";
+import { isTooDeepToEnter, whyUnreadable } from "../tree/unreachable.ts";
 
 const SYSTEM_FOLDERS = new Set(
   `/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/include
@@ -54,8 +55,13 @@ export function assertWithinLimits(
   );
 }
 
-/** Stops at the first file, however large the folder. */
+/** Stops at the first file, however large the folder. What cannot be looked into may hold some. */
 export function holdsFiles(file: string): boolean {
-  if (!disk.lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) return true;
-  return disk.readdirSync(file).some((name) => holdsFiles(path.join(file, name)));
+  try {
+    if (!disk.lstatSync(file, { throwIfNoEntry: false })?.isDirectory() || isTooDeepToEnter(file)) return true;
+    return disk.readdirSync(file).some((name) => holdsFiles(path.join(file, name)));
+  } catch (error) {
+    if (whyUnreadable(error)) return true;
+    throw error;
+  }
 }

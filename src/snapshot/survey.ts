@@ -9,6 +9,7 @@ import { readIfAllowed } from "../tree/git-folder.ts";
 import { globMatcher } from "../tree/glob.ts";
 import { IGNORE_FILES, IgnoreRules } from "../tree/ignore.ts";
 import type { Project } from "../tree/project.ts";
+import { isTooDeepToEnter, TOO_DEEP, whyUnreadable } from "../tree/unreachable.ts";
 import { assertWithinLimits } from "./guards.ts";
 import { quickStat } from "./quick-stat.ts";
 import { STAMP_LENGTH, stampHolds, writeStamp } from "./stamps.ts";
@@ -51,16 +52,15 @@ export interface SurveyedFolder {
 
 const MARKS = new Set<string>([...IGNORE_FILES, ".git"]);
 const LANDING_TEMPORARY = /^\.txedit-[0-9a-f]+-\d+\.tmp$/;
-const UNREADABLE_CODES = ["EACCES", "EPERM", "EBUSY", "ENAMETOOLONG", "EIO"];
 const CHANGED_CODES = ["ENOENT", "ENOTDIR", "ELOOP", "EISDIR", "EINVAL", "ENXIO", "EAGAIN"];
 const MAY_BE_ABSENT = { throwIfNoEntry: false };
 export const CHANGED_MEANWHILE: TreeNode = ["unknown", "it changed while it was read"];
 
 /** The node for something that could not be read. A failure that is not about that path is thrown on. */
 export function unknownFor(error: unknown): TreeNode {
-  const code = errorCode(error) ?? "";
-  if (UNREADABLE_CODES.includes(code)) return ["unknown", `unreadable (${code})`];
-  if (CHANGED_CODES.includes(code)) return CHANGED_MEANWHILE;
+  const unreadable = whyUnreadable(error);
+  if (unreadable) return ["unknown", unreadable];
+  if (CHANGED_CODES.includes(errorCode(error) ?? "")) return CHANGED_MEANWHILE;
   throw error;
 }
 
@@ -155,6 +155,7 @@ export class Survey {
       bytes: 0,
       unknown: [{ path: folder, reason: node[1] }],
     });
+    if (isTooDeepToEnter(folder)) return unknown(["unknown", TOO_DEEP]);
     try {
       const stats = fs.lstatSync(`${this.#project.root}/${folder}`);
       return stats.isDirectory() ? this.#visit(folder, stats, rules, isIgnored, context) : unknown(CHANGED_MEANWHILE);

@@ -3,49 +3,49 @@ import { comparePaths } from "../change/changeset.ts";
 import { globMatcher, isGlob, pathOrFolderMatcher } from "../tree/glob.ts";
 import { IgnoreRules } from "../tree/ignore.ts";
 import { childPath, isInside, relativePath } from "../tree/root.ts";
+import { isTooDeepToEnter, Skipped, TOO_DEEP } from "../tree/unreachable.ts";
 import type { Overlay } from "./overlay.ts";
 
-function rulesInside(overlay: Overlay, above: IgnoreRules, folder: string): IgnoreRules {
-  return above.enter(
-    relativePath(overlay.project.root, folder),
-    (name) => overlay.entry(childPath(folder, name)).kind !== "absent",
-  );
-}
-
-/** The rules in force just above `folder`; undefined when it, or a folder above it, is ignored. */
-function rulesAbove(overlay: Overlay, folder: string): IgnoreRules | undefined {
+/** The rules in force just above `top`; undefined when it, or a folder above it, is ignored. */
+function rulesAbove(overlay: Overlay, top: string, skipped: Skipped): IgnoreRules | undefined {
   const { root } = overlay.project;
-  if (folder === root) {
+  if (top === root) {
     return IgnoreRules.of(overlay.project, (file) => {
       const entry = overlay.entry(path.join(root, file));
-      return entry.kind === "file" ? entry.content.text : undefined;
+      return entry.kind === "file" ? skipped.unlessUnreadable(file, () => entry.content.text) : undefined;
     });
   }
-  const above = rulesAbove(overlay, path.dirname(folder));
-  const rules = above && rulesInside(overlay, above, path.dirname(folder));
-  return rules?.ignoredBy(relativePath(root, folder), true) === undefined ? rules : undefined;
+  const parent = path.dirname(top);
+  const has = (name: string): boolean => overlay.entry(childPath(parent, name)).kind !== "absent";
+  const rules = rulesAbove(overlay, parent, skipped)?.enter(relativePath(root, parent), has);
+  return rules?.ignoredBy(relativePath(root, top), true) === undefined ? rules : undefined;
 }
 
-/** The files and symlinks below a located folder that are not ignored, relative to it, at most `depth` names deep. */
+/**
+ * The files and symlinks below a located folder that are not ignored, relative to it, at most `depth` names deep.
+ * A folder below it that cannot be entered is left out, with a note.
+ */
 export function walkFiles(overlay: Overlay, top: string, depth = Infinity): string[] {
   const { root } = overlay.project;
   const found: string[] = [];
+  const skipped = new Skipped();
   const visit = (folder: string, prefix: string, above: IgnoreRules, left: number): void => {
-    const names = overlay.list(folder);
     const relative = relativePath(root, folder);
+    if (isTooDeepToEnter(relative)) return skipped.add(relative, TOO_DEEP);
+    if (overlay.entry(folder).kind !== "directory") return skipped.add(relative, "unreachable by its name");
+    const names = overlay.list(folder);
     const rules = above.enter(relative, (name) => names.has(name));
     for (const [name, kind] of names) {
-      if (
-        kind === "unknown" ||
-        rules.ignoredBy(relative ? `${relative}/${name}` : name, kind === "directory") !== undefined
-      )
-        continue;
+      const inner = relative ? `${relative}/${name}` : name;
+      if (kind === "unknown" || rules.ignoredBy(inner, kind === "directory") !== undefined) continue;
       if (kind !== "directory") found.push(prefix + name);
-      else if (left > 1) visit(childPath(folder, name), `${prefix}${name}/`, rules, left - 1);
+      else if (left > 1)
+        skipped.unlessUnreadable(inner, () => visit(childPath(folder, name), `${prefix}${name}/`, rules, left - 1));
     }
   };
-  const rules = isInside(root, top) && overlay.entry(top).kind === "directory" ? rulesAbove(overlay, top) : undefined;
+  const rules = isInside(root, top) && overlay.entry(top).kind === "directory" && rulesAbove(overlay, top, skipped);
   if (rules) visit(top, "", rules, depth);
+  for (const note of skipped.notes()) overlay.note(note);
   return found;
 }
 
@@ -53,11 +53,9 @@ export function walkFiles(overlay: Overlay, top: string, depth = Infinity): stri
 function splitGlob(overlay: Overlay, cwd: string, glob: string): { folder: string; rest: string } {
   let folder = path.isAbsolute(glob) ? path.parse(glob).root : cwd;
   const names = glob.slice(path.parse(glob).root.length).split("/").filter(Boolean);
-  while (
-    names.length > 1 &&
-    (!isGlob(names[0]!) || overlay.locate(path.join(folder, names[0]!)).entry.kind === "directory")
-  )
-    folder = path.join(folder, names.shift()!);
+  const isPlain = (name: string): boolean =>
+    !isGlob(name) || overlay.locate(path.join(folder, name)).entry.kind === "directory";
+  while (names.length > 1 && isPlain(names[0]!)) folder = path.join(folder, names.shift()!);
   return { folder, rest: names.join("/") };
 }
 

@@ -6,6 +6,7 @@ import { ABSENT, defaultMode, type Entry, type EntryKind, isLeaf } from "../chan
 import { foldName } from "../tree/disk-entry.ts";
 import { assertWritable, type Project } from "../tree/project.ts";
 import { childPath, isInside, relativePath } from "../tree/root.ts";
+import { assertWithinDepth } from "../tree/unreachable.ts";
 import type { TreeView } from "../tree/view.ts";
 
 /** Linux gives up on a chain of symlinks at the same length. */
@@ -53,6 +54,8 @@ function namesToWalk(file: string): string[] {
 export class Overlay {
   readonly base: TreeView;
   readonly project: Project;
+  /** Tells the run what a walk of this overlay left out. */
+  readonly note: (text: string) => void;
   readonly #staged = new Map<string, Entry>();
   readonly #stagedNames = new Map<string, Set<string>>();
   /** Destination to the path on disk that it came from, or to NEW_FILE. */
@@ -65,7 +68,8 @@ export class Overlay {
   #dotfileRevision = 0;
   #undo: (() => void)[] | undefined;
 
-  constructor(base: TreeView) {
+  constructor(base: TreeView, note: (text: string) => void = () => {}) {
+    this.note = note;
     this.base = base;
     this.project = base.project;
   }
@@ -101,6 +105,7 @@ export class Overlay {
       const folder = file;
       if (name === "..") file = path.dirname(folder);
       else if (name !== ".") file = childPath(folder, this.#spelling(folder, name));
+      assertWithinDepth(this.project.root, file);
       const staged = this.#staged.get(file);
       entry = staged ?? this.base.entry(file);
       viaStaged ||= staged !== undefined && (pending.length > 0 || entry.kind === "symlink");
@@ -126,6 +131,7 @@ export class Overlay {
 
   /** `file` and all below it, each folder before its contents. */
   *subtree(file: string): Generator<string> {
+    assertWithinDepth(this.project.root, file);
     yield file;
     if (this.entry(file).kind === "directory")
       for (const name of this.list(file).keys()) yield* this.subtree(childPath(file, name));
@@ -282,6 +288,7 @@ export class Overlay {
   #assertReplaceable(file: string): Entry {
     if (this.#staged.has(file)) return this.base.entry(file);
     assertWritable(this.project, file);
+    assertWithinDepth(this.project.root, file);
     const shown = relativePath(this.project.root, file);
     if (Buffer.byteLength(path.basename(file)) > MAX_NAME_BYTES)
       throw new TxError("IO", `${shown} has a name longer than ${MAX_NAME_BYTES} bytes`, "Use a shorter name.");

@@ -21,6 +21,7 @@ import type { Project } from "../tree/project.ts";
 import { childPath, relativePath } from "../tree/root.ts";
 import { conventionsFor } from "./conventions.ts";
 import { DiskTree } from "../tree/disk-tree.ts";
+import { Skipped } from "../tree/unreachable.ts";
 import type { TreeView } from "../tree/view.ts";
 import { findFiles } from "./find-files.ts";
 import { notFound } from "./misses.ts";
@@ -72,7 +73,7 @@ export class Stage {
   constructor(run: Run, parent?: Stage) {
     this.parent = parent;
     this.run = run;
-    this.overlay = new Overlay(run.base);
+    this.overlay = new Overlay(run.base, (text) => this.note(text));
     this.project = run.base.project;
   }
 
@@ -198,20 +199,28 @@ export class Stage {
     }
     const seen = new Set<string>();
     const folders = new Map<string, string>();
-    for (const found of this.glob(files)) {
+    const read = (found: string): { file: string; entry: FileEntry } | undefined => {
       const cut = found.lastIndexOf("/") + 1;
       const prefix = found.slice(0, cut);
       const name = found.slice(cut);
       if (!folders.has(prefix)) folders.set(prefix, this.locate(prefix || ".").file);
       const folder = folders.get(prefix)!;
-      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.base.rulesOut(folder, name, mayMatch)) continue;
+      if (!this.overlay.staged.has(childPath(folder, name)) && this.run.base.rulesOut(folder, name, mayMatch))
+        return undefined;
       const { file, entry } = this.locate(found);
       if (entry.kind === "unknown") this.note(`skipped, since it is ${entry.reason}: ${printable(this.shown(file))}`);
-      if (entry.kind !== "file" || seen.has(file)) continue;
+      if (entry.kind !== "file" || seen.has(file)) return undefined;
       seen.add(file);
       const isWanted = entry.content.isDecoded || entry.content.passes(mayMatch);
-      if (isWanted && !entry.content.isBinary) yield this.#asText(file, entry);
+      return isWanted && !entry.content.isBinary ? { file, entry } : undefined;
+    };
+    const named = new Set(patternsOf(files));
+    const skipped = new Skipped();
+    for (const found of this.glob(files)) {
+      const text = named.has(found) ? read(found) : skipped.unlessUnreadable(found, () => read(found));
+      if (text) yield this.#asText(text.file, text.entry);
     }
+    for (const note of skipped.notes()) this.note(note);
   }
 
   #asText(file: string, entry: FileEntry, named?: string): TextFile {
