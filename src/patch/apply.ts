@@ -1,4 +1,5 @@
 import path from "node:path";
+import { groupBy } from "../base/collections.ts";
 import { TxError } from "../base/error.ts";
 import { printable } from "../base/wording.ts";
 import type { Stage } from "../stage/stage.ts";
@@ -79,8 +80,7 @@ function tryAll(
   worstError = 0,
 ): { attempt: Attempt; failed: Section[] } {
   const attempt: Attempt = { stage, overwrite, trust: { worstError, reliedOnAt: Infinity }, notes: [], failures: [] };
-  const commits = new Map<number | undefined, Section[]>(sections.map(({ commit }) => [commit, []]));
-  for (const section of sections) commits.get(section.commit)!.push(section);
+  const commits = groupBy(sections, ({ commit }) => commit);
   // A later file may show the line numbers to be worse than they seemed when an earlier one relied on them.
   const trustedTooMuch = (): boolean => attempt.trust.reliedOnAt < attempt.trust.worstError;
   let failed: Section[] = [];

@@ -1,4 +1,5 @@
 // What a walk leaves out and names: paths that cannot be read, and folders that are nested too deep.
+import { addTo } from "../base/collections.ts";
 import { errorCode, TxError } from "../base/error.ts";
 import { clip, printable, shortList } from "../base/wording.ts";
 import { isInside, relativePath } from "./root.ts";
@@ -33,8 +34,7 @@ export class Skipped {
   readonly #byReason = new Map<string, string[]>();
 
   add(path: string, reason: string): void {
-    if (!this.#byReason.has(reason)) this.#byReason.set(reason, []);
-    this.#byReason.get(reason)!.push(path);
+    addTo(this.#byReason, reason, path);
   }
 
   /** What `read` gives, or undefined when `path` cannot be read. */

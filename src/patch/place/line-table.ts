@@ -1,3 +1,4 @@
+import { addTo } from "../../base/collections.ts";
 import { foldPunctuation, indentationOf, isBlank } from "../../text/likeness.ts";
 import { splitLines, withoutEnding } from "../../text/lines.ts";
 
@@ -54,10 +55,8 @@ function findAmongCommonLines({ classOfLine, runs }: Index, wanted: readonly num
   const width = Math.min(wanted.length, MAX_RUN_WIDTH);
   if (!runs[width]) {
     const byHash = (runs[width] = new Map<number, number[]>());
-    for (let start = 0; start + width <= classOfLine.length; start++) {
-      const hash = hashOf(classOfLine, start, width);
-      (byHash.get(hash) ?? byHash.set(hash, []).get(hash)!).push(start);
-    }
+    for (let start = 0; start + width <= classOfLine.length; start++)
+      addTo(byHash, hashOf(classOfLine, start, width), start);
   }
   const likely = runs[width].get(hashOf(wanted, 0, width)) ?? [];
   if (likely.length * wanted.length > classOfLine.length) return scan(classOfLine, wanted);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/collections.ts";
 import { indentationOf, isBlank } from "../../text/likeness.ts";
 import { type HunkLine, newLines } from "../model.ts";
 
@@ -88,12 +89,7 @@ export function reindent(
   }
   if (lostItsSigns(samples, hunk) || samples.every(({ patch, file }) => patch === file)) return hunk;
   const levels = levelsOf(samples, hunk, lines.slice(Math.max(0, start - STYLE_LINES), line + STYLE_LINES));
-  const byDepth = new Map<number, Sample[]>();
-  for (const sample of samples) {
-    const depth = columns(sample.patch);
-    if (!byDepth.has(depth)) byDepth.set(depth, []);
-    byDepth.get(depth)!.push(sample);
-  }
+  const byDepth = groupBy(samples, ({ patch }) => columns(patch));
   const depths = [...byDepth.keys()].sort((a, b) => a - b);
   const isUniform = new Map(
     [...byDepth].map(([depth, peers]) => [depth, peers.every(({ file }) => file === peers[0]!.file)]),
