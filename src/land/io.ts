@@ -23,6 +23,7 @@ export interface LandingIo {
   record<T>(transaction: () => T): T;
 }
 
+/** Nobody else may enter a folder until it has its own mode. */
 export const OWNER_ACCESS = 0o700;
 const BUSY_CODES = ["EBUSY", "EPERM", "EACCES"];
 const BUSY_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
