@@ -1,10 +1,11 @@
 import { type Finding, findingsFor, notesOf } from "../base/finding.ts";
+import { groupBy } from "../base/collections.ts";
 import { count, printable, shortList } from "../base/wording.ts";
 import { type Changeset, movesOf } from "../change/changeset.ts";
 import { isLeaf } from "../change/entry.ts";
 import type { Project } from "../tree/project.ts";
 import type { Breakage } from "../language/js/imports/breakage.ts";
-import { isModuleFile } from "../language/js/imports/module-record.ts";
+import { isSource } from "../language/js/file-kinds.ts";
 import { type SymbolChange, symbolChanges } from "../language/js/imports/symbols.ts";
 
 export interface Impact {
@@ -23,57 +24,52 @@ export async function checkBreakage(
   project: Project,
   changes: Changeset,
 ): Promise<{ findings: Finding[]; impact: Impact }> {
-  const symbols = symbolChanges(changes);
+  const { symbols, unchecked } = symbolChanges(changes);
   const gone = changes
-    .filter(({ path, before, after }) => isModuleFile(path) && isLeaf(before) && !isLeaf(after))
+    .filter(({ path, before, after }) => isSource(path) && isLeaf(before) && !isLeaf(after))
     .map(({ path }) => path);
-  const losers = new Set([
-    ...gone,
-    ...symbols.filter(({ exports }) => exports.removed.length > 0).map(({ path }) => path),
-  ]);
-  if (losers.size === 0) return { findings: [], impact: { symbols, broken: [], warnings: [] } };
-  const { BreakageSearch } = await import("../language/js/imports/breakage.ts");
-  const search = new BreakageSearch(project, changes);
-  const broken = search.find([...losers]);
-  const unread = `not checked for broken imports (unreadable, too large or not parsing): ${shortList([...search.unchecked])}`;
+  const losers = [...gone, ...symbols.filter(({ exports }) => exports.removed.length > 0).map(({ path }) => path)];
+  const search = losers.length > 0 ? await import("../language/js/imports/breakage.ts") : undefined;
+  const found = search && new search.BreakageSearch(project, changes).find(losers);
+  const broken = found?.broken ?? [];
+  const unread = [...new Set([...unchecked, ...(found?.unchecked ?? [])])];
+  const note = `not checked for broken imports (unreadable, too large or not parsing): ${shortList(unread)}`;
   const findings = [
     ...describe(broken, new Set(gone), movesOf(changes)),
-    ...findingsFor("check-incomplete", search.unchecked, unread),
+    ...findingsFor("check-incomplete", unread, note),
   ];
   return { findings, impact: { symbols, broken, warnings: notesOf(findings) } };
 }
 
+function importersOf(breakages: readonly Breakage[]): string {
+  const places = new Map(
+    breakages.toReversed().map(({ importer, line, chain }) => {
+      const barrels = chain.slice(1, -1).join(" → ");
+      return [importer, barrels ? `${importer}:${line} (through ${barrels})` : `${importer}:${line}`];
+    }),
+  );
+  return shortList([...places.values()].sort(), IMPORTERS_IN_A_WARNING);
+}
+
 /** One finding for each file that loses something. */
-function describe(
-  broken: readonly Breakage[],
-  gone: ReadonlySet<string>,
-  moves: ReadonlyMap<string, string>,
-): Finding[] {
-  const byFile = new Map<string, Breakage[]>();
-  for (const breakage of broken) {
-    if (!byFile.has(breakage.path)) byFile.set(breakage.path, []);
-    byFile.get(breakage.path)!.push(breakage);
-  }
+function describe(broken: Breakage[], gone: ReadonlySet<string>, moves: ReadonlyMap<string, string>): Finding[] {
+  const byFile = groupBy(broken, ({ path }) => path);
+  const files = [...byFile.keys()];
   const destinations = new Set(moves.values());
-  const sentence = (file: string, breakages: readonly Breakage[]): string => {
-    const places = new Map(
-      breakages.toReversed().map(({ importer, line, chain }) => {
-        const barrels = chain.slice(1, -1);
-        return [importer, `${importer}:${line}${barrels.length > 0 ? ` (through ${barrels.join(" → ")})` : ""}`];
-      }),
-    );
-    const importers = shortList([...places.values()].sort(), IMPORTERS_IN_A_WARNING);
-    const shown = printable(file);
-    if (gone.has(file))
-      return `${shown} ${moves.has(file) ? `moves to ${printable(moves.get(file)!)}` : "is removed"}, but is still imported by ${importers}`;
+  const lossOf = (file: string): string => {
+    const breakages = byFile.get(file)!;
+    const importers = importersOf(breakages);
+    const fate = moves.has(file) ? `moves to ${printable(moves.get(file)!)}` : "is removed";
+    if (gone.has(file)) return `${fate}, but is still imported by ${importers}`;
     if (breakages.every(({ importer }) => destinations.has(importer)))
-      return `${shown} is no longer found by the moved ${importers}`;
-    return `${shown} no longer exports ${shortList([...new Set(breakages.map(({ symbol }) => symbol))])}, still imported by ${importers}`;
+      return `is no longer found by the moved ${importers}`;
+    const symbols = new Set(breakages.map(({ symbol }) => symbol));
+    return `no longer exports ${shortList([...symbols])}, still imported by ${importers}`;
   };
-  const told = [...byFile]
-    .slice(0, MAX_WARNINGS)
-    .flatMap(([file, breakages]) => findingsFor("broken-import", [file], sentence(file, breakages)));
-  const rest = [...byFile.keys()].slice(MAX_WARNINGS);
+  const rest = files.splice(MAX_WARNINGS);
   const more = `imports of ${count(rest.length, "more file")} break too; --json lists them all`;
-  return [...told, ...findingsFor("broken-import", rest, more)];
+  return [
+    ...files.flatMap((file) => findingsFor("broken-import", [file], `${printable(file)} ${lossOf(file)}`)),
+    ...findingsFor("broken-import", rest, more),
+  ];
 }

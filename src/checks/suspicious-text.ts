@@ -2,14 +2,16 @@ import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
 import { count } from "../base/wording.ts";
 import { type Changeset, filePairs } from "../change/changeset.ts";
 import type { Entry } from "../change/entry.ts";
+import { introduced, type Likeness, trimmedLines, type Version } from "../change/introduced.ts";
 import { lineBreakOf } from "../text/lines.ts";
 import { quoted } from "../patch/model.ts";
 
 const MAX_WARNINGS = 10;
+const SAME_TEXT: Likeness[] = [["place", "message"], ["message"]];
 /** A placeholder is a short remark. The bound also keeps the patterns below quick on minified files. */
 const MAX_REMARK_LENGTH = 160;
 /** One scan of each changed file; only lines that hold one of these are looked at. */
-const CLUE = /<{7}|>{7}|\.\.\.|…|nchanged|est of|xisting|mitted|he same|s before|emaining/g;
+const CLUE = /<{7}|>{7}|\.\.\.|…|nchanged|est of|xisting|mitted|he same|s before|emaining/;
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/;
 const REMARK = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[[(<]|(?=\.\.\.|…))(.*)$/;
 const ELLIPSIS = /^[\s[(]*(?:\.\.\.|…)(?![\w$([{])|(?:\.\.\.|…)[\s\])*/}>-]*$/;
@@ -38,55 +40,42 @@ function textIn(entry: Entry): string {
   return entry.kind === "file" && !entry.content.isBinary ? entry.content.text : "";
 }
 
-/** The placeholders and conflict markers in a text, each with the offset of its line. */
-function* suspects(text: string): Generator<{ line: string; start: number; isMarker: boolean }> {
-  const clues = new RegExp(CLUE);
-  let lineBreak: string | undefined;
-  for (let clue = clues.exec(text); clue; clue = clues.exec(text)) {
-    lineBreak ??= lineBreakOf(text);
-    const start = text.lastIndexOf(lineBreak, clue.index) + 1;
-    const end = text.indexOf(lineBreak, clue.index) + 1 || text.length;
-    clues.lastIndex = end;
-    if (end - start > MAX_REMARK_LENGTH) continue;
-    const line = text.slice(start, end).trimEnd();
-    const isMarker = CONFLICT_MARKER.test(line);
-    if (isMarker || isPlaceholder(line.trimStart())) yield { line: line.trimStart(), start, isMarker };
-  }
-}
-
-/** The items of `items` that `others` does not account for, one for one. */
-function beyond<T>(items: Iterable<T>, others: Iterable<T>, key: (item: T) => string): T[] {
-  const left = new Map<string, number>();
-  for (const other of others) left.set(key(other), (left.get(key(other)) ?? 0) + 1);
-  return [...items].filter((item) => {
-    const known = left.get(key(item)) ?? 0;
-    left.set(key(item), known - 1);
-    return known <= 0;
+/** The placeholders and conflict markers in a text. Each one's message is its line. */
+function suspectsIn(text: string): Version {
+  const lines = CLUE.test(text) ? text.split(lineBreakOf(text)) : [];
+  const problems = lines.flatMap((line, at) => {
+    if (line.length >= MAX_REMARK_LENGTH || !CLUE.test(line)) return [];
+    const isSuspect = CONFLICT_MARKER.test(line.trimEnd()) || isPlaceholder(line.trim());
+    return isSuspect ? [{ line: at + 1, message: line.trim() }] : [];
   });
+  return { text, problems };
 }
 
+/** How many lines of code are gone, and have not only moved. */
 function vanishedLines(before: string, after: string): number {
-  const [old, fresh] = [before, after].map((text) => text.split(lineBreakOf(text)).map((line) => line.trim()));
-  return beyond(old!, fresh!, (line) => line).filter((line) => /\w/.test(line) && !REMARK.test(line)).length;
+  const codeIn = (text: string): Version => {
+    const lines = trimmedLines(text).map((message, at) => ({ line: at + 1, message }));
+    return { text, problems: lines.filter(({ message }) => /\w/.test(message) && !REMARK.test(message)) };
+  };
+  return introduced(codeIn(after), codeIn(before), SAME_TEXT).length;
 }
 
 function findingsIn(path: string, before: Entry, after: string): Finding[] {
-  const found = [...suspects(after)];
-  if (found.length === 0) return [];
-  const fresh = beyond(found, suspects(textIn(before)), ({ line }) => line);
-  const lineAt = (start: number): number => after.slice(0, start).split(lineBreakOf(after)).length;
+  const found = suspectsIn(after);
+  if (found.problems.length === 0) return [];
+  const fresh = introduced(suspectsIn(textIn(before)), found, SAME_TEXT);
   const findings: Finding[] = [];
-  const placeholder = fresh.find(({ isMarker }) => !isMarker);
+  const placeholder = fresh.find(({ message }) => !CONFLICT_MARKER.test(message));
   const vanished = placeholder ? vanishedLines(textIn(before), after) : 0;
   if (placeholder && vanished > 0) {
     const loss = `the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`;
-    const message = `${quoted(placeholder.line)} looks like a placeholder, and ${loss}`;
-    findings.push({ code: "placeholder", path, line: lineAt(placeholder.start), message });
+    const message = `${quoted(placeholder.message)} looks like a placeholder, and ${loss}`;
+    findings.push({ code: "placeholder", path, line: placeholder.line, message });
   }
-  const marker = fresh.find(({ isMarker }) => isMarker);
+  const marker = fresh.find(({ message }) => CONFLICT_MARKER.test(message));
   if (marker) {
-    const message = `the new text holds a conflict marker, ${quoted(marker.line)}; resolve it unless it is meant to be there`;
-    findings.push({ code: "conflict-marker", path, line: lineAt(marker.start), message });
+    const message = `the new text holds a conflict marker, ${quoted(marker.message)}; resolve it unless it is meant to be there`;
+    findings.push({ code: "conflict-marker", path, line: marker.line, message });
   }
   return findings;
 }

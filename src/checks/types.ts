@@ -1,4 +1,5 @@
 import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
+import { shortList } from "../base/wording.ts";
 import type { Change, Changeset } from "../change/changeset.ts";
 import { isCompilerInput } from "../language/js/compiler/sources.ts";
 import type { Project } from "../tree/project.ts";
@@ -17,6 +18,8 @@ export async function checkTypes(project: Project, changes: Changeset): Promise<
   if (!changes.some(bearsOnTypes))
     return incomplete("no types were checked: the change touches no TypeScript, JavaScript or JSON");
   const { introducedProblems } = await import("../language/js/compiler/diagnostics.ts");
-  const { problems, notes } = introducedProblems(project, changes);
-  return [...problems.map((problem): Finding => ({ code: "type", ...problem })), ...notes.flatMap(incomplete)];
+  const { problems, unseen } = introducedProblems(project, changes);
+  const findings = problems.map((problem): Finding => ({ code: "type", ...problem }));
+  if (unseen.length === 0) return findings;
+  return [...findings, ...incomplete(`not type-checked, since no tsconfig includes them: ${shortList(unseen)}`)];
 }

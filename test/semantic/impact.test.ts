@@ -6,6 +6,7 @@ import { symbolChanges } from "../../src/language/js/imports/symbols.ts";
 import { checkBreakage } from "../../src/checks/breakage.ts";
 import { stageOn } from "../support/stage.ts";
 import { makeTree } from "../support/tree.ts";
+import { config, monorepo } from "./typescript-support.ts";
 
 /** `edits` maps a path to its new text, to null to remove it, or to { to } to move it. */
 function staged(files, edits) {
@@ -151,12 +152,29 @@ describe("an export that is removed", () => {
     expect(await broken(files, { "p/src/index.ts": LOSS["lib.ts"] })).toEqual(["gone: p/src/index.ts app/a.ts:1"]);
   });
 
-  test("is found in a component's script", async () => {
-    const files = {
-      ...LIB,
-      "a.vue": '<template><p/></template>\n<script setup lang="ts">\nimport { gone } from "./lib";\n</script>',
-    };
-    expect(await broken(files, LOSS)).toEqual(["gone: lib.ts a.vue:3"]);
+  test.each([
+    ["a.vue", '<template><p/></template>\n<script setup lang="ts">\nimport { gone } from "./lib";\n</script>'],
+    ["a.vue", '<script lang="tsx">\nconst p = <p />;\nimport { gone } from "./lib";\n</script>'],
+    [
+      "a.svelte",
+      '<script type="application/ld+json">{"a": 1}</script>\n<script>\nimport { gone } from "./lib"</script>',
+    ],
+    ["a.astro", '---\nif (!Astro.props) return;\nimport { gone } from "./lib";\n---\n<p>{gone}</p>'],
+    ["a.astro", '<script src="x" />\n<script>\nimport { gone } from "./lib";\n</script>'],
+    ["a.mdx", '# Title\n\nimport { gone } from "./lib";\n\n```js\nimport broken (\n```\n'],
+  ])("is found in the script of %s", async (name, text) => {
+    expect(await broken({ ...LIB, [name]: text }, LOSS)).toEqual([`gone: lib.ts ${name}:3`]);
+  });
+
+  test("is found behind a referenced project's build, and by a tsconfig that the change brings", async () => {
+    expect(await broken(monorepo, { "packages/core/src/load.ts": "export {};\n" })).toEqual([
+      "load: packages/core/src/load.ts packages/core/src/index.ts packages/app/src/main.ts:1",
+    ]);
+    const aliasTo = (file) => config({ paths: { x: [file] } });
+    const files = { ...LIB, "tsconfig.json": aliasTo("./lib.ts"), "a.ts": 'import { gone } from "x";' };
+    const moved = { "lib.ts": { to: "new.ts" } };
+    expect(await broken(files, moved)).toEqual(["gone: lib.ts a.ts:1"]);
+    expect(await broken(files, { ...moved, "tsconfig.json": aliasTo("./new.ts") })).toEqual([]);
   });
 });
 
@@ -233,6 +251,12 @@ describe("no warning", () => {
     expect(await impact(files, edits)).toMatchObject({ broken: [], warnings: [] });
   });
 
+  test("but a word about a changed file that does not parse", async () => {
+    expect((await impact(USER, { "lib.ts": "export const kept = (;" })).warnings).toEqual([
+      expect.stringMatching(/^not checked.*: lib\.ts$/),
+    ]);
+  });
+
   test("but a word about an importer that does not parse", async () => {
     expect((await impact({ ...LIB, "a.ts": 'import { gone } from "./lib"; ((' }, LOSS)).warnings).toEqual([
       expect.stringMatching(/not checked.*a\.ts/),
@@ -256,13 +280,19 @@ describe("symbolChanges", () => {
       { added: [], removed: [] },
     ],
     [
+      "export const { a, b: [c = 1], ...d } = e;\nexport namespace f.g { export const h = 1; }",
+      "export {};",
+      { added: [], removed: ["a", "c", "d", "f"] },
+      { added: [], removed: [] },
+    ],
+    [
       'const {\n  a,\n  b,\n} = require("x");',
       'const {\n  a,\n} = require("x");',
       { added: [], removed: [] },
       { added: [], removed: ["b from x"] },
     ],
   ])("of %j", (before, after, exports, imports) => {
-    expect(symbolChanges(staged({ "a.ts": before }, { "a.ts": after })[1])).toEqual([
+    expect(symbolChanges(staged({ "a.ts": before }, { "a.ts": after })[1]).symbols).toEqual([
       { path: "a.ts", exports, imports },
     ]);
   });
@@ -271,7 +301,7 @@ describe("symbolChanges", () => {
     expect(
       symbolChanges(
         staged({ "a.ts": "export function f() {\n  a();\n}" }, { "a.ts": "export function f() {\n  b();\n}" })[1],
-      ),
+      ).symbols,
     ).toEqual([]);
   });
 });

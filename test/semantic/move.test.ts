@@ -56,6 +56,29 @@ describe("a file", () => {
     );
   });
 
+  test("type arguments, joined strings and markup count, and a string after a comment does not", async () => {
+    const { notes } = await expectMove(
+      {
+        "d/u.ts": u,
+        "a.ts":
+          'vi.importActual<typeof import("«./d/u|./e/u»")>("«./d/u|./e/u»");\nrequire("«./d/|./e/»" + name);\n' +
+          'const s = // taken from\n  "./d/u";\n',
+        "b.svelte": `<script>\n// import "./d/u"\n</script>\n{#await import("«./d/u|./e/u»")}{/await}\n`,
+        "c.astro": '---\nimport "«./d/u|./e/u»";\n---\n',
+        "d.mdx": 'import { u } from "«./d/u|./e/u»"\n\n# Title\n',
+      },
+      "d",
+      "e",
+    );
+    expect(notes).toEqual([]);
+  });
+
+  test("an importer that does not parse is mended by its text, and named", async () => {
+    const flow = 'import "«./u|./v»";\ntype A = {| a: ?B |};\n';
+    const { notes } = await expectMove({ "u.ts": u, "a.js": flow, "b.js": "((" }, "u.ts", "v.ts");
+    expect(notes).toEqual([expect.stringMatching(/unchecked: a\.js$/)]);
+  });
+
   test("to and from an index", async () => {
     await expectSound(
       await expectMove({ "u.ts": u, "a.ts": 'import "./u";\nimport "«./u.js|./u/index.js»";\n' }, "u.ts", "u/index.ts"),

@@ -115,6 +115,30 @@ describe("beside other edits", () => {
     expect(staged()).toEqual({ "a.ts": `// one\n// two\n${three.replace("2", "20").replace("3", "30")}` });
   });
 
+  test("edits to neighbouring lines are both kept", async () => {
+    const { edit, set, stage, staged } = await open({ "a.ts": three });
+    set("b", "20");
+    edit("a.ts", "= 1", "= 10");
+    edit("a.ts", "export const c = 3;\n", "");
+    await stage.finish();
+    expect(staged()).toEqual({ "a.ts": "export const a = 10;\nexport const b = 20;\n" });
+  });
+
+  test("a collision names its line in the staged text", async () => {
+    const { edit, set, stage } = await open({ "a.ts": three });
+    set("c", "30");
+    edit("a.ts", "export const a", "// one\n// two\nexport const a");
+    edit("a.ts", "= 3", "= 31");
+    await expect(stage.finish()).rejects.toThrow(/^a\.ts:5: /);
+  });
+
+  test("a line is never joined to a last line that lost its ending", async () => {
+    const { project, edit, stage } = await open({ "a.ts": three });
+    project.getSourceFileOrThrow("a.ts").insertText(three.length, "added();\n");
+    edit("a.ts", "3;\n", "3; // last");
+    await expect(stage.finish()).rejects.toMatchObject({ code: "COLLISION" });
+  });
+
   test.each([
     ["the same line", ({ edit, set }) => (set("a", "10"), edit("a.ts", "= 1", "= 11"))],
     ["a file that was moved away", ({ stage, set }) => (set("a", "10"), move(stage, "a.ts", "z.ts"))],

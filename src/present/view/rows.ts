@@ -168,5 +168,5 @@ export function fileView(pair: FilePair, whole = false): FileView {
   if (omitted > 0)
     facts.push(`The last ${count(omitted, "line")} are not shown; \`txedit show ID --patch\` prints them all`);
   else if (!summary.binary && fresh.lines.length > shownUpTo) rows.push({ gap: fresh.lines.length - shownUpTo });
-  return { rows, facts, symbols: symbolChanges([{ path, before, after }])[0] };
+  return { rows, facts, symbols: symbolChanges([{ path, before, after }]).symbols[0] };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { isDeclaration, isSource } from "../file-kinds.ts";
 import { type Config, type Layout, outputFolders } from "./layout.ts";
-import { foldersAbove, isBelow, isDeclaration, isSource, jsonAt, textAt } from "./sources.ts";
+import { foldersAbove, isBelow, jsonAt, textAt } from "./sources.ts";
 
 const EXTENSION = /(\.d)?\.([cm]?)[jt]sx?$/;
 const BUNDLED_ENTRY = /^(?:\.\/)?(?:dist|lib|build|out)\/(?:(?:esm?|cjs|types)\/)?(.+?)(?:\.d)?\.[cm]?[jt]s$/;

@@ -36,22 +36,17 @@ export function configSplices(layout: Layout, relocate: Relocate): Map<string, S
   const edits = new Map<string, Splice[]>();
   for (const { file, fields, baseUrl } of [...configs, ...manifests]) {
     const splices = stringsOf(parseTree(textAt(layout.overlay, file) ?? "")).flatMap((node) => {
-      const [field, value] = [getNodePath(node).join("."), node.value as string];
+      const field = getNodePath(node).join(".");
+      const value = node.value as string;
       const namesAPackage = /^(extends|imports)/.test(field) && !value.startsWith(".");
       if (!fields.test(field) || namesAPackage || posix.isAbsolute(value) || value.startsWith("$")) return [];
       const usesBaseUrl = field.startsWith("compilerOptions.paths") && baseUrl !== undefined;
-      const [oldBase, newBase] = usesBaseUrl
-        ? [baseUrl, relocate(baseUrl)]
-        : [posix.dirname(file), posix.dirname(relocate(file))];
+      const oldBase = usesBaseUrl ? baseUrl : posix.dirname(file);
+      const newBase = usesBaseUrl ? relocate(baseUrl) : posix.dirname(relocate(file));
       const target = relocate(posix.resolve(oldBase, value));
       if (posix.resolve(newBase, value) === target) return [];
-      return [
-        {
-          start: node.offset,
-          end: node.offset + node.length,
-          text: JSON.stringify(pathLike(value, newBase, target, false)),
-        },
-      ];
+      const text = JSON.stringify(pathLike(value, newBase, target, false));
+      return [{ start: node.offset, end: node.offset + node.length, text }];
     });
     if (splices.length > 0) edits.set(file, splices);
   }

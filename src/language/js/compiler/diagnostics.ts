@@ -1,16 +1,19 @@
 import type * as Native from "typescript/sync";
+import { groupBy } from "../../../base/collections.ts";
 import type { Problem } from "../../../base/error.ts";
-import { clip, shortList } from "../../../base/wording.ts";
-import { type Changeset, movesOf } from "../../../change/changeset.ts";
+import { clip } from "../../../base/wording.ts";
+import type { Changeset } from "../../../change/changeset.ts";
+import { introduced, type Likeness } from "../../../change/introduced.ts";
 import { DiskTree } from "../../../tree/disk-tree.ts";
 import { Overlay } from "../../../stage/overlay.ts";
 import { LineIndex } from "../../../text/lines.ts";
 import type { Project } from "../../../tree/project.ts";
+import { isJavaScript, isSource } from "../file-kinds.ts";
 import { sourceRedirects } from "./redirects.ts";
 import { type Config, type Group, Layout } from "./layout.ts";
 import { NativeCompiler, nativePackage } from "./native.ts";
 import { checkingOptions } from "./options.ts";
-import { compilerPath, isInstalled, isJavaScript, isSource, textAt } from "./sources.ts";
+import { compilerPath, isInstalled, textAt } from "./sources.ts";
 
 /** "No inputs were found", and "The 'files' list is empty": normal for a config that others only extend. */
 const EMPTY_CONFIG_CODES = [18003, 18002];
@@ -18,53 +21,64 @@ const EMPTY_CONFIG_CODES = [18003, 18002];
 const MISSING_INPUT_CODES = [6053, 2688];
 /** A mismatch of deep types is explained over many lines, and the first few say what to do. */
 const MESSAGE_LENGTH = 300;
+/** An old problem excuses the same one, or one that an edit has only moved or reworded. */
+const LIKENESSES: Likeness[] = [["place", "message"], ["lineText", "message"], ["message"], ["lineText", "kind"]];
 
-interface TypeProblem extends Problem {
-  code: number;
-  lineText: string;
-}
+/** Its path is absolute, and its kind is its code and column. */
+type TypeProblem = Problem & { kind: string };
 
 function messageOf({ text, messageChain }: Native.Diagnostic): string {
   return messageChain?.[0] ? `${text} ${messageOf(messageChain[0])}` : text;
 }
 
-function problemsIn(layout: Layout, diagnostics: readonly Native.Diagnostic[]): TypeProblem[] {
-  const indexes = new Map<string, LineIndex>();
-  return diagnostics.flatMap((diagnostic) => {
-    const { fileName, category, code, pos } = diagnostic;
-    if (fileName === undefined || category !== nativePackage().DiagnosticCategory.Error) return [];
-    const lines = indexes.get(fileName) ?? new LineIndex(textAt(layout.overlay, fileName) ?? "");
-    indexes.set(fileName, lines);
-    const { line, column } = lines.position(pos);
-    const path = fileName.slice(layout.root.length + 1);
-    return [
-      { path, line, column, code, message: `TS${code}: ${messageOf(diagnostic)}`, lineText: lines.text(line).trim() },
-    ];
-  });
+function problemsIn(layout: Layout, path: string, diagnostics: readonly Native.Diagnostic[]): TypeProblem[] {
+  const lines = new LineIndex(textAt(layout.overlay, path) ?? "");
+  return diagnostics
+    .filter(({ category }) => category === nativePackage().DiagnosticCategory.Error)
+    .map((diagnostic) => {
+      const { code, pos } = diagnostic;
+      const { line, column } = lines.position(pos);
+      return { path, line, column, kind: `${code} ${column}`, message: `TS${code}: ${messageOf(diagnostic)}` };
+    });
 }
 
 function configProblems({ root }: Layout, { file }: Config, errors: Config["errors"]): TypeProblem[] {
-  return errors.map(({ code, text }) => ({
-    path: file.slice(root.length + 1),
-    line: 1,
-    column: 1,
-    code,
-    message: `TS${code}: ${text.replaceAll(`${root}/`, "")}`,
-    lineText: "",
-  }));
+  return errors.map(({ code, text }) => {
+    const message = `TS${code}: ${text.replaceAll(`${root}/`, "")}`;
+    return { path: file, line: 1, column: 1, kind: `${code}`, message };
+  });
 }
 
 function rootsOf({ config, files }: Group): string[] {
   return config ? [...config.fileNames] : files.filter((file) => !isJavaScript(file));
 }
 
+function checkProgram(layout: Layout, program: Native.Program, { config }: Group, files: Set<string>): TypeProblem[] {
+  const missing = program
+    .getProgramDiagnostics()
+    .filter(({ code, fileName }) => !fileName && MISSING_INPUT_CODES.includes(code));
+  const inConfig = config ? configProblems(layout, config, missing) : [];
+  if (files.size === 0) return inConfig;
+  // Asked for everything, the compiler checks in parallel. Asked for a list, it goes file by file.
+  const own = program.getSourceFileNames().filter((file) => !isInstalled(layout.root, file));
+  const scope = files.size * 2 > own.length ? undefined : [...files];
+  const diagnostics = [
+    ...program.getSyntacticDiagnostics(scope),
+    ...program.getSemanticDiagnostics(scope),
+    ...(checkingOptions(layout, config).declaration ? program.getDeclarationDiagnostics(scope) : []),
+  ];
+  const byFile = [...groupBy(diagnostics, ({ fileName }) => fileName ?? "")].filter(([file]) => files.has(file));
+  return [...inConfig, ...byFile.flatMap(([file, found]) => problemsIn(layout, file, found))];
+}
+
 /** Checks the files that `choose` picks from each program. A file that several programs hold is judged by its own config. */
 function check(
   layout: Layout,
   compiler: NativeCompiler,
-  groups: readonly Group[],
-  choose: (held: string[]) => string[],
+  candidates: readonly Group[],
+  choose: (held: readonly string[]) => readonly string[],
 ): TypeProblem[] {
+  const groups = candidates.filter((group) => rootsOf(group).length > 0);
   const redirects = sourceRedirects(layout);
   const requests = groups.map((group) => ({
     rootFiles: rootsOf(group),
@@ -73,131 +87,73 @@ function check(
   const problems = compiler.programs(requests, redirects).flatMap((program, index) => {
     const isJudgedHere = (file: string): boolean => {
       const owner = layout.groupOf(file);
-      return (
-        !isInstalled(layout.root, file) &&
-        !redirects.files.has(file) &&
-        (owner === groups[index] || !owner?.config?.fileNames.has(file))
-      );
+      const isOthers = owner !== groups[index] && owner?.config?.fileNames.has(file);
+      return !isOthers && !isInstalled(layout.root, file) && !redirects.files.has(file);
     };
-    const held = program.getSourceFileNames();
-    const files = new Set(choose([...held]).filter(isJudgedHere));
-    const { config } = groups[index]!;
-    const missing = config
-      ? configProblems(
-          layout,
-          config,
-          program
-            .getProgramDiagnostics()
-            .filter(({ code, fileName }) => !fileName && MISSING_INPUT_CODES.includes(code)),
-        )
-      : [];
-    if (files.size === 0) return missing;
-    // Asked for everything, the compiler checks in parallel. Asked for a list, it goes file by file.
-    const scope =
-      files.size * 2 > held.filter((file) => !isInstalled(layout.root, file)).length ? undefined : [...files];
-    const diagnostics = [
-      ...program.getSyntacticDiagnostics(scope),
-      ...program.getSemanticDiagnostics(scope),
-      ...(requests[index]!.options.declaration ? program.getDeclarationDiagnostics(scope) : []),
-    ];
-    return [
-      ...missing,
-      ...problemsIn(
-        layout,
-        diagnostics.filter(({ fileName }) => fileName !== undefined && files.has(fileName)),
-      ),
-    ];
+    const files = new Set(choose(program.getSourceFileNames()).filter(isJudgedHere));
+    return checkProgram(layout, program, groups[index]!, files);
   });
-  const inConfigs = layout.configs.flatMap((config) =>
-    configProblems(
-      layout,
-      config,
-      config.errors.filter(({ code }) => !EMPTY_CONFIG_CODES.includes(code)),
-    ),
-  );
+  const inConfigs = layout.configs.flatMap((config) => {
+    const errors = config.errors.filter(({ code }) => !EMPTY_CONFIG_CODES.includes(code));
+    return configProblems(layout, config, errors);
+  });
   return [...inConfigs, ...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
 }
 
-/** Each old problem excuses one new problem: the same one, or one that an edit has only moved or reworded. */
-function withoutOld(problems: TypeProblem[], old: TypeProblem[]): TypeProblem[] {
-  const likenesses: (keyof TypeProblem)[][] = [
-    ["message", "lineText", "line"],
-    ["message", "lineText"],
-    ["message"],
-    ["lineText", "column"],
-  ];
-  for (const likeness of likenesses) {
-    const keyOf = (problem: TypeProblem): string =>
-      JSON.stringify([problem.path, problem.code, ...likeness.map((field) => problem[field])]);
-    const unused = new Map<string, TypeProblem[]>();
-    for (const problem of old)
-      (unused.get(keyOf(problem)) ?? unused.set(keyOf(problem), []).get(keyOf(problem))!).push(problem);
-    problems = problems.filter((problem) => unused.get(keyOf(problem))?.pop() === undefined);
-    old = [...unused.values()].flat();
-  }
-  return problems;
-}
-
-export function introducedProblems(project: Project, changes: Changeset): { problems: Problem[]; notes: string[] } {
-  const disk = new DiskTree(project);
-  const root = compilerPath(project.root);
-  const [before, after] = [new Overlay(disk), new Overlay(disk)];
-  for (const change of changes)
-    if (change.after.kind !== "unknown") after.put(before.locate(`${root}/${change.path}`, false).file, change.after);
+/** The problems of every program that the changes bear on, and the changed sources that no program holds. */
+function problemsAfter(after: Overlay, changes: Changeset): { found: TypeProblem[]; unseen: string[] } {
+  const root = compilerPath(after.project.root);
   const changed = new Set(changes.map(({ path }) => `${root}/${path}`));
   // Only an edit to a source is sure to show as a changed file in each program that it bears on.
   const mayReachAll = changes.some(
     (change) => change.path.endsWith(".json") || (change.before.kind !== "absent" && change.after.kind !== "file"),
   );
-
-  const seen = new Set<string>();
-  const { found, notes } = NativeCompiler.use(after, (compiler) => {
+  const sources = changes.filter((change) => change.after.kind === "file" && isSource(change.path));
+  const unseen = new Map(sources.map(({ path }) => [`${root}/${path}`, path]));
+  const found = NativeCompiler.use(after, (compiler) => {
     const layout = new Layout(after, compiler);
-    const problems = check(
-      layout,
-      compiler,
-      layout.groups.filter((group) => rootsOf(group).length > 0),
-      (held) => {
-        for (const file of held) seen.add(file);
-        return mayReachAll || held.some((file) => changed.has(file)) ? held : [];
-      },
-    );
-    const unseen = changes.filter(
-      (change) => change.after.kind === "file" && isSource(change.path) && !seen.has(`${root}/${change.path}`),
-    );
-    return {
-      found: problems,
-      notes:
-        unseen.length > 0
-          ? [`not type-checked, since no tsconfig includes them: ${shortList(unseen.map(({ path }) => path))}`]
-          : [],
-    };
+    return check(layout, compiler, layout.groups, (held) => {
+      for (const file of held) unseen.delete(file);
+      return mayReachAll || held.some((file) => changed.has(file)) ? held : [];
+    });
   });
-  if (found.length === 0) return { problems: [], notes };
+  return { found, unseen: [...unseen.values()] };
+}
 
-  const moves = movesOf(changes);
-  const origins = new Map([...moves].map(([from, to]) => [to, from]));
-  const suspects = new Set(found.map(({ path }) => `${root}/${origins.get(path) ?? path}`));
-  const old = NativeCompiler.use(before, (compiler) => {
+function problemsBefore(before: Overlay, suspects: ReadonlySet<string>): TypeProblem[] {
+  if (suspects.size === 0) return [];
+  return NativeCompiler.use(before, (compiler) => {
     const layout = new Layout(before, compiler);
     // A file that its config does not list may have been reached from any program.
     const isAnywhere = [...suspects].some((file) => layout.groupOf(file)?.config?.fileNames.has(file) === false);
     const holdsSuspect = ({ config, files }: Group): boolean =>
       isAnywhere || suspects.has(config?.file ?? "") || files.some((file) => suspects.has(file));
-    const groups = layout.groups.filter((group) => rootsOf(group).length > 0 && holdsSuspect(group));
+    const groups = layout.groups.filter(holdsSuspect);
     return check(layout, compiler, groups, (held) => held.filter((file) => suspects.has(file)));
   });
-  const fresh = withoutOld(
-    found,
-    old.map((problem) => ({ ...problem, path: moves.get(problem.path) ?? problem.path })),
-  );
-  return {
-    problems: fresh.map(({ path, line, column, message }) => ({
-      path,
-      line,
-      column,
-      message: clip(message, MESSAGE_LENGTH),
-    })),
-    notes,
-  };
+}
+
+/** The type errors that the changes bring in, and the changed sources that no tsconfig includes. */
+export function introducedProblems(project: Project, changes: Changeset): { problems: Problem[]; unseen: string[] } {
+  const root = compilerPath(project.root);
+  const before = new Overlay(new DiskTree(project));
+  const after = new Overlay(before.base);
+  for (const change of changes)
+    if (change.after.kind !== "unknown") after.put(before.locate(`${root}/${change.path}`, false).file, change.after);
+  const { found, unseen } = problemsAfter(after, changes);
+  const origins = new Map(changes.map(({ path, from = path }) => [`${root}/${path}`, `${root}/${from}`]));
+  const originOf = (file: string): string => origins.get(file) ?? file;
+  const suspects = new Set(found.map(({ path }) => originOf(path)));
+  const old = groupBy(problemsBefore(before, suspects), ({ path }) => path);
+  const fresh = [...groupBy(found, ({ path }) => path)].flatMap(([file, problems]) => {
+    const earlier = { text: textAt(before, originOf(file)) ?? "", problems: old.get(originOf(file)) ?? [] };
+    return introduced(earlier, { text: textAt(after, file) ?? "", problems }, LIKENESSES);
+  });
+  const problems = fresh.map(({ path, line, column, message }) => ({
+    path: path.slice(root.length + 1),
+    line,
+    column,
+    message: clip(message, MESSAGE_LENGTH),
+  }));
+  return { problems, unseen };
 }

@@ -1,17 +1,10 @@
 import { posix } from "node:path";
+import { groupBy } from "../../../base/collections.ts";
 import { walkFiles } from "../../../stage/find-files.ts";
 import type { Overlay } from "../../../stage/overlay.ts";
+import { isDeclaration, isJavaScript, isSource } from "../file-kinds.ts";
 import type { CompilerOptions, NativeCompiler } from "./native.ts";
-import {
-  compilerPath,
-  foldersAbove,
-  isBelow,
-  isDeclaration,
-  isInstalled,
-  isJavaScript,
-  isSource,
-  jsonAt,
-} from "./sources.ts";
+import { compilerPath, foldersAbove, isBelow, isInstalled, jsonAt } from "./sources.ts";
 
 const CONFIG_NAME = /^[tj]sconfig([.-].+)?\.json$/;
 const MAIN_CONFIG_NAMES = ["tsconfig.json", "jsconfig.json"];
@@ -41,11 +34,11 @@ export class Layout {
   readonly groups: readonly Group[];
   /** The folders of the tree's own packages, by name. */
   readonly packages = new Map<string, string>();
-  readonly #configsByFolder = new Map<string, Config[]>();
-  readonly #owners = new Map<string, Group>();
+  readonly #configsByFolder: ReadonlyMap<string, Config[]>;
+  readonly #owners: ReadonlyMap<string, Group>;
 
   /** `named` are files that the user asked about, which count even where they are ignored. */
-  constructor(overlay: Overlay, compiler: NativeCompiler, named: readonly string[] = []) {
+  constructor(overlay: Overlay, compiler: Pick<NativeCompiler, "parseConfig">, named: readonly string[] = []) {
     this.overlay = overlay;
     this.root = compilerPath(overlay.project.root);
     const found = walkFiles(overlay, overlay.project.root).map((file) => `${this.root}/${file}`);
@@ -53,34 +46,32 @@ export class Layout {
       compiler,
       found.filter((file) => CONFIG_NAME.test(posix.basename(file))),
     );
+    this.#configsByFolder = groupBy(this.configs, ({ file }) => posix.dirname(file));
     const outputs = [...new Set(this.configs.flatMap(outputFolders))];
     const isBuilt = (file: string): boolean =>
       (isJavaScript(file) || isDeclaration(file)) && outputs.some((folder) => isBelow(folder, file));
     const included = this.configs
       .flatMap(({ fileNames }) => [...fileNames])
       .filter((file) => !isInstalled(this.root, file));
-    this.files = [...new Set([...new Set([...found, ...included])].filter((file) => !isBuilt(file)).concat(named))];
-
-    const groups = new Map<Config | undefined, Group>();
-    for (const file of this.files) {
-      if (file.endsWith("/package.json")) this.#addPackage(file);
-      if (!isSource(file)) continue;
-      const config = this.configFor(file);
-      const group = groups.get(config) ?? { config, files: [] };
-      group.files.push(file);
-      groups.set(config, group);
-      this.#owners.set(file, group);
-    }
-    this.groups = [...groups.values()];
+    this.files = [...new Set([...found, ...included].filter((file) => !isBuilt(file)).concat(named))];
+    for (const file of this.files) if (file.endsWith("/package.json")) this.#addPackage(file);
+    const byConfig = groupBy(this.files.filter(isSource), (file) => this.configFor(file));
+    this.groups = [...byConfig].map(([config, files]) => ({ config, files }));
+    this.#owners = new Map(this.groups.flatMap((group) => group.files.map((file) => [file, group])));
   }
 
   groupOf(file: string): Group | undefined {
     return this.#owners.get(file);
   }
 
+  /** Nearest first. */
+  configsAbove(file: string): Config[] {
+    return [...foldersAbove(this.root, file)].flatMap((folder) => this.#configsByFolder.get(folder) ?? []);
+  }
+
   /** The nearest main config that includes the file, else any config that does, else the nearest that has files at all. */
   configFor(file: string): Config | undefined {
-    const above = [...foldersAbove(this.root, file)].flatMap((folder) => this.#configsByFolder.get(folder) ?? []);
+    const above = this.configsAbove(file);
     const main = above
       .filter(isMain)
       .flatMap((config) => [config, ...this.configs.filter((other) => config.references.includes(other.file))]);
@@ -95,7 +86,7 @@ export class Layout {
     );
   }
 
-  #readConfigs(compiler: NativeCompiler, files: readonly string[]): Config[] {
+  #readConfigs(compiler: Pick<NativeCompiler, "parseConfig">, files: readonly string[]): Config[] {
     const configs: Config[] = [];
     // A Set's iterator also visits what is added on the way: the configs that others refer to.
     const pending = new Set(files);
@@ -104,12 +95,7 @@ export class Layout {
       const { options, fileNames, projectReferences = [], errors } = compiler.parseConfig(file);
       const references = projectReferences.map(({ path }) => (path.endsWith(".json") ? path : `${path}/tsconfig.json`));
       for (const reference of references) pending.add(reference);
-      const config = { file, options, fileNames: new Set<string>(fileNames), references, errors };
-      configs.push(config);
-      this.#configsByFolder.set(posix.dirname(file), [
-        ...(this.#configsByFolder.get(posix.dirname(file)) ?? []),
-        config,
-      ]);
+      configs.push({ file, options, fileNames: new Set(fileNames), references, errors });
     }
     return configs;
   }

@@ -2,6 +2,15 @@ import { wordOffsets } from "../../symbol-request.ts";
 import { type Analysis, type CompilerSymbol, type Node, nodeAt } from "./analysis.ts";
 import * as roles from "./syntax-roles.ts";
 
+const NAMING_BY_STRING = [
+  "ElementAccessExpression",
+  "LiteralType",
+  "ComputedPropertyName",
+  "CallExpression",
+  "BinaryExpression",
+] as const;
+const LITERAL_KEYS = ["PropertyAssignment", "JsxAttribute"] as const;
+
 /** One side of one place where the name is written. */
 export interface Site {
   readonly file: string;
@@ -93,7 +102,8 @@ export class NameGraph {
     )
       return undefined;
     if (node.parent.moduleSpecifier === node || roles.isRequireCall(analysis, node.parent)) return undefined;
-    const [file, start] = [node.getSourceFile().fileName, roles.nameStart(analysis, node)];
+    const file = node.getSourceFile().fileName;
+    const start = roles.nameStart(analysis, node);
     const key = `${side}:${start}:${file}`;
     if (!this.#sites.has(key)) this.#sites.set(key, { file, start, side, node, analysis, links: new Set() });
     return this.#sites.get(key);
@@ -139,19 +149,9 @@ export class NameGraph {
     const symbol =
       (owner && this.#propertyOf(site, checker.getTypeAtLocation(owner))) ?? checker.getSymbolAtLocation(node);
     // The compiler gives a plain string the symbol of its type, or of a module, and neither is a name.
-    const isData =
-      roles.isString(analysis, node) &&
-      !picked &&
-      parent.name !== node &&
-      parent.propertyName !== node &&
-      !analysis.is(
-        parent,
-        "ElementAccessExpression",
-        "LiteralType",
-        "ComputedPropertyName",
-        "CallExpression",
-        "BinaryExpression",
-      );
+    const isName =
+      picked || parent.name === node || parent.propertyName === node || analysis.is(parent, ...NAMING_BY_STRING);
+    const isData = roles.isString(analysis, node) && !isName;
     this.#linkTo(site, isData ? undefined : symbol);
     this.#tie(site, this.#siteOf(analysis, roles.passedOnAs(analysis, node), "right"));
     const importsWhole =
@@ -203,14 +203,8 @@ export class NameGraph {
       .baseTypesOf(site.analysis, site.node.parent)
       .flatMap((base) => this.#propertyOf(site, site.analysis.checker.getTypeAtLocation(base)) ?? []);
     for (const member of inherited) this.#linkTo(site, member);
-    if (
-      inherited.some((member) =>
-        this.#declarationSites(site, site.analysis.declarations(member)).some(({ analysis, node }) =>
-          roles.declaresMember(analysis, node),
-        ),
-      )
-    )
-      return;
+    const bases = inherited.flatMap((member) => this.#declarationSites(site, site.analysis.declarations(member)));
+    if (bases.some(({ analysis, node }) => roles.declaresMember(analysis, node))) return;
     for (const analysis of this.#analyses) {
       const tree = analysis.tree(site.file);
       for (const found of tree ? analysis.related(nodeAt(tree, site.start)) : []) {
@@ -221,19 +215,13 @@ export class NameGraph {
         const other = this.#siteOf(analysis, found, "right");
         if (!other) continue;
         // `{ a }` in a constructor is a use of the parameter `private a`, and not of the property.
-        const key = roles.shorthandSeparator(analysis, found)
-          ? other.links.has(site)
-            ? undefined
-            : this.#siteOf(analysis, found, "left")
-          : other;
+        const isShorthand = roles.shorthandSeparator(analysis, found) !== undefined;
+        if (isShorthand && other.links.has(site)) continue;
+        const key = isShorthand ? this.#siteOf(analysis, found, "left")! : other;
         this.#link(site, key);
         // A literal's key leads back to this same declaration, so searching from each would only repeat the work.
-        if (
-          key &&
-          analysis.is(found.parent, "PropertyAssignment", "JsxAttribute") &&
-          !site.analysis.is(site.node.parent, "PropertyAssignment", "JsxAttribute")
-        )
-          this.#searched.add(key);
+        const isLiteralKey = analysis.is(found.parent, ...LITERAL_KEYS);
+        if (isLiteralKey && !site.analysis.is(site.node.parent, ...LITERAL_KEYS)) this.#searched.add(key);
       }
     }
   }

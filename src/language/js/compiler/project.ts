@@ -4,14 +4,15 @@ import { TxError } from "../../../base/error.ts";
 import { defaultMode, type Entry, isLeaf, sameEntry } from "../../../change/entry.ts";
 import { copy, move } from "../../../stage/file-operations.ts";
 import type { Stage } from "../../../stage/stage.ts";
+import { isSource } from "../file-kinds.ts";
+import { carryChange } from "./carry-change.ts";
 import { sourceRedirects } from "./redirects.ts";
 import { classicOptions, morphPackage } from "./classic.ts";
 import { Layout } from "./layout.ts";
-import { carryChange } from "./line-merge.ts";
 import { OverlayHost } from "./morph-host.ts";
 import { NativeCompiler } from "./native.ts";
 import { checkingOptions } from "./options.ts";
-import { compilerPath, isInstalled, isSource } from "./sources.ts";
+import { compilerPath, isInstalled } from "./sources.ts";
 
 /** Enough files to tell a project's habits. */
 const FILES_SAMPLED = 20;
@@ -104,22 +105,14 @@ export class StagedProject {
       .map((sourceFile) => sourceFile.getFullText())
       .join("\n");
     const times = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0;
-    const [tabs, twos, fours] = [
-      times(/^\S.*\{\r?\n\t/gm),
-      times(/^\S.*\{\r?\n {2}\S/gm),
-      times(/^\S.*\{\r?\n {4}\S/gm),
-    ];
+    const twos = times(/^\S.*\{\r?\n {2}\S/gm);
+    const fours = times(/^\S.*\{\r?\n {4}\S/gm);
+    const spaces = fours > twos ? IndentationText.FourSpaces : IndentationText.TwoSpaces;
+    const usesTabs = times(/^\S.*\{\r?\n\t/gm) > Math.max(twos, fours);
+    const usesSingleQuotes = times(/(from |import |require\()'/g) > times(/(from |import |require\()"/g);
     this.project.manipulationSettings.set({
-      indentationText:
-        tabs > Math.max(twos, fours)
-          ? IndentationText.Tab
-          : fours > twos
-            ? IndentationText.FourSpaces
-            : IndentationText.TwoSpaces,
-      quoteKind:
-        times(/(from |import |require\()'/g) > times(/(from |import |require\()"/g)
-          ? QuoteKind.Single
-          : QuoteKind.Double,
+      indentationText: usesTabs ? IndentationText.Tab : spaces,
+      quoteKind: usesSingleQuotes ? QuoteKind.Single : QuoteKind.Double,
     });
   }
 
@@ -146,7 +139,8 @@ export class StagedProject {
   #write(given: string, text: string): void {
     const stage = this.#stage;
     const file = compilerPath(stage.locate(given).file);
-    const [current, shown] = [this.#current(file), stage.shown(file)];
+    const current = this.#current(file);
+    const shown = stage.shown(file);
     const base = this.#changedBehindIt(file) ? this.#bases.get(file) : current;
     if (base === text || current === text) return void this.#bases.set(file, text);
     if (current === undefined && base !== undefined)
@@ -155,7 +149,7 @@ export class StagedProject {
       throw collision(shown, "tx.project() and another call both wrote this file");
     if (base === undefined || current === undefined) stage.write(file, text);
     else {
-      const carried = carryChange(base, text, current);
+      const carried = carryChange({ base, mine: text, current }, stage.project.settings);
       if ("collidesAt" in carried)
         throw collision(`${shown}:${carried.collidesAt}`, "tx.project() and another edit both changed this line");
       stage.splice(stage.open(file), carried.splices);

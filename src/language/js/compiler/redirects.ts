@@ -1,17 +1,19 @@
 import { posix } from "node:path";
+import { isSource } from "../file-kinds.ts";
+import { isRelative, possibleSpecifiers } from "../imports/specifiers.ts";
 import { forwarder, sourcesByOutput } from "./built-outputs.ts";
 import type { Layout } from "./layout.ts";
 import type { AliasedImport, VirtualFiles } from "./native.ts";
 import { absolutePaths } from "./options.ts";
-import { isRelative, Resolver } from "./resolver.ts";
-import { compilerPath, isInstalled, isSource, jsonAt, textAt } from "./sources.ts";
-import { scanSpecifiers } from "./specifiers.ts";
+import { Resolver } from "./resolver.ts";
+import { compilerPath, isInstalled, jsonAt, textAt } from "./sources.ts";
 
 /** Each package of the tree as installed. Links that exist are repeated, since the compiler sees no staged file through a real one. */
 function packageLinks({ packages, overlay, root }: Layout): Map<string, string> {
   const links = new Map<string, string>();
   const add = (holder: string, name: string): void => {
-    const [link, folder] = [`${holder}/node_modules/${name}`, packages.get(name)];
+    const link = `${holder}/node_modules/${name}`;
+    const folder = packages.get(name);
     if (folder === undefined || folder === root) return;
     const { file, entry } = overlay.locate(link);
     if (entry.kind === "absent" ? holder === root : compilerPath(file) === folder) links.set(link, folder);
@@ -32,7 +34,7 @@ function aliasedImports(layout: Layout): AliasedImport[] {
   const resolver = new Resolver(layout);
   const imports = new Map<string, AliasedImport>();
   for (const file of layout.groups.filter((_, index) => tables[index] !== "{}").flatMap(({ files }) => files)) {
-    for (const { text } of scanSpecifiers(textAt(layout.overlay, file) ?? "")) {
+    for (const { text } of possibleSpecifiers(textAt(layout.overlay, file) ?? "")) {
       const found = isRelative(text) ? undefined : resolver.resolve(text, file);
       if (!found?.alias?.isFromConfig || !isSource(found.file) || isInstalled(layout.root, found.file)) continue;
       imports.set(`${posix.dirname(file)}\0${text}`, {

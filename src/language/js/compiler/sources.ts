@@ -1,14 +1,8 @@
 import path from "node:path";
 import { parse } from "jsonc-parser";
 import type { Overlay } from "../../../stage/overlay.ts";
+import { isSource } from "../file-kinds.ts";
 
-const SOURCE = /\.([cm]?[jt]s|[jt]sx)$/;
-const JAVASCRIPT = /\.([cm]?js|jsx)$/;
-const DECLARATION = /\.d\.[cm]?ts$/;
-
-export const isSource = (file: string): boolean => SOURCE.test(file);
-export const isJavaScript = (file: string): boolean => JAVASCRIPT.test(file);
-export const isDeclaration = (file: string): boolean => DECLARATION.test(file);
 export const isCompilerInput = (file: string): boolean => isSource(file) || file.endsWith(".json");
 export const isInstalled = (root: string, file: string): boolean =>
   !isBelow(root, file) || file.includes("/node_modules/", root.length);

@@ -1,6 +1,7 @@
 import { TxError } from "../../../base/error.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import { ambiguousSymbol, bestCandidates, groupBy, type SymbolRequest, wordOffsets } from "../../symbol-request.ts";
+import { isDeclaration, isJavaScript, isSource } from "../file-kinds.ts";
 import { type Analysis, nativeAnalysis } from "./analysis.ts";
 import { sourceRedirects } from "./redirects.ts";
 import { classicAnalysis } from "./classic.ts";
@@ -8,7 +9,7 @@ import { Layout } from "./layout.ts";
 import { NameGraph, type Site } from "./name-graph.ts";
 import type { NativeCompiler } from "./native.ts";
 import { searchingOptions } from "./options.ts";
-import { compilerPath, isDeclaration, isInstalled, isJavaScript, isSource, textAt } from "./sources.ts";
+import { compilerPath, isInstalled, textAt } from "./sources.ts";
 import { declaredSide, dottedName } from "./syntax-roles.ts";
 
 /** A file that can declare globals, or add to other modules, bears on files that never import it. */

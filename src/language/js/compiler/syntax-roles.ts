@@ -174,8 +174,10 @@ export function isExportedProperty(analysis: Analysis, property: Node): boolean 
 export function passedOnAs(analysis: Analysis, name: Node): Node | undefined {
   const { parent } = name;
   if (parent.name !== name) return undefined;
-  const nameOf = (value: Node | undefined, isExport: boolean): Node | undefined =>
-    analysis.is(value, "FunctionExpression", "ClassExpression") ? value!.name : isExport ? value : undefined;
+  const nameOf = (value: Node | undefined, isExport: boolean): Node | undefined => {
+    if (analysis.is(value, "FunctionExpression", "ClassExpression")) return value!.name;
+    return isExport ? value : undefined;
+  };
   if (analysis.is(parent, "PropertyAssignment"))
     return nameOf(parent.initializer, isExportedProperty(analysis, parent));
   if (!analysis.is(parent, "PropertyAccessExpression")) return undefined;

@@ -1,6 +1,7 @@
 import type { Changeset } from "../../../change/changeset.ts";
-import type { Entry } from "../../../change/entry.ts";
-import { isModuleFile, MODULE_KEYWORD, type ModuleRecord, readModule } from "./module-record.ts";
+import { type Entry, sameEntry } from "../../../change/entry.ts";
+import { isSource } from "../file-kinds.ts";
+import { type ModuleRecord, readModules } from "./module-record.ts";
 
 export interface Difference {
   added: string[];
@@ -15,40 +16,17 @@ export interface SymbolChange {
 }
 
 /** A larger file is generated, and parsing it would hold up an undo. */
-export const MAX_MODULE_BYTES = 4 * 1024 * 1024;
+const MAX_MODULE_BYTES = 4 * 1024 * 1024;
 
-/** A line after which no import or export is still being named. */
-const FINISHED_LINE =
-  /^(?:export (?:default )?(?:async |abstract )?(?:function\*?|class|interface|enum) [\w$]+\b.*|(?:import|export|const|\} from)\b[^/]*(?:["'][^"']*["']\)?;?|;))\s*$/;
-const STATEMENT_START = /^(?:import|export|const|let|var|module|exports)\b/;
-const OPENS_OR_CLOSES_TEXT = /\/\*|\*\/|`/;
-
-/** The text of a file that can be read as a module; "" where no file stands. */
+/** The text to read as a module: "" where no text file stands, and undefined for one that is unknown or too large. */
 export function moduleText(entry: Entry): string | undefined {
-  if (entry.kind !== "file") return entry.kind === "absent" || entry.kind === "directory" ? "" : undefined;
-  return entry.content.weight > MAX_MODULE_BYTES || entry.content.isBinary ? undefined : entry.content.text;
-}
-
-/** True when the changed lines plainly lie outside every import and export, as most do. Loading the parser is then spared. */
-function leavesSymbolsAlone(before: string, after: string): boolean {
-  const [old, fresh] = [before.split("\n"), after.split("\n")];
-  let head = 0;
-  while (head < old.length && old[head] === fresh[head]) head++;
-  let tail = 0;
-  while (head + tail < Math.min(old.length, fresh.length) && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-  const changed = [...old.slice(head, old.length - tail), ...fresh.slice(head, fresh.length - tail)].join("\n");
-  if (MODULE_KEYWORD.test(changed) || OPENS_OR_CLOSES_TEXT.test(changed)) return false;
-  const above = old.slice(0, head).findLast((line) => MODULE_KEYWORD.test(line));
-  const below = old.slice(old.length - tail).find((line) => MODULE_KEYWORD.test(line));
-  return (above === undefined || FINISHED_LINE.test(above)) && (below === undefined || STATEMENT_START.test(below));
-}
-
-export function starName(specifier: string): string {
-  return `* from ${specifier}`;
+  if (entry.kind !== "file") return entry.kind === "unknown" ? undefined : "";
+  if (entry.content.weight > MAX_MODULE_BYTES) return undefined;
+  return entry.content.isBinary ? "" : entry.content.text;
 }
 
 function exportNames({ exports, stars }: ModuleRecord): Set<string> {
-  return new Set([...exports.keys(), ...stars.map(starName)]);
+  return new Set([...exports.map(({ name }) => name), ...stars.map((specifier) => `* from ${specifier}`)]);
 }
 
 function importNames({ imports }: ModuleRecord): Set<string> {
@@ -64,21 +42,27 @@ function difference(before: Set<string>, after: Set<string>): Difference {
   };
 }
 
-/** The exported and imported symbols that differ, for each JavaScript or TypeScript file that parses on both sides. */
-export function symbolChanges(changes: Changeset): SymbolChange[] {
-  return changes.flatMap(({ path, before, after }) => {
-    if (!isModuleFile(path)) return [];
-    const [oldText, newText] = [moduleText(before), moduleText(after)];
-    if (oldText === undefined || newText === undefined || oldText === newText || leavesSymbolsAlone(oldText, newText))
-      return [];
-    const [old, fresh] = [readModule(path, oldText), readModule(path, newText)];
-    if (!old.isParsed || !fresh.isParsed) return [];
-    const [exports, imports] = [
-      difference(exportNames(old), exportNames(fresh)),
-      difference(importNames(old), importNames(fresh)),
-    ];
-    return [exports, imports].some(({ added, removed }) => added.length + removed.length > 0)
-      ? [{ path, exports, imports }]
-      : [];
-  });
+/** The exported and imported symbols that differ in each JavaScript or TypeScript file, and the files that cannot tell. */
+export function symbolChanges(changes: Changeset): { symbols: SymbolChange[]; unchecked: string[] } {
+  const edited = changes.filter(
+    ({ path, before, after }) =>
+      isSource(path) && ![before.kind, after.kind].includes("symlink") && !sameEntry(before, after),
+  );
+  const records = readModules(
+    edited.flatMap(({ path, before, after }) => [before, after].map((entry) => ({ path, text: moduleText(entry) }))),
+  );
+  const symbols: SymbolChange[] = [];
+  const unchecked: string[] = [];
+  for (const [at, { path }] of edited.entries()) {
+    const [old, fresh] = records.slice(2 * at, 2 * at + 2);
+    if (!old || !fresh) {
+      unchecked.push(path);
+      continue;
+    }
+    const exports = difference(exportNames(old), exportNames(fresh));
+    const imports = difference(importNames(old), importNames(fresh));
+    const differs = [exports, imports].some(({ added, removed }) => added.length + removed.length > 0);
+    if (differs) symbols.push({ path, exports, imports });
+  }
+  return { symbols, unchecked };
 }
