@@ -27,7 +27,7 @@ export interface Version<Problem = LineProblem> {
   readonly problems: readonly Problem[];
 }
 
-export function trimmedLines(text: string): string[] {
+function trimmedLines(text: string): string[] {
   const index = new LineIndex(text);
   return Array.from({ length: index.count }, (_, at) => index.text(at + 1).trim());
 }

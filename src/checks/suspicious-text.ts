@@ -2,7 +2,7 @@ import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
 import { count } from "../base/wording.ts";
 import { type Changeset, filePairs } from "../change/changeset.ts";
 import type { Entry } from "../change/entry.ts";
-import { introduced, type Likeness, trimmedLines, type Version } from "../change/introduced.ts";
+import type { Likeness, Version } from "../change/introduced.ts";
 import { lineBreakOf } from "../text/lines.ts";
 import { quoted } from "../patch/model.ts";
 
@@ -51,22 +51,21 @@ function suspectsIn(text: string): Version {
   return { text, problems };
 }
 
-/** How many lines of code are gone, and have not only moved. */
-function vanishedLines(before: string, after: string): number {
-  const codeIn = (text: string): Version => {
-    const lines = trimmedLines(text).map((message, at) => ({ line: at + 1, message }));
-    return { text, problems: lines.filter(({ message }) => /\w/.test(message) && !REMARK.test(message)) };
-  };
-  return introduced(codeIn(after), codeIn(before), SAME_TEXT).length;
+function codeLinesIn(text: string): Version {
+  const lines = text.split(lineBreakOf(text)).map((line, at) => ({ line: at + 1, message: line.trim() }));
+  return { text, problems: lines.filter(({ message }) => /\w/.test(message) && !REMARK.test(message)) };
 }
 
-function findingsIn(path: string, before: Entry, after: string): Finding[] {
+async function findingsIn(path: string, old: Entry, after: string): Promise<Finding[]> {
   const found = suspectsIn(after);
   if (found.problems.length === 0) return [];
-  const fresh = introduced(suspectsIn(textIn(before)), found, SAME_TEXT);
+  const { introduced } = await import("../change/introduced.ts");
+  const before = textIn(old);
+  const fresh = introduced(suspectsIn(before), found, SAME_TEXT);
   const findings: Finding[] = [];
   const placeholder = fresh.find(({ message }) => !CONFLICT_MARKER.test(message));
-  const vanished = placeholder ? vanishedLines(textIn(before), after) : 0;
+  // Seen backwards, the lines that vanish are the ones that the change brings in.
+  const vanished = placeholder ? introduced(codeLinesIn(after), codeLinesIn(before), SAME_TEXT).length : 0;
   if (placeholder && vanished > 0) {
     const loss = `the file loses ${count(vanished, "real line")}; if they should stay, write them out or edit around them`;
     const message = `${quoted(placeholder.message)} looks like a placeholder, and ${loss}`;
@@ -81,12 +80,13 @@ function findingsIn(path: string, before: Entry, after: string): Finding[] {
 }
 
 /** New text that was probably not meant to land: placeholders in the place of real lines, and conflict markers. */
-export function checkSuspiciousText(changes: Changeset): Finding[] {
+export async function checkSuspiciousText(changes: Changeset): Promise<Finding[]> {
   const pairs = changes.some(({ from }) => from !== undefined) ? filePairs(changes) : changes;
-  const findings = pairs.flatMap(({ path, before, after }) => {
+  const findings: Finding[] = [];
+  for (const { path, before, after } of pairs) {
     const isUntouched = before.kind === "file" && after.kind === "file" && before.content === after.content;
-    return isUntouched ? [] : findingsIn(path, before, textIn(after));
-  });
+    if (!isUntouched) findings.push(...(await findingsIn(path, before, textIn(after))));
+  }
   if (findings.length <= MAX_WARNINGS) return findings;
   const more = `and ${findings.length - MAX_WARNINGS} more placeholders or conflict markers`;
   return [...findings.slice(0, MAX_WARNINGS), ...findingsFor("check-incomplete", [WHOLE_PROJECT], more)];

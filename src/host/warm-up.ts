@@ -62,7 +62,7 @@ function startOneWorker(): Promise<unknown> {
 export async function warmUp(workspace: Workspace): Promise<void> {
   const { project, store } = workspace;
   const changes = await sampleEdit(workspace);
-  checkSuspiciousText(changes);
+  await checkSuspiciousText(changes);
   const rendered = new RenderedChanges(changes, {});
   await review(project, changes, {});
   // A result takes the workspace's notes, which belong to the real one.

@@ -3,10 +3,10 @@ import { notesOf } from "../../src/base/finding.ts";
 import { checkSuspiciousText } from "../../src/checks/suspicious-text.ts";
 import { stageOn } from "../support/stage.ts";
 
-function warnings(before, after) {
+async function warnings(before, after) {
   const stage = stageOn({ f: before });
   stage.write("f", after);
-  return notesOf(checkSuspiciousText(stage.overlay.changeset()));
+  return notesOf(await checkSuspiciousText(stage.overlay.changeset()));
 }
 const BODY = "start();\none();\ntwo();\n";
 
@@ -18,11 +18,11 @@ test.each([
   "{/* other methods remain the same */}",
   "... (remaining lines)",
   "// …",
-])("%s in the place of real lines", (line) => {
-  expect(warnings(BODY, `start();\n  ${line}\n`)).toEqual([
+])("%s in the place of real lines", async (line) => {
+  expect(await warnings(BODY, `start();\n  ${line}\n`)).toEqual([
     expect.stringMatching(/^f:2: .* placeholder, and the file loses 2 real lines/),
   ]);
-  expect(warnings(BODY, `${BODY}${line}\n`)).toEqual([]);
+  expect(await warnings(BODY, `${BODY}${line}\n`)).toEqual([]);
 });
 
 test.each([
@@ -33,12 +33,12 @@ test.each([
   'log("rest unchanged");',
   "// Keeps the existing order.",
   "=======",
-])("%s is ordinary text", (line) => {
-  expect(warnings(BODY, `start();\n${line}\n`)).toEqual([]);
+])("%s is ordinary text", async (line) => {
+  expect(await warnings(BODY, `start();\n${line}\n`)).toEqual([]);
 });
 
-test("only what the change brings in counts", () => {
+test("only what the change brings in counts", async () => {
   const conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n";
-  expect(warnings(BODY, BODY + conflict)).toEqual([expect.stringMatching(/^f:4: .*conflict marker/)]);
-  expect(warnings(`// ... rest unchanged\n${conflict}${BODY}`, `// ... rest unchanged\n${conflict}`)).toEqual([]);
+  expect(await warnings(BODY, BODY + conflict)).toEqual([expect.stringMatching(/^f:4: .*conflict marker/)]);
+  expect(await warnings(`// ... rest unchanged\n${conflict}${BODY}`, `// ... rest unchanged\n${conflict}`)).toEqual([]);
 });
