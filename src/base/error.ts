@@ -30,6 +30,8 @@ export const EXIT = {
   readerHungUp: 141,
 } as const;
 
+const EXIT_FOR_CODE: Partial<Record<ErrorCode, number>> = { USAGE: EXIT.usage, TIMEOUT: EXIT.timeout };
+
 /** A syntax or type error in a file. Lines and columns count from 1. */
 export interface Problem {
   path: string;
@@ -79,10 +81,7 @@ export class TxError extends Error {
   }
 
   get exitCode(): number {
-    return (
-      this.details.exitCode ??
-      (this.code === "USAGE" ? EXIT.usage : this.code === "TIMEOUT" ? EXIT.timeout : EXIT.failed)
-    );
+    return this.details.exitCode ?? EXIT_FOR_CODE[this.code] ?? EXIT.failed;
   }
 
   toJSON(): ErrorObject {
@@ -123,7 +122,8 @@ export function withDetails(
   { notes = [], output = "" }: { notes?: readonly string[]; output?: string },
 ): TxError {
   const { code, message, hint, details } = asTxError(error);
-  const [allNotes, allOutput] = [[...new Set([...notes, ...(details.notes ?? [])])], output + (details.output ?? "")];
+  const allNotes = [...new Set([...notes, ...(details.notes ?? [])])];
+  const allOutput = output + (details.output ?? "");
   return new TxError(code, message, hint, {
     ...details,
     notes: allNotes.length > 0 ? allNotes : undefined,

@@ -10,12 +10,10 @@ let foundRoot: string | undefined;
 
 /** Loads a dependency or a Node built-in on first use, so that commands which do not need it never pay for it. */
 export function loadPackage<T>(name: string): T {
-  if (!loaded.has(name))
-    loaded.set(
-      name,
-      withRealDisk(() => ownRequire(name)),
-    );
-  return loaded.get(name) as T;
+  if (loaded.has(name)) return loaded.get(name) as T;
+  const exported = withRealDisk(() => ownRequire(name) as T);
+  loaded.set(name, exported);
+  return exported;
 }
 
 const BINDING_FLAVOURS: Record<string, string[]> = {
@@ -23,7 +21,7 @@ const BINDING_FLAVOURS: Record<string, string[]> = {
   win32: ["-msvc"],
 };
 
-/** A package's prebuilt binary without its JavaScript wrapper, which takes several times as long to load. Its version must be pinned. */
+/** A package's prebuilt binary without its JavaScript wrapper, which is slow to load. Its version must be pinned. */
 export function loadNativeBinding<T>(owner: string, prefix: string): T {
   const names = (BINDING_FLAVOURS[process.platform] ?? [""]).map(
     (flavour) => `${prefix}${process.platform}-${process.arch}${flavour}`,

@@ -1,3 +1,4 @@
+import { addTo } from "../base/collections.ts";
 import { type Entry, isLeaf, sameEntry } from "./entry.ts";
 
 export interface Change {
@@ -7,7 +8,7 @@ export interface Change {
   readonly after: Entry;
   /** The path that `after` was moved from. That path has a change of its own. */
   readonly from?: string;
-  /** In place of `from`, where a move replaced a file or its old path was filled again. The two changes are chosen together. */
+  /** In place of `from`, where a move replaced a file or its old path was filled again. Both are chosen together. */
   readonly tiedTo?: string;
 }
 
@@ -15,7 +16,8 @@ export interface Change {
 export type Changeset = readonly Change[];
 
 export function comparePaths(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 /** Sorts, drops what changes nothing, and keeps a move only where one path is vacated and the other filled. */
@@ -29,9 +31,9 @@ export function toChangeset(changes: Iterable<Change>): Changeset {
   return real.map((change) => {
     const { path, before, after, from } = change;
     if (from === undefined) return change;
-    return !isLeaf(before) && vacated.get(from) === after.kind && vacated.delete(from)
-      ? change
-      : { path, before, after, tiedTo: from };
+    if (isLeaf(before) || vacated.get(from) !== after.kind) return { path, before, after, tiedTo: from };
+    vacated.delete(from);
+    return change;
   });
 }
 
@@ -56,9 +58,14 @@ export function* ancestorsOf(path: string): Generator<string> {
   for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
 }
 
+/** Every folder that holds one of the paths. */
+function foldersAbove(paths: readonly string[]): Set<string> {
+  return new Set(paths.flatMap((path) => [...ancestorsOf(path)]));
+}
+
 /** The changes that a reader is told about: all but the folders that only come and go with their contents. */
 export function significant(changes: Changeset): Changeset {
-  const parents = new Set(changes.flatMap(({ path }) => [...ancestorsOf(path)]));
+  const parents = foldersAbove(changes.map(({ path }) => path));
   return changes.filter(
     ({ path, before, after }) => isLeaf(before) || isLeaf(after) || before.kind === after.kind || !parents.has(path),
   );
@@ -68,12 +75,9 @@ export function significant(changes: Changeset): Changeset {
 export function withMovesWhole(changes: Changeset, paths: Iterable<string>): Set<string> {
   const ties = new Map<string, string[]>();
   for (const { path, from, tiedTo = from } of changes) {
-    if (tiedTo !== undefined)
-      for (const [one, other] of [
-        [path, tiedTo],
-        [tiedTo, path],
-      ] as const)
-        ties.set(one, [...(ties.get(one) ?? []), other]);
+    if (tiedTo === undefined) continue;
+    addTo(ties, path, tiedTo);
+    addTo(ties, tiedTo, path);
   }
   const whole = new Set(paths);
   for (const path of whole) for (const other of ties.get(path) ?? []) whole.add(other);
@@ -82,15 +86,11 @@ export function withMovesWhole(changes: Changeset, paths: Iterable<string>): Set
 
 /** The chosen changes, with both ends of each move and the folders that come and go with them. */
 export function select(changes: Changeset, isChosen: (path: string) => boolean): Changeset {
-  const listed = new Set(significant(changes).map(({ path }) => path));
-  const chosen = withMovesWhole(
-    changes,
-    [...listed].filter((path) => isChosen(path)),
-  );
-  const parents = new Set([...chosen].flatMap((path) => [...ancestorsOf(path)]));
-  const stillNeeded = new Set(
-    [...listed].filter((path) => !chosen.has(path)).flatMap((path) => [...ancestorsOf(path)]),
-  );
+  const listed = significant(changes).map(({ path }) => path);
+  const named = listed.filter((path) => isChosen(path));
+  const chosen = withMovesWhole(changes, named);
+  const parents = foldersAbove([...chosen]);
+  const stillNeeded = foldersAbove(listed.filter((path) => !chosen.has(path)));
   return changes.filter(({ path, before, after }) => {
     if (chosen.has(path)) return true;
     if (!parents.has(path) || before.kind === after.kind) return false;

@@ -71,9 +71,8 @@ export class Content {
   }
 
   get isBinary(): boolean {
-    return this.#bytes === undefined && this.#decoded !== undefined && !this.#decoded.text.includes("\0")
-      ? false
-      : isBinary(this.bytes);
+    const isPlainText = this.#bytes === undefined && this.#decoded !== undefined && !this.#decoded.text.includes("\0");
+    return !isPlainText && isBinary(this.bytes);
   }
 
   /** Reads deferred bytes now, so that later changes to their source do not show. */

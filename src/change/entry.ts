@@ -14,7 +14,7 @@ export interface FileEntry {
   readonly owner?: Owner;
 }
 
-/** What stands at a path. Unknown (ignored, too large, unreadable, or a socket or device) is never written or deleted. */
+/** What stands at a path. Unknown (ignored, too large, unreadable, a socket, a device) is never written or deleted. */
 export type Entry =
   | FileEntry
   | { readonly kind: "symlink"; readonly target: string; readonly owner?: Owner }

@@ -32,7 +32,8 @@ export interface DiffOptions {
 const NO_BYTES = Buffer.alloc(0);
 
 export function bytesOf(entry: Entry): Buffer {
-  return entry.kind === "file" ? entry.content.bytes : entry.kind === "symlink" ? Buffer.from(entry.target) : NO_BYTES;
+  if (entry.kind === "file") return entry.content.bytes;
+  return entry.kind === "symlink" ? Buffer.from(entry.target) : NO_BYTES;
 }
 
 /** Undefined for what cannot be shown as lines. */
@@ -52,7 +53,8 @@ export function statusOf({ from, before, after }: FilePair): FileSummary["status
 export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = false }: DiffOptions = {}): FileDiff {
   const { path, from, before, after } = pair;
   const sameContent = before.kind === "file" && after.kind === "file" && before.content.equals(after.content);
-  const [old, fresh] = sameContent ? [NO_BYTES, NO_BYTES] : [textBytes(before, exact), textBytes(after, exact)];
+  const old = sameContent ? NO_BYTES : textBytes(before, exact);
+  const fresh = sameContent ? NO_BYTES : textBytes(after, exact);
   const hunks = old && fresh ? hunksBetween(old, fresh, context) : [];
   const tally = (wanted: string): number =>
     hunks.reduce((total, { lines }) => total + lines.filter(({ sign }) => sign === wanted).length, 0);
@@ -65,11 +67,10 @@ export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = fa
   };
   if (before.kind === "file" && after.kind === "file" && before.mode !== after.mode)
     summary.mode = { from: before.mode.toString(8), to: after.mode.toString(8) };
-  const shown = isLeaf(after) ? after : isLeaf(before) ? before : undefined;
+  const shown = [after, before].find(isLeaf);
   if (shown?.kind !== "file") summary.kind = shown ? "symlink" : "folder";
-  // The second case is a change of encoding alone, which no line would show.
-  if (!old || !fresh || (hunks.length === 0 && !sameContent && !bytesOf(before).equals(bytesOf(after))))
-    summary.binary = true;
+  const onlyEncodingDiffers = hunks.length === 0 && !sameContent && !bytesOf(before).equals(bytesOf(after));
+  if (!old || !fresh || onlyEncodingDiffers) summary.binary = true;
   return { pair, summary, hunks };
 }
 

@@ -11,7 +11,7 @@ export interface Hunk {
   lines: { sign: " " | "-" | "+"; text: string }[];
 }
 
-/** How many bytes the two share at their start (step 1) or end (step -1), at most `limit`. Halving leaves the comparing to native code. */
+/** How many bytes the two share at their start (step 1) or end (-1). Halving leaves the comparing to native code. */
 function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number {
   let shared = 0;
   for (let most = limit; shared < most;) {
@@ -26,7 +26,7 @@ function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number 
   return shared;
 }
 
-/** The differing middle of two files with `context` whole lines around it, so that one edit to a huge file splits few lines. */
+/** The differing middle of two files with `context` lines around it, so one edit to a huge file splits few lines. */
 function differingWindow(
   old: Buffer,
   fresh: Buffer,
@@ -63,19 +63,15 @@ export function hunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CO
   const { old, fresh, skipped } = differingWindow(before, after, context);
   return groupNearby(diffLines(old, fresh), context).map((group) => {
     const lead = Math.min(context, group[0]!.oldStart);
-    const hunk: Hunk = {
-      oldStart: skipped + group[0]!.oldStart - lead,
-      newStart: skipped + group[0]!.newStart - lead,
-      lines: [],
-    };
-    const add = (sign: " " | "-" | "+", lines: readonly string[], from: number, to: number): void => {
-      for (let index = from; index < Math.min(to, lines.length); index++)
-        hunk.lines.push({ sign, text: lines[index]! });
-    };
     let at = group[0]!.oldStart - lead;
+    const hunk: Hunk = { oldStart: skipped + at, newStart: skipped + group[0]!.newStart - lead, lines: [] };
+    const add = (sign: " " | "-" | "+", lines: readonly string[], from: number, to: number): void => {
+      for (const text of lines.slice(from, to)) hunk.lines.push({ sign, text });
+    };
     for (const { oldStart, oldCount, newStart, newCount } of group) {
       add(" ", old, at, oldStart);
-      add("-", old, oldStart, (at = oldStart + oldCount));
+      at = oldStart + oldCount;
+      add("-", old, oldStart, at);
       add("+", fresh, newStart, newStart + newCount);
     }
     add(" ", old, at, at + context);

@@ -8,16 +8,16 @@ const SAMPLE_LINE_LENGTH = 200;
 const SUMMARY_ROWS = 40;
 const STATUS_LETTERS = { added: "A", modified: "M", deleted: "D", moved: "R" } as const;
 
-function summaryRow({ status, path, from, added, removed, binary, kind, mode }: FileSummary): string {
+function describeSize({ binary, kind, added, removed }: FileSummary): string {
+  if (binary) return " (binary)";
+  if (kind === "symlink") return " (symlink)";
+  return added + removed > 0 ? ` +${added} -${removed}` : "";
+}
+
+function summaryRow(file: FileSummary): string {
+  const { status, path, from, kind, mode } = file;
   const name = printable(from === undefined ? path : `${from} -> ${path}`) + (kind === "folder" ? "/" : "");
-  const size = binary
-    ? " (binary)"
-    : kind === "symlink"
-      ? " (symlink)"
-      : added + removed > 0
-        ? ` +${added} -${removed}`
-        : "";
-  return `${STATUS_LETTERS[status]} ${name}${size}${mode ? ` (mode ${mode.from} -> ${mode.to})` : ""}\n`;
+  return `${STATUS_LETTERS[status]} ${name}${describeSize(file)}${mode ? ` (mode ${mode.from} -> ${mode.to})` : ""}\n`;
 }
 
 export function lineTotals(files: readonly FileSummary[]): { added: number; removed: number } {
@@ -31,24 +31,18 @@ export function lineTotals(files: readonly FileSummary[]): { added: number; remo
 export function renderSummary(files: readonly FileSummary[], rows = SUMMARY_ROWS): string {
   const { added, removed } = lineTotals(files);
   const hidden = files.length > rows ? `… and ${files.length - rows} more\n` : "";
-  return (
-    files.slice(0, rows).map(summaryRow).join("") +
-    hidden +
-    (files.length > 1 ? `${count(files.length, "file")}, +${added} -${removed}\n` : "")
-  );
+  const totals = files.length > 1 ? `${count(files.length, "file")}, +${added} -${removed}\n` : "";
+  return files.slice(0, rows).map(summaryRow).join("") + hidden + totals;
 }
 
 function sample(diff: FileDiff): string {
   const hunk = diff.hunks[0]!;
   const lines = renderFile({ ...diff, hunks: [hunk] }).split("\n", SAMPLE_LINES + 1);
-  const shown = lines
-    .slice(0, SAMPLE_LINES)
-    .map((line) => clip(line, SAMPLE_LINE_LENGTH))
-    .join("\n");
-  return lines.length > SAMPLE_LINES ? `${shown}\n…\n` : shown;
+  const shown = lines.slice(0, SAMPLE_LINES).map((line) => clip(line, SAMPLE_LINE_LENGTH));
+  return shown.join("\n") + (lines.length > SAMPLE_LINES ? "\n…\n" : "");
 }
 
-/** The whole diff, or past `maxBytes` (0 for no limit) the summary, sample hunks and the command that shows the rest. */
+/** The whole diff, or past `maxBytes` (0 for no limit) a summary, sample hunks and the command that shows the rest. */
 export function renderWithin(
   diffs: readonly FileDiff[],
   maxBytes: number,
@@ -72,10 +66,7 @@ function shortened(diffs: readonly FileDiff[], maxBytes: number, commandForAll: 
   let rows = SUMMARY_ROWS;
   while (rows > 1 && !fits(renderSummary(files, rows))) rows = Math.floor(rows / 2);
   let text = renderSummary(files, rows);
-  for (const part of diffs
-    .filter(({ hunks }) => hunks.length > 0)
-    .slice(0, SAMPLE_FILES)
-    .map(sample))
-    if (fits(text + part)) text += part;
+  const sampled = diffs.filter(({ hunks }) => hunks.length > 0).slice(0, SAMPLE_FILES);
+  for (const part of sampled.map(sample)) if (fits(text + part)) text += part;
   return text + closing;
 }

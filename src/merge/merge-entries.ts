@@ -28,6 +28,12 @@ export interface MergeForm {
   from(bytes: Buffer): Content;
 }
 
+interface MarkedConflict {
+  /** Where the sides differ, with the lines of both. */
+  places: string;
+  marked: Buffer;
+}
+
 const SHOWN_REGIONS = 2;
 const SHOWN_LINES = 4;
 const SHOWN_LINE_LENGTH = 160;
@@ -58,39 +64,29 @@ function showSide(name: string, lines: readonly string[]): string {
 }
 
 /** The two one-sided merges differ exactly where the sides conflict. */
-function describeConflict(
-  favouringOurs: Buffer,
-  favouringTheirs: Buffer,
-  names: SideNames,
-): { reason: string; marked: Buffer } {
-  const [ours, theirs] = [byteLines(favouringOurs), byteLines(favouringTheirs)];
+function describeConflict(favouringOurs: Uint8Array, favouringTheirs: Uint8Array, names: SideNames): MarkedConflict {
+  const ours = byteLines(Buffer.from(favouringOurs));
+  const theirs = byteLines(Buffer.from(favouringTheirs));
   const regions = diffLines(ours, theirs);
   const ending = ours[0]?.endsWith("\r\n") ? "\r\n" : "\n";
   const marker = (sign: string, label = ""): string => `${sign.repeat(MARKER_LENGTH)} ${label}`.trimEnd() + ending;
   const closed = (lines: string[]): string => lines.join("") + (lines.at(-1)?.endsWith("\n") === false ? ending : "");
-  let [marked, reason, at] = ["", "", 0];
-  regions.forEach(({ oldStart, oldCount, newStart, newCount }, index) => {
-    const [ourLines, theirLines] = [
-      ours.slice(oldStart, oldStart + oldCount),
-      theirs.slice(newStart, newStart + newCount),
-    ];
-    marked +=
-      closed(ours.slice(at, oldStart)) +
-      marker("<", names.ours) +
-      closed(ourLines) +
-      marker("=") +
-      closed(theirLines) +
-      marker(">", names.theirs);
+  const places: string[] = [];
+  let marked = "";
+  let at = 0;
+  for (const { oldStart, oldCount, newStart, newCount } of regions) {
+    const ourLines = ours.slice(oldStart, oldStart + oldCount);
+    const theirLines = theirs.slice(newStart, newStart + newCount);
+    marked += closed(ours.slice(at, oldStart));
+    marked += marker("<", names.ours) + closed(ourLines) + marker("=") + closed(theirLines) + marker(">", names.theirs);
     at = oldStart + oldCount;
-    const where = oldCount > 1 ? `lines ${oldStart + 1}-${oldStart + oldCount}` : `line ${oldStart + 1}`;
-    if (index < SHOWN_REGIONS)
-      reason += `${index === 0 ? "both changed" : "\nand"} ${where}${showSide(names.ours, ourLines)}${showSide(names.theirs, theirLines)}`;
-  });
-  if (regions.length > SHOWN_REGIONS) reason += `\nand ${regions.length - SHOWN_REGIONS} more places`;
-  return {
-    reason: reason || "both changed the same lines",
-    marked: Buffer.from(marked + ours.slice(at).join(""), "latin1"),
-  };
+    if (places.length === SHOWN_REGIONS) continue;
+    const where = oldCount > 1 ? `lines ${oldStart + 1}-${at}` : `line ${oldStart + 1}`;
+    places.push(where + showSide(names.ours, ourLines) + showSide(names.theirs, theirLines));
+  }
+  if (regions.length > SHOWN_REGIONS) places.push(`${regions.length - SHOWN_REGIONS} more places`);
+  marked += ours.slice(at).join("");
+  return { places: places.join("\nand ") || "the same lines", marked: Buffer.from(marked, "latin1") };
 }
 
 function mergeFiles(
@@ -100,41 +96,29 @@ function mergeFiles(
   names: SideNames,
   settings: Settings,
 ): MergeResult {
-  if (ours.mode !== base.mode && theirs.mode !== base.mode && ours.mode !== theirs.mode) {
-    return {
-      reason: `its mode is ${ours.mode.toString(8)} (${names.ours}) and ${theirs.mode.toString(8)} (${names.theirs})`,
-    };
+  const modesClash = ours.mode !== base.mode && theirs.mode !== base.mode && ours.mode !== theirs.mode;
+  if (modesClash) {
+    const modes = `${ours.mode.toString(8)} (${names.ours}) and ${theirs.mode.toString(8)} (${names.theirs})`;
+    return { reason: `its mode is ${modes}` };
   }
-  const file = (content: Content): Entry => ({
-    ...ours,
-    mode: theirs.mode === base.mode ? ours.mode : theirs.mode,
-    content,
-  });
+  const mode = theirs.mode === base.mode ? ours.mode : theirs.mode;
+  const file = (content: Content): Entry => ({ ...ours, mode, content });
   if (ours.content.equals(base.content)) return { entry: file(theirs.content) };
   if (theirs.content.equals(base.content) || theirs.content.equals(ours.content)) return { entry: file(ours.content) };
   const form = mergeFormOf([base.content, ours.content, theirs.content]);
   if (!form) return { reason: "both changed it, and it is binary or its encoding changed" };
-  const answer = mergeBytes(
-    { base: form.to(base.content), ours: form.to(ours.content), theirs: form.to(theirs.content) },
-    settings.mergeBinding,
-  );
+  const versions = { base: form.to(base.content), ours: form.to(ours.content), theirs: form.to(theirs.content) };
+  const answer = mergeBytes(versions, settings.mergeBinding);
   if ("merged" in answer) return { entry: file(form.from(Buffer.from(answer.merged))) };
-  const { reason, marked } = describeConflict(
-    Buffer.from(answer.favouringOurs),
-    Buffer.from(answer.favouringTheirs),
-    names,
-  );
-  return { reason, marked: file(form.from(marked)) };
+  const { places, marked } = describeConflict(answer.favouringOurs, answer.favouringTheirs, names);
+  return { reason: `both changed ${places}`, marked: file(form.from(marked)) };
 }
 
 function bothAdded(ours: FileEntry, theirs: FileEntry, names: SideNames): MergeResult {
   const form = ours.content.equals(theirs.content) ? undefined : mergeFormOf([ours.content, theirs.content]);
   if (!form) return { reason: "both created it, with different bytes or modes" };
-  const { reason, marked } = describeConflict(form.to(ours.content), form.to(theirs.content), names);
-  return {
-    reason: reason.replace("both changed", "both created it; they differ at"),
-    marked: { ...ours, content: form.from(marked) },
-  };
+  const { places, marked } = describeConflict(form.to(ours.content), form.to(theirs.content), names);
+  return { reason: `both created it; they differ at ${places}`, marked: { ...ours, content: form.from(marked) } };
 }
 
 /** A three-way merge of what stands at one path. Kinds and modes are settled here; libgit2 sees only content. */
@@ -151,7 +135,8 @@ export function mergeEntries(
     return base.kind === "file" ? mergeFiles(base, ours, theirs, names, settings) : bothAdded(ours, theirs, names);
   const state = (entry: Entry): string => {
     if (entry.kind === "symlink") return `a symlink to ${printable(entry.target)}`;
-    return entry.kind === "absent" ? "deleted" : entry.kind === base.kind ? "changed" : describeKind(entry);
+    if (entry.kind === "absent") return "deleted";
+    return entry.kind === base.kind ? "changed" : describeKind(entry);
   };
   return { reason: `${state(ours)} (${names.ours}) but ${state(theirs)} (${names.theirs})` };
 }

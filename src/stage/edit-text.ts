@@ -1,4 +1,4 @@
-import { TxError } from "../base/error.ts";
+import { type ErrorCode, TxError } from "../base/error.ts";
 import { clip, count, printable } from "../base/wording.ts";
 import { maySplitCharacter } from "../text/encoding.ts";
 import { LineIndex } from "../text/lines.ts";
@@ -66,6 +66,11 @@ export function matchesIn(file: TextFile, pattern: Pattern, range: Span | undefi
   }));
 }
 
+function assertWholeNumber(name: string, value: number | undefined, least: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= least)) return;
+  throw new TxError("SCRIPT", `${name} cannot be ${String(value)}`, `Give a whole number from ${least}.`);
+}
+
 /** The matches that the options ask for. Anything else than what was expected is an error, never a guess. */
 export function chooseMatches(
   stage: Stage,
@@ -73,52 +78,39 @@ export function chooseMatches(
   pattern: Pattern,
   replacement: Replacement | undefined,
   options: MatchOptions,
-  where: Where = {},
+  { range, found }: Where = {},
 ): Match[] {
-  assertPattern(pattern);
   const { count: expected, nth, optional } = options;
-  for (const [name, value, least] of [
-    ["count", expected, 0],
-    ["nth", nth, 1],
-  ] as const) {
-    if (value !== undefined && !(Number.isInteger(value) && value >= least))
-      throw new TxError("SCRIPT", `${name} cannot be ${String(value)}`, `Give a whole number from ${least}.`);
-  }
+  assertPattern(pattern);
+  assertWholeNumber("count", expected, 0);
+  assertWholeNumber("nth", nth, 1);
   const takesAll = options.all === true || expected !== undefined || (pattern instanceof RegExp && pattern.global);
-  const { range, found: foundAhead } = where;
   const isSingle = !takesAll && nth === undefined;
-  const known = range || typeof pattern !== "string" ? undefined : foundAhead?.get(pattern);
+  // Matches that were found ahead may overlap, which only a single edit wants.
+  const known = range || typeof pattern !== "string" ? undefined : found?.get(pattern);
   const matches = known && (isSingle || known.length < 2) ? known : matchesIn(file, pattern, range, isSingle);
   if (matches.length === 0) {
     if (optional || expected === 0) return [];
-    throw noMatch(stage, file, {
-      pattern,
-      replacement: typeof replacement === "string" ? replacement : undefined,
-      range,
-    });
+    const newText = typeof replacement === "string" ? replacement : undefined;
+    throw noMatch(stage, file, { pattern, replacement: newText, range });
   }
-  const found = (): string => `${file.path}: ${shownPattern(pattern)} matches ${count(matches.length, "time")}`;
+  const miscount = (code: ErrorCode, detail: string, hint: string): TxError => {
+    const tally = `${file.path}: ${shownPattern(pattern)} matches ${count(matches.length, "time")}`;
+    return new TxError(code, tally + detail + listMatches(file, matches), hint);
+  };
   if (expected !== undefined && matches.length !== expected) {
-    throw new TxError(
-      matches.length > expected ? "AMBIGUOUS" : "NO_MATCH",
-      `${found()}, not ${expected}${listMatches(file, matches)}`,
-      `If all of these are meant, pass { count: ${matches.length} }; otherwise change the text to find.`,
-    );
+    const hint = `If all of these are meant, pass { count: ${matches.length} }; otherwise change the text to find.`;
+    throw miscount(matches.length > expected ? "AMBIGUOUS" : "NO_MATCH", `, not ${expected}`, hint);
   }
   if (nth !== undefined) {
     if (nth <= matches.length) return [matches[nth - 1]!];
-    throw new TxError(
-      "NO_MATCH",
-      `${found()}, so there is no match number ${nth}${listMatches(file, matches)}`,
-      `nth counts from 1 to ${matches.length} here.`,
-    );
+    throw miscount("NO_MATCH", `, so there is no match number ${nth}`, `nth counts from 1 to ${matches.length} here.`);
   }
   if (takesAll || matches.length === 1) return matches;
-  throw new TxError(
-    "AMBIGUOUS",
-    found() + listMatches(file, matches),
-    `Add neighbouring text to make it unique, or pass { nth: N }, { lines: [from, to] } or { within: "symbol" }${replacement === undefined ? "" : "; { all: true } replaces every match"}.`,
-  );
+  const narrow =
+    'Add neighbouring text to make it unique, or pass { nth: N }, { lines: [from, to] } or { within: "symbol" }';
+  const orAll = replacement === undefined ? "" : "; { all: true } replaces every match";
+  throw miscount("AMBIGUOUS", "", `${narrow}${orAll}.`);
 }
 
 function replacementFor(
@@ -152,14 +144,12 @@ export function splicesFor(
   const withoutCr = (text: string): string => text.replace(/\r\n?/g, "\n");
   return matches.map((match) => {
     const text = replacementFor(file, match, replacement, literal);
-    if (
-      file.encoding.name === "unknown" &&
-      maySplitCharacter(file.text, match.start) &&
-      text[0] !== file.text[match.start]
-    ) {
+    const changesFirstByte = file.encoding.name === "unknown" && text[0] !== file.text[match.start];
+    if (changesFirstByte && maySplitCharacter(file.text, match.start)) {
+      const { line } = new LineIndex(file.text).position(match.start);
       throw new TxError(
         "ENCODING",
-        `${file.path} is not UTF-8, and the match on line ${new LineIndex(file.text).position(match.start).line} may be the second half of a character`,
+        `${file.path} is not UTF-8, and the match on line ${line} may be the second half of a character`,
         'Name the encoding, as in tx.edit(path, old, new, { encoding: "shift_jis" }) or "latin1".',
       );
     }
@@ -172,12 +162,11 @@ export function splicesFor(
 
 /** Several failures as one error, so that the agent can mend them all in one go. */
 export function joinFailures(failures: readonly { label: string; error: TxError }[], total: number): TxError {
-  const { code, hint } = failures[0]!.error;
   const listed = failures.slice(0, SHOWN_MATCHES * 2).map(({ label, error }) => `${label}: ${error.message}`);
-  const hints = new Set([hint, ...failures.map(({ error }) => error.hint)]);
+  const hints = new Set(failures.map(({ error }) => error.hint));
   const more = failures.length > listed.length ? `\nand ${failures.length - listed.length} more` : "";
   return new TxError(
-    code,
+    failures[0]!.error.code,
     `${failures.length} of ${count(total, "edit")} failed, so none was made\n${listed.join("\n")}${more}`,
     [...hints].slice(0, SHOWN_MATCHES / 2).join(" "),
   );

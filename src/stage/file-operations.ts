@@ -1,6 +1,6 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
-import { describeKind, PERMISSION_BITS } from "../change/entry.ts";
+import { describeKind, type Entry, PERMISSION_BITS } from "../change/entry.ts";
 import { isInside } from "../tree/root.ts";
 import type { Stage } from "./stage.ts";
 
@@ -9,23 +9,24 @@ export interface OverwriteOptions {
   overwrite?: boolean;
 }
 
+function alreadyExists(stage: Stage, file: string, entry: Entry, hint: string): TxError {
+  return new TxError("EXISTS", `${stage.shown(file)} already exists (${describeKind(entry)})`, hint);
+}
+
 /** Finds room at `to` for a move or a copy of `source`, clearing it when that is allowed. */
 function makeRoom(stage: Stage, source: string, to: string, overwrite: boolean | undefined): string {
   const { file, entry } = stage.locateTarget(to, false);
   if (isInside(source, file) || isInside(file, source)) {
     const cause = file === source ? "are the same path" : "lie one inside the other";
-    throw new TxError(
-      "EXISTS",
-      `${stage.shown(source)} and ${stage.shown(file)} ${cause}`,
-      "Give the full new path, outside the source.",
-    );
+    const message = `${stage.shown(source)} and ${stage.shown(file)} ${cause}`;
+    throw new TxError("EXISTS", message, "Give the full new path, outside the source.");
   }
   if (entry.kind !== "absent") {
     const hint =
       entry.kind === "directory"
         ? `Give the full new path, such as ${path.posix.join(to, path.basename(source))}.`
         : "Choose another path, or pass { overwrite: true } to replace it.";
-    if (!overwrite) throw new TxError("EXISTS", `${stage.shown(file)} already exists (${describeKind(entry)})`, hint);
+    if (!overwrite) throw alreadyExists(stage, file, entry, hint);
     stage.overlay.removeTree(file);
   }
   stage.overlay.makeParents(file);
@@ -74,11 +75,7 @@ export function symlink(stage: Stage, target: string, link: string): void {
     );
   const { file, entry } = stage.locateTarget(link, false);
   if (entry.kind !== "absent")
-    throw new TxError(
-      "EXISTS",
-      `${stage.shown(file)} already exists (${describeKind(entry)})`,
-      "tx.remove it first. The order is tx.symlink(target, path).",
-    );
+    throw alreadyExists(stage, file, entry, "tx.remove it first. The order is tx.symlink(target, path).");
   stage.overlay.atomically(() => {
     stage.overlay.makeParents(file);
     stage.overlay.put(file, { kind: "symlink", target });
@@ -87,8 +84,8 @@ export function symlink(stage: Stage, target: string, link: string): void {
 
 /** Permission bits from a number or an octal string. */
 export function parseMode(mode: number | string): number {
-  const bits =
-    typeof mode === "string" && /^(0o)?[0-7]{3,4}$/.test(mode) ? Number.parseInt(mode.replace("0o", ""), 8) : mode;
+  const isOctalText = typeof mode === "string" && /^(0o)?[0-7]{3,4}$/.test(mode);
+  const bits = isOctalText ? Number.parseInt(mode.replace("0o", ""), 8) : mode;
   // 644 and 755 in decimal are the sticky bit and nonsense, and never what was meant.
   const looksDecimal = typeof mode === "number" && /^[67][0-7]{2}$/.test(String(mode));
   if (typeof bits === "number" && Number.isInteger(bits) && bits >= 0 && !looksDecimal) return bits & PERMISSION_BITS;

@@ -1,13 +1,19 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { ancestorsOf, type Change, type Changeset, movesOf } from "../change/changeset.ts";
-import { ABSENT, describeKind, type Entry, isLeaf, sameEntry } from "../change/entry.ts";
+import { ABSENT, describeKind, type Entry, isLeaf } from "../change/entry.ts";
 import { mergeEntries } from "../merge/merge-entries.ts";
 import { similarAdd } from "./similar-moves.ts";
 import type { Stage } from "./stage.ts";
 
 const NAMES = { ours: "staged", theirs: "scope" };
 const SHOWN_COLLISIONS = 5;
+
+/** What one side made of a file: where it is now, and what it holds. */
+interface Fate {
+  path: string;
+  entry: Entry;
+}
 
 /** One side's changes, with its moves. */
 class Side {
@@ -22,131 +28,151 @@ class Side {
   }
 
   /** What became of the file that is at `origin` on disk. */
-  fateOf(origin: string, base: Entry): { path: string; entry: Entry } {
+  fateOf(origin: string, base: Entry): Fate {
     const end = this.moves.get(origin) ?? origin;
     const entry = this.byPath.get(end)?.after ?? base;
     return { path: end, entry: isLeaf(entry) ? entry : ABSENT };
   }
 
-  /** Takes a delete with one similar add for a move, where the other side edited the deleted file. */
-  detectMoves(other: Side, note: (text: string) => void): void {
-    for (const change of this.changes) {
-      const isBareDelete =
-        change.before.kind === "file" && change.after.kind === "absent" && !this.moves.has(change.path);
-      const to =
-        isBareDelete && other.byPath.get(change.path)?.after.kind === "file"
-          ? similarAdd(this.changes, change)
-          : undefined;
-      if (to === undefined) continue;
-      this.moves.set(change.path, to);
-      note(
-        `${change.path} was deleted and the similar ${to} added, so the edit to it went there (--no-rename-detection stops this)`,
-      );
-    }
+  /** Takes a delete with one similar add for a move, where the other side edited the deleted file. Gives notes. */
+  detectMoves(other: Side): string[] {
+    return this.changes.flatMap((change) => {
+      const { path: from, before, after } = change;
+      const isDeleted = before.kind === "file" && after.kind === "absent" && !this.moves.has(from);
+      const otherEdited = other.byPath.get(from)?.after.kind === "file";
+      const to = isDeleted && otherEdited ? similarAdd(this.changes, change) : undefined;
+      if (to === undefined) return [];
+      this.moves.set(from, to);
+      return `${from} was deleted and the similar ${to} added, so the edit to it went there (--no-rename-detection stops this)`;
+    });
   }
 }
 
-interface Placement {
-  path: string;
-  entry: Entry;
+interface Placement extends Fate {
   origin?: string;
   /** True where the parent's entry at this path has been merged in already. */
   replaces: boolean;
 }
 
+/** One side moved the file, and the other deleted it or moved it elsewhere. */
+function partedWays(origin: string, ours: Fate, theirs: Fate): boolean {
+  const destinations = new Set([ours.path, theirs.path].filter((end) => end !== origin));
+  const isDeleted = ours.entry.kind === "absent" || theirs.entry.kind === "absent";
+  return destinations.size > 1 || (destinations.size === 1 && isDeleted);
+}
+
+function describeFate({ path: to, entry }: Fate): string {
+  return entry.kind === "absent" ? "deleted" : `moved to ${to}`;
+}
+
+/** Stages one scope's changes on its parent, noting what collides. Paths are relative to the root. */
+class ScopeMerge {
+  readonly collisions = new Map<string, string>();
+  readonly #parent: Stage;
+
+  constructor(parent: Stage) {
+    this.#parent = parent;
+  }
+
+  /** Merges each file that the scope touched. Stages nothing: it gives the paths to clear, and those to fill. */
+  mergeFiles(ours: Side, theirs: Side): { vacated: string[]; placements: Placement[] } {
+    const vacated: string[] = [];
+    const placements: Placement[] = [];
+    const arrivals = new Set(theirs.moves.values());
+    for (const { path: origin, before, after } of theirs.changes) {
+      if (!isLeaf(before)) {
+        if (isLeaf(after) && !arrivals.has(origin)) placements.push({ path: origin, entry: after, replaces: false });
+        continue;
+      }
+      const staged = ours.fateOf(origin, before);
+      const scoped = theirs.fateOf(origin, before);
+      if (partedWays(origin, staged, scoped)) {
+        this.collisions.set(origin, `${describeFate(staged)} (staged) but ${describeFate(scoped)} (scope)`);
+        continue;
+      }
+      const entry = this.#merge(origin, before, staged.entry, scoped.entry);
+      if (!entry) continue;
+      const end = staged.path === origin ? scoped.path : staged.path;
+      const replaces = end === staged.path;
+      if (isLeaf(staged.entry) && !(replaces && isLeaf(entry))) vacated.push(staged.path);
+      if (isLeaf(entry)) placements.push({ path: end, entry, origin, replaces });
+    }
+    return { vacated, placements };
+  }
+
+  /** A folder that the parent has put something in stays. */
+  removeFolder({ path: folder, before, after }: Change): void {
+    const isRemoved = before.kind === "directory" && after.kind !== "directory";
+    if (!isRemoved || this.#entry(folder).kind !== "directory") return;
+    if (this.#parent.overlay.list(this.#locate(folder)).size === 0) this.put(folder, ABSENT);
+  }
+
+  makeFolder({ path: folder, before, after }: Change): void {
+    if (after.kind !== "directory") return;
+    const current = this.#entry(folder);
+    const made = current.kind === "directory" ? current : after;
+    const entry = before.kind === "directory" ? this.#merge(folder, before, current, after) : made;
+    if (entry && this.#makeWay(folder, folder)) this.put(folder, entry);
+  }
+
+  placeFile({ path: end, entry, origin, replaces }: Placement): void {
+    const isFree = replaces || this.#merge(end, ABSENT, this.#entry(end), entry) !== undefined;
+    if (isFree && this.#makeWay(path.posix.dirname(end), end)) this.put(end, entry, origin);
+  }
+
+  put(file: string, entry: Entry, origin?: string): void {
+    this.#parent.overlay.put(this.#locate(file), entry, origin && this.#locate(origin));
+  }
+
+  /** Makes the folders above `file`, unless a staged file stands at or above `folder`, which is a collision. */
+  #makeWay(folder: string, file: string): boolean {
+    const blocker = [folder, ...ancestorsOf(folder)].find((above) => isLeaf(this.#entry(above)));
+    if (blocker === undefined) this.#parent.overlay.makeParents(this.#locate(file));
+    else this.collisions.set(blocker, `${describeKind(this.#entry(blocker))} (staged) but a folder (scope)`);
+    return blocker === undefined;
+  }
+
+  /** Undefined on a collision. */
+  #merge(file: string, base: Entry, ours: Entry, theirs: Entry): Entry | undefined {
+    const result = mergeEntries(base, ours, theirs, NAMES, this.#parent.project.settings);
+    if ("entry" in result) return result.entry;
+    this.collisions.set(file, result.reason);
+    return undefined;
+  }
+
+  #entry(file: string): Entry {
+    return this.#parent.overlay.entry(this.#locate(file));
+  }
+
+  #locate(file: string): string {
+    return path.join(this.#parent.project.root, file);
+  }
+}
+
+function collisionError(collisions: ReadonlyMap<string, string>): TxError {
+  const listed = [...collisions].slice(0, SHOWN_COLLISIONS).map(([file, reason]) => `${file}: ${reason}`);
+  return new TxError(
+    "COLLISION",
+    `a scope collides with edits staged before it\n${listed.join("\n")}`,
+    "Edits to the same or neighbouring lines cannot be merged: make them in one scope, or one after the other without tx.scope.",
+    { paths: [...collisions.keys()] },
+  );
+}
+
 /** Disk is the ancestor, the parent ours, the scope theirs. A collision throws and stages nothing. */
 export function mergeScope(parent: Stage, scope: Stage, detectRenames: boolean): void {
   if (scope.overlay.staged.size === 0) return;
-  const { overlay, project } = parent;
-  const [ours, theirs] = [new Side(parent), new Side(scope)];
-  const notes: string[] = [];
-  if (detectRenames) {
-    ours.detectMoves(theirs, (text) => notes.push(text));
-    theirs.detectMoves(ours, (text) => notes.push(text));
-  }
-  const fileOf = (relative: string): string => path.join(project.root, relative);
-  const collisions = new Map<string, string>();
-  const vacated: string[] = [];
-  const placements: Placement[] = [];
-  const arrivals = new Set(theirs.moves.values());
-
-  for (const { path: origin, before, after } of theirs.changes) {
-    if (!isLeaf(before)) {
-      if (isLeaf(after) && !arrivals.has(origin)) placements.push({ path: origin, entry: after, replaces: false });
-      continue;
-    }
-    const [mine, yours] = [ours.fateOf(origin, before), theirs.fateOf(origin, before)];
-    const end = mine.path === origin ? yours.path : mine.path;
-    const went = ({ path: to, entry }: typeof mine): string => (entry.kind === "absent" ? "deleted" : `moved to ${to}`);
-    const partedWays =
-      end !== origin &&
-      ((yours.path !== origin && yours.path !== end) || mine.entry.kind === "absent" || yours.entry.kind === "absent");
-    const result = partedWays
-      ? { reason: `${went(mine)} (staged) but ${went(yours)} (scope)` }
-      : mergeEntries(before, mine.entry, yours.entry, NAMES, project.settings);
-    if (!("entry" in result)) collisions.set(origin, result.reason);
-    else {
-      if (isLeaf(mine.entry) && (end !== mine.path || !isLeaf(result.entry))) vacated.push(mine.path);
-      if (isLeaf(result.entry))
-        placements.push({ path: end, entry: result.entry, origin, replaces: end === mine.path });
-    }
-  }
-
-  const makeFolder = (folder: string, entry?: Entry): boolean => {
-    const blocker = [folder, ...ancestorsOf(folder)].find((above) => isLeaf(overlay.entry(fileOf(above))));
-    if (blocker !== undefined)
-      collisions.set(blocker, `${describeKind(overlay.entry(fileOf(blocker)))} (staged) but a folder (scope)`);
-    else if (entry) {
-      overlay.makeParents(fileOf(folder));
-      overlay.put(fileOf(folder), entry);
-    }
-    return blocker === undefined;
-  };
-
-  overlay.atomically(() => {
-    for (const file of vacated) overlay.put(fileOf(file), ABSENT);
-    for (const { path: folder, before, after } of theirs.changes.toReversed()) {
-      // A folder that the parent has put something in stays.
-      const isEmpty =
-        before.kind === "directory" &&
-        after.kind !== "directory" &&
-        overlay.entry(fileOf(folder)).kind === "directory" &&
-        overlay.list(fileOf(folder)).size === 0;
-      if (isEmpty) overlay.put(fileOf(folder), ABSENT);
-    }
-    for (const { path: folder, before, after } of theirs.changes) {
-      if (after.kind !== "directory") continue;
-      const current = overlay.entry(fileOf(folder));
-      const result =
-        before.kind === "directory"
-          ? mergeEntries(before, current, after, NAMES, project.settings)
-          : { entry: current.kind === "directory" ? current : after };
-      if ("entry" in result) makeFolder(folder, result.entry);
-      else collisions.set(folder, result.reason);
-    }
-    for (const { path: end, entry, origin, replaces } of placements) {
-      const current = overlay.entry(fileOf(end));
-      const result =
-        replaces || sameEntry(current, entry)
-          ? { entry }
-          : mergeEntries(ABSENT, current, entry, NAMES, project.settings);
-      if (!("entry" in result)) collisions.set(end, result.reason);
-      else if (makeFolder(path.posix.dirname(end))) {
-        overlay.makeParents(fileOf(end));
-        overlay.put(fileOf(end), entry, origin === undefined ? undefined : fileOf(origin));
-      }
-    }
-    if (collisions.size === 0) return;
-    const listed = [...collisions]
-      .slice(0, SHOWN_COLLISIONS)
-      .map(([file, reason]) => `${file}: ${reason}`)
-      .join("\n");
-    throw new TxError(
-      "COLLISION",
-      `a scope collides with edits staged before it\n${listed}`,
-      "Edits to the same or neighbouring lines cannot be merged: make them in one scope, or one after the other without tx.scope.",
-      { paths: [...collisions.keys()] },
-    );
+  const ours = new Side(parent);
+  const theirs = new Side(scope);
+  const notes = detectRenames ? [...ours.detectMoves(theirs), ...theirs.detectMoves(ours)] : [];
+  const merge = new ScopeMerge(parent);
+  const { vacated, placements } = merge.mergeFiles(ours, theirs);
+  parent.overlay.atomically(() => {
+    for (const file of vacated) merge.put(file, ABSENT);
+    for (const change of theirs.changes.toReversed()) merge.removeFolder(change);
+    for (const change of theirs.changes) merge.makeFolder(change);
+    for (const placement of placements) merge.placeFile(placement);
+    if (merge.collisions.size > 0) throw collisionError(merge.collisions);
   });
   for (const note of notes) parent.note(note);
 }

@@ -32,7 +32,10 @@ const SUBJECT_LENGTH = 60;
 const TELLING_LENGTH = 4;
 /** The line numbers that file viewers, and this error, put before each line. */
 const NUMBERED_LINE = /^ *\d+(?:\t|→|[|:] ?)/;
+/** A line that stands for code left out, such as "// ...". */
+const ELLIPSIS_LINE = /^\s*(?:(?:\/\/|#) ?)?(?:\.\.\.|…)/;
 
+const holds = (text: string, pattern: Pattern): boolean => pattern !== "" && findMatches(text, pattern).length > 0;
 const lineOf = (text: string, offset: number): number => new LineIndex(text).position(offset).line;
 const isTelling = (text: string): boolean => text.trim().length >= TELLING_LENGTH;
 
@@ -50,12 +53,11 @@ function changedEarlier(stage: Stage, { file, entry }: TextFile, { pattern }: Mi
   const onDisk = stage.overlay.base.entry(file);
   if (onDisk.kind !== "file" || onDisk.content === entry.content) return undefined;
   const match = findMatches(onDisk.content.text, pattern)[0];
-  return (
-    match && {
-      says: `It was at line ${lineOf(onDisk.content.text, match.start)} until an earlier edit in this run changed it.`,
-      hint: "Match the text as the earlier edit left it, or join the two edits.",
-    }
-  );
+  if (!match) return undefined;
+  return {
+    says: `It was at line ${lineOf(onDisk.content.text, match.start)} until an earlier edit in this run changed it.`,
+    hint: "Match the text as the earlier edit left it, or join the two edits.",
+  };
 }
 
 function alreadyThere({ text }: TextFile, { pattern, replacement, range, wholeLines }: Miss): Clue | undefined {
@@ -67,67 +69,50 @@ function alreadyThere({ text }: TextFile, { pattern, replacement, range, wholeLi
   );
   const isWholeLine = ({ start, end }: Span): boolean => !/[^\r\n]/.test((text[start - 1] ?? "") + (text[end] ?? ""));
   const match = matches.find(isWholeLine) ?? (isTelling(replacement) && !wholeLines ? matches[0] : undefined);
-  return (
-    match && {
-      says: `The new text is already there, at line ${lineOf(text, match.start)}.`,
-      hint: "If this edit has been made, leave it out.",
-    }
-  );
+  if (!match) return undefined;
+  const says = `The new text is already there, at line ${lineOf(text, match.start)}.`;
+  return { says, hint: "If this edit has been made, leave it out." };
+}
+
+/** Mistakes in how a RegExp was written down. */
+function miswrittenRegExp(text: string, { source, flags }: RegExp): Clue | undefined {
+  const flag = ["m", "s", "i"].find((more) => !flags.includes(more) && holds(text, new RegExp(source, flags + more)));
+  if (flag)
+    return { says: `It matches with the ${flag} flag.`, hint: `Add the ${flag} flag if that is what you mean.` };
+  if (!holds(text, source)) return undefined;
+  const hint = "Pass a string, which is literal, or escape the RegExp's special characters.";
+  return { says: "The file holds those very characters.", hint };
 }
 
 /** Mistakes in how the text was written down, rather than in the text. */
 function miswritten({ text }: TextFile, { pattern, wholeLines }: Miss): Clue | undefined {
-  const holds = (other: Pattern): boolean => other !== "" && findMatches(text, other).length > 0;
-  if (typeof pattern !== "string") {
-    const flag = ["m", "s", "i"].find(
-      (letter) => !pattern.flags.includes(letter) && holds(new RegExp(pattern.source, pattern.flags + letter)),
-    );
-    if (flag)
-      return { says: `It matches with the ${flag} flag.`, hint: `Add the ${flag} flag if that is what you mean.` };
-    return holds(pattern.source)
-      ? {
-          says: "The file holds those very characters.",
-          hint: "Pass a string, which is literal, or escape the RegExp's special characters.",
-        }
-      : undefined;
-  }
+  if (typeof pattern !== "string") return miswrittenRegExp(text, pattern);
   const lines = pattern.replace(/\n$/, "").split("\n");
-  if (
-    lines.every((line) => NUMBERED_LINE.test(line)) &&
-    holds(lines.map((line) => line.replace(NUMBERED_LINE, "")).join("\n"))
-  ) {
+  const isNumbered = lines.every((line) => NUMBERED_LINE.test(line));
+  if (isNumbered && holds(text, lines.map((line) => line.replace(NUMBERED_LINE, "")).join("\n")))
     return { says: "It matches without the line numbers.", hint: "Leave out the number before each line." };
+  if (/\\[nt]/.test(pattern) && holds(text, pattern.replaceAll("\\n", "\n").replaceAll("\\t", "\t"))) {
+    const says = "Yours has a backslash and a letter where the file has a real line break or tab.";
+    return { says, hint: "Escape \\n and \\t once, not twice." };
   }
-  if (/\\[nt]/.test(pattern) && holds(pattern.replaceAll("\\n", "\n").replaceAll("\\t", "\t"))) {
-    return {
-      says: "Yours has a backslash and a letter where the file has a real line break or tab.",
-      hint: "Escape \\n and \\t once, not twice.",
-    };
+  if (/[\n\t]/.test(pattern) && holds(text, pattern.replaceAll("\n", "\\n").replaceAll("\t", "\\t"))) {
+    const says = "The file has a backslash and a letter where yours has a real line break or tab.";
+    return { says, hint: "Double the backslash, or pass the text as a payload." };
   }
-  if (/[\n\t]/.test(pattern) && holds(pattern.replaceAll("\n", "\\n").replaceAll("\t", "\\t"))) {
-    return {
-      says: "The file has a backslash and a letter where yours has a real line break or tab.",
-      hint: "Double the backslash, or pass the text as a payload.",
-    };
-  }
-  if (pattern.endsWith("\n") && !wholeLines && pattern.length > 1 && text.endsWith(pattern.slice(0, -1))) {
+  if (!wholeLines) {
+    const lacksNewline = pattern.endsWith("\n") && pattern.length > 1 && text.endsWith(pattern.slice(0, -1));
+    if (!lacksNewline) return undefined;
     return { says: "The file ends there without a final newline.", hint: "Leave the last \\n out of the text." };
   }
-  if (
-    wholeLines &&
-    lines.some((line) => /^\s*(?:(?:\/\/|#) ?)?(?:\.\.\.|…)/.test(line) && !text.includes(line.trim()))
-  ) {
-    return {
-      says: 'A line of "..." does not stand for other lines.',
-      hint: "Write the lines out, or make one small edit for each place.",
-    };
+  if (lines.some((line) => ELLIPSIS_LINE.test(line) && !text.includes(line.trim()))) {
+    const says = 'A line of "..." does not stand for other lines.';
+    return { says, hint: "Write the lines out, or make one small edit for each place." };
   }
-  return wholeLines && holds(pattern)
-    ? {
-        says: "The file has it only as part of a line, and a patch matches whole lines.",
-        hint: "Give the whole lines.",
-      }
-    : undefined;
+  if (!holds(text, pattern)) return undefined;
+  return {
+    says: "The file has it only as part of a line, and a patch matches whole lines.",
+    hint: "Give the whole lines.",
+  };
 }
 
 /** The longest run of plain characters in a RegExp, to look for in its stead. */
@@ -155,19 +140,16 @@ function nearest({ text }: TextFile, { pattern, range, wholeLines = false }: Mis
 
 function inOtherFile(stage: Stage, { file }: TextFile, { pattern }: Miss): Clue | undefined {
   const holder = typeof pattern === "string" && isTelling(pattern) ? otherHolder(stage, file, pattern) : undefined;
-  return holder === undefined
-    ? undefined
-    : { says: `The text is in ${printable(holder)}.`, hint: "If you meant that file, change the path." };
+  if (holder === undefined) return undefined;
+  return { says: `The text is in ${printable(holder)}.`, hint: "If you meant that file, change the path." };
 }
 
 /** The error for text that a file does not hold, with what a second try needs in order to succeed. */
 export function noMatch(stage: Stage, file: TextFile, miss: Miss): TxError {
   const { pattern, range } = miss;
-  const subject =
-    miss.subject ??
-    printable(
-      typeof pattern === "string" ? `"${clip(pattern, SUBJECT_LENGTH)}"` : clip(String(pattern), SUBJECT_LENGTH),
-    );
+  const quoted =
+    typeof pattern === "string" ? `"${clip(pattern, SUBJECT_LENGTH)}"` : clip(String(pattern), SUBJECT_LENGTH);
+  const subject = miss.subject ?? printable(quoted);
   const misplaced = outsideRange(file, miss);
   const slip = misplaced ?? miswritten(file, miss);
   const clues = misplaced
@@ -185,59 +167,33 @@ export function noMatch(stage: Stage, file: TextFile, miss: Miss): TxError {
       file.text === "" ? "The file is empty." : `Nothing in ${range ? "that part of " : ""}the file is like it.`;
     found.push({ says, hint: "Check the path, and read the file as it is now." });
   }
-  const hints = slip ? [slip.hint] : found.map(({ hint }) => hint);
-  return new TxError(
-    "NO_MATCH",
-    `${printable(file.path)}: no match for ${subject}. ${found.map(({ says }) => says).join(" ")}`,
-    hints.join(" "),
-  );
+  const explanation = found.map(({ says }) => says).join(" ");
+  const hint = slip?.hint ?? found.map((clue) => clue.hint).join(" ");
+  return new TxError("NO_MATCH", `${printable(file.path)}: no match for ${subject}. ${explanation}`, hint);
 }
 
 /** The error for a located path where nothing stands. */
 export function notFound(stage: Stage, file: string): TxError {
   const shown = printable(stage.shown(file));
+  const missing = (detail: string, hint: string): TxError =>
+    new TxError("NOT_FOUND", `${shown} does not exist${detail}`, hint);
   if (stage.overlay.staged.has(file)) {
-    const movedTo = stage.overlay.changeset().find(({ from }) => from === stage.shown(file))?.path;
-    return movedTo === undefined
-      ? new TxError(
-          "NOT_FOUND",
-          `${shown} does not exist: it was removed or moved earlier in this run`,
-          "Use it before that step, or leave this one out.",
-        )
-      : new TxError(
-          "NOT_FOUND",
-          `${shown} does not exist: it was moved to ${printable(movedTo)} earlier in this run`,
-          "Use the new path.",
-        );
+    const move = stage.overlay.changeset().find(({ from }) => from === stage.shown(file));
+    if (move) return missing(`: it was moved to ${printable(move.path)} earlier in this run`, "Use the new path.");
+    return missing(": it was removed or moved earlier in this run", "Use it before that step, or leave this one out.");
   }
   for (let outer = stage.parent; outer; outer = outer.parent) {
-    if (outer.overlay.entry(file).kind !== "absent")
-      return new TxError(
-        "NOT_FOUND",
-        `${shown} is only staged, and a scope sees the disk`,
-        "Make this edit outside tx.scope.",
-      );
+    if (outer.overlay.entry(file).kind === "absent") continue;
+    const message = `${shown} is only staged, and a scope sees the disk`;
+    return new TxError("NOT_FOUND", message, "Make this edit outside tx.scope.");
   }
-  if (file.includes("*"))
-    return new TxError(
-      "NOT_FOUND",
-      `${shown} does not exist`,
-      "This call takes one path. For a glob: for (const path of tx.glob(…)) …",
-    );
+  if (file.includes("*")) return missing("", "This call takes one path. For a glob: for (const path of tx.glob(…)) …");
   const near = nearestPaths(stage, file).map((other) => printable(stage.scriptPath(other)));
-  const base =
-    stage.run.cwd() === stage.project.root
-      ? ""
-      : ` Paths start from the current folder, ${printable(stage.shown(stage.run.cwd()))}.`;
-  return near.length === 0
-    ? new TxError(
-        "NOT_FOUND",
-        `${shown} does not exist`,
-        `Check the path, or create the file first (await the call that does).${base}`,
-      )
-    : new TxError(
-        "NOT_FOUND",
-        `${shown} does not exist. Did you mean ${near.join(" or ")}?`,
-        `Use ${near.length === 1 ? near[0]! : "one of those paths"}, or create the file first (await the call that does).${base}`,
-      );
+  const cwd = stage.run.cwd();
+  const start =
+    cwd === stage.project.root ? "" : ` Paths start from the current folder, ${printable(stage.shown(cwd))}.`;
+  const orCreate = `or create the file first (await the call that does).${start}`;
+  if (near.length === 0) return missing("", `Check the path, ${orCreate}`);
+  const choice = near.length === 1 ? near[0]! : "one of those paths";
+  return missing(`. Did you mean ${near.join(" or ")}?`, `Use ${choice}, ${orCreate}`);
 }

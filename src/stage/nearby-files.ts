@@ -19,16 +19,13 @@ const FOLDER_WEIGHT = 0.3;
 /** Suggestions that score this far below the best are noise. */
 const CLOSE_TO_BEST = 0.15;
 
-/** Files and folders that are not ignored, nearest to `start` first: its own, then those one folder up or down, and so on. */
-function* outwardFrom(stage: Stage, start: string): Generator<string> {
-  const {
-    overlay,
-    project: { root },
-  } = stage;
+/** Files and folders that are not ignored, nearest to `start` first: its own, then those one folder up or down. */
+function* outwardFrom({ overlay, project: { root } }: Stage, start: string): Generator<string> {
   let first = isInside(root, start) ? start : root;
   while (overlay.entry(first).kind !== "directory") first = path.dirname(first);
   const folders = new Set([first]);
-  let [visited, names] = [0, 0];
+  let visited = 0;
+  let names = 0;
   for (const folder of folders) {
     if (++visited > MAX_FOLDERS) return;
     if (folder !== root) folders.add(path.dirname(folder));
@@ -38,7 +35,8 @@ function* outwardFrom(stage: Stage, start: string): Generator<string> {
       .filter(([name, kind]) => kind === "directory" && !isReservedName(name) && name !== "node_modules")
       .map(([name]) => name);
     // A folder whose files are all ignored is most likely ignored itself, and may be huge.
-    if (files.length === 0 && kinds.size > subfolders.length && folder !== root && folder !== first) continue;
+    const seemsIgnored = files.length === 0 && kinds.size > subfolders.length;
+    if (seemsIgnored && folder !== root && folder !== first) continue;
     for (const name of subfolders) folders.add(childPath(folder, name));
     for (const name of [...files, ...subfolders]) {
       if (++names > MAX_NAMES) return;
@@ -59,7 +57,8 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
 
 /** "path:line" of the first other file that holds the text: staged files first, then those near `file`. */
 export function otherHolder(stage: Stage, file: string, text: string): string | undefined {
-  let [files, bytes] = [0, 0];
+  let files = 0;
+  let bytes = 0;
   for (const group of [stage.overlay.staged.keys(), outwardFrom(stage, path.dirname(file))]) {
     for (const other of group) {
       const entry = unlessUnreadable(() => stage.overlay.entry(other));
@@ -78,7 +77,8 @@ export function otherHolder(stage: Stage, file: string, text: string): string | 
 function nameLikeness(a: string, b: string): number {
   if (a.toLowerCase() === b.toLowerCase()) return 1;
   const { head, tail } = sharedEnds(a, b);
-  const [first, second] = [path.parse(a), path.parse(b)];
+  const first = path.parse(a);
+  const second = path.parse(b);
   const isTypo = Math.max(a.length, b.length) - head - tail <= Math.min(2, first.name.length / 2);
   return Math.max(
     isTypo || first.name === second.name ? 1 - CLOSE_TO_BEST : 0,
@@ -92,11 +92,9 @@ export function nearestPaths(stage: Stage, file: string): string[] {
   const scored: { other: string; score: number }[] = [];
   for (const other of outwardFrom(stage, path.dirname(file))) {
     const score = nameLikeness(name, path.basename(other));
-    if (score >= MIN_NAME_LIKENESS)
-      scored.push({
-        other,
-        score: score + FOLDER_WEIGHT * likeness(stage.shown(path.dirname(file)), stage.shown(path.dirname(other))),
-      });
+    if (score < MIN_NAME_LIKENESS) continue;
+    const folderScore = likeness(stage.shown(path.dirname(file)), stage.shown(path.dirname(other)));
+    scored.push({ other, score: score + FOLDER_WEIGHT * folderScore });
   }
   scored.sort((a, b) => b.score - a.score);
   return scored

@@ -8,24 +8,19 @@ const COMMENT_LINE = /^(\/\/|\/\*|\*|#\s|#$|--|;|<!--)/;
 /** A file's lines without blanks and comments, so that a shared licence header does not make two files alike. */
 function tellingLines(entry: Entry): Set<string> {
   if (entry.kind !== "file" || entry.content.isBinary) return new Set();
-  return new Set(
-    entry.content.text
-      .split(/[\r\n]+/)
-      .map((line) => line.trim())
-      .filter((line) => line !== "" && !COMMENT_LINE.test(line)),
-  );
+  const lines = entry.content.text.split(/[\r\n]+/).map((line) => line.trim());
+  return new Set(lines.filter((line) => line !== "" && !COMMENT_LINE.test(line)));
 }
 
 function areSimilar(a: Entry, b: Entry): boolean {
   if (a.kind === "file" && b.kind === "file" && a.content.size > 0 && a.content.equals(b.content)) return true;
-  const [first, second] = [tellingLines(a), tellingLines(b)];
-  return (
-    first.size > 0 &&
-    [...first].filter((line) => second.has(line)).length >= MIN_SIMILARITY * Math.max(first.size, second.size)
-  );
+  const first = tellingLines(a);
+  const second = tellingLines(b);
+  const shared = [...first].filter((line) => second.has(line)).length;
+  return shared > 0 && shared >= MIN_SIMILARITY * Math.max(first.size, second.size);
 }
 
-/** Where a deleted file seems to have gone: the one added file like it, provided that no other deleted file is like that too. */
+/** Where a deleted file seems to have gone: the one added file like it, if no other deleted file is like that too. */
 export function similarAdd(changes: Changeset, deleted: Change): string | undefined {
   const moved = movesOf(changes);
   const adds = changes.filter(

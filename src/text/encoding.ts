@@ -4,8 +4,8 @@ import { TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 
 /**
- * `name` is "utf8", "utf16le", "utf16be", "unknown" or a legacy name such as "shift_jis". In unknown text each byte above
- * 0x7f stands as the lone surrogate U+DC00 + byte: no real text holds those, so the bytes come back exactly.
+ * `name` is "utf8", "utf16le", "utf16be", "unknown" or a legacy name such as "shift_jis". In unknown text each byte
+ * above 0x7f stands as the lone surrogate U+DC00 + byte: no real text holds those, so the bytes come back exactly.
  */
 export interface Encoding {
   readonly name: string;
@@ -115,7 +115,8 @@ export function decode(bytes: Buffer): DecodedText {
   if (isAscii(bytes)) return { text: bytes.toString("latin1"), encoding: UTF8 };
   const marked = bomOf(bytes);
   const body = marked ? bytes.subarray(BOM_BYTES[marked]!.length) : bytes;
-  const name = marked?.startsWith("utf16") ? marked : isUtf8(body) ? "utf8" : "unknown";
+  let name = marked ?? "utf8";
+  if (name === "utf8" && !isUtf8(body)) name = "unknown";
   return { text: decodeAs(name, body), encoding: { name, bom: marked !== undefined } };
 }
 
@@ -129,7 +130,7 @@ export function holdsRawBytes(text: string): boolean {
   return !text.isWellFormed() && !NEITHER_ASCII_NOR_RAW.test(text);
 }
 
-/** In Shift-JIS, GBK and Big5 the second byte of a character can be an ASCII letter or sign, so this offset may lie inside one. */
+/** In Shift-JIS, GBK and Big5 a character's second byte can look like ASCII, so this offset may lie inside one. */
 export function maySplitCharacter(text: string, offset: number): boolean {
   let run = 0;
   while (text.charCodeAt(offset - 1 - run) >= RAW_BYTE_BASE) run++;

@@ -28,13 +28,11 @@ export function sharedEnds<T>(a: ArrayLike<T>, b: ArrayLike<T>): { head: number;
   return { head, tail };
 }
 
-/** From 0 to 1: the share of character pairs in common, whatever the case and spacing. For suggestions only, never to place an edit. */
+/** From 0 to 1: the share of character pairs in common, in any case and spacing. It suggests, never places an edit. */
 export function likeness(a: string, b: string): number {
-  const [first, second] = [a, b].map((text) =>
-    foldPunctuation(text)
-      .replace(/[\s\\]+/g, "")
-      .toLowerCase(),
-  ) as [string, string];
+  const squeezed = (text: string): string => foldPunctuation(text.replace(/[\s\\]+/g, "")).toLowerCase();
+  const first = squeezed(a);
+  const second = squeezed(b);
   if (first === second) return 1;
   const pairs = new Map<number, number>();
   const pairAt = (text: string, at: number): number => (text.charCodeAt(at - 1) << 15) ^ text.charCodeAt(at);

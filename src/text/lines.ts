@@ -94,7 +94,7 @@ export function countAtMost(ascending: readonly number[], limit: number): number
   return low;
 }
 
-/** Adds `by` spaces (or the string `by`) to each line that is not blank. A negative number takes that much indentation away. */
+/** Adds `by` spaces, or the string `by`, to each line that is not blank. A negative number takes indentation away. */
 export function indent(text: string, by: number | string): string {
   if (typeof by === "number" && by < 0) return text.replace(new RegExp(`^[ \\t]{1,${-by}}`, "gm"), "");
   const prefix = typeof by === "number" ? " ".repeat(by) : by;

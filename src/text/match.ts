@@ -74,13 +74,10 @@ export function findMatches(text: string, pattern: Pattern, overlapping = false)
 
 const PREFIX_LENGTH = 4;
 
-/** What `findMatches(text, literal, true)` gives for each of many literals, in one pass. Those that are very short or spell a CR are left out. */
+/** `findMatches(text, literal, true)` for many literals in one pass. Very short ones and any with a CR are left out. */
 export function findEach(text: string, literals: readonly string[]): Map<string, Match[]> {
-  const found = new Map(
-    literals
-      .filter((literal) => literal.length >= PREFIX_LENGTH && !literal.includes("\r"))
-      .map((literal) => [literal, [] as Match[]]),
-  );
+  const wanted = literals.filter((literal) => literal.length >= PREFIX_LENGTH && !literal.includes("\r"));
+  const found = new Map<string, Match[]>(wanted.map((literal) => [literal, []]));
   const prefixAt = (source: string, at: number): number =>
     (source.charCodeAt(at) << 21) ^
     (source.charCodeAt(at + 1) << 14) ^

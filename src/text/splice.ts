@@ -1,4 +1,5 @@
 import { TxError } from "../base/error.ts";
+import { sharedEnds } from "./likeness.ts";
 import { endingNear, endingOf, lineBreakOf, LineIndex, splitLines, withoutEnding } from "./lines.ts";
 
 export interface Span {
@@ -19,12 +20,7 @@ function fitEndings(text: string, { start, end, text: replacement }: Splice, lin
   if (lineBreak === "\r") return replacement.replace(/\r?\n/g, "\r");
   const old = splitLines(text.slice(start, end), "\n");
   const fresh = splitLines(replacement, "\n");
-  const sameFromEnd = (back: number): boolean => withoutEnding(old.at(-back)!) === withoutEnding(fresh.at(-back)!);
-  const shorter = Math.min(old.length, fresh.length);
-  let head = 0;
-  while (head < shorter && withoutEnding(old[head]!) === withoutEnding(fresh[head]!)) head++;
-  let tail = 0;
-  while (tail < shorter - head && sameFromEnd(tail + 1)) tail++;
+  const { tail } = sharedEnds(old.map(withoutEnding), fresh.map(withoutEnding));
   const around = endingNear(text, end, lineBreak);
   const splitsAnEnding = text[start - 1] === "\r" && replacement.startsWith("\n");
   return fresh
@@ -45,15 +41,8 @@ function fitToLf(text: string, { start, end, text: replacement }: Splice): strin
 }
 
 function assertInRange(text: string, { start, end, text: replacement }: Splice, path: string): void {
-  if (
-    Number.isInteger(start) &&
-    Number.isInteger(end) &&
-    start >= 0 &&
-    start <= end &&
-    end <= text.length &&
-    typeof replacement === "string"
-  )
-    return;
+  const fits = Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length;
+  if (fits && typeof replacement === "string") return;
   throw new TxError(
     "SCRIPT",
     `the splice ${start}..${end} does not fit ${path}, which is ${text.length} characters long`,
@@ -63,11 +52,9 @@ function assertInRange(text: string, { start, end, text: replacement }: Splice, 
 
 function overlapError(text: string, first: Splice, second: Splice, path: string): TxError {
   const { line, column } = new LineIndex(text).position(second.start);
-  return new TxError(
-    "COLLISION",
-    `two edits overlap at ${path}:${line}:${column} (offsets ${first.start}..${first.end} and ${second.start}..${second.end})`,
-    "Join them into one edit, or make them in separate calls.",
-  );
+  const offsets = `${first.start}..${first.end} and ${second.start}..${second.end}`;
+  const message = `two edits overlap at ${path}:${line}:${column} (offsets ${offsets})`;
+  return new TxError("COLLISION", message, "Join them into one edit, or make them in separate calls.");
 }
 
 /** The one place where text changes. Inserts at one offset keep their order. */
@@ -75,14 +62,12 @@ export function applySplices(text: string, splices: readonly Splice[], path: str
   for (const splice of splices) assertInRange(text, splice, path);
   const ordered = splices.toSorted((a, b) => a.start - b.start || a.end - b.end);
   const lineBreak = text.includes("\r") ? lineBreakOf(text) : undefined;
+  const fit = (splice: Splice): string => (lineBreak ? fitEndings(text, splice, lineBreak) : fitToLf(text, splice));
   const pieces: string[] = [];
   let previous: Splice | undefined;
   for (const splice of ordered) {
     if (previous && splice.start < previous.end) throw overlapError(text, previous, splice, path);
-    pieces.push(
-      text.slice(previous?.end ?? 0, splice.start),
-      splice.verbatim ? splice.text : lineBreak ? fitEndings(text, splice, lineBreak) : fitToLf(text, splice),
-    );
+    pieces.push(text.slice(previous?.end ?? 0, splice.start), splice.verbatim ? splice.text : fit(splice));
     previous = splice;
   }
   pieces.push(text.slice(previous?.end ?? 0));

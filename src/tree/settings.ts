@@ -31,9 +31,8 @@ interface Rule {
 }
 
 function defaults(rule: Rule): unknown {
-  return rule.properties
-    ? Object.fromEntries(Object.entries(rule.properties).map(([key, inner]) => [key, defaults(inner)]))
-    : rule.default;
+  if (!rule.properties) return rule.default;
+  return Object.fromEntries(Object.entries(rule.properties).map(([key, inner]) => [key, defaults(inner)]));
 }
 
 function fits(rule: Rule, value: unknown): boolean {
@@ -47,9 +46,11 @@ function fits(rule: Rule, value: unknown): boolean {
 function expectation(rule: Rule): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
   if (rule.items) return `a list of ${rule.items.type}s`;
-  return `${/^[io]/.test(rule.type) ? "an" : "a"} ${rule.type}${rule.minimum === undefined ? "" : ` of at least ${rule.minimum}`}`;
+  const article = /^[io]/.test(rule.type) ? "an" : "a";
+  return `${article} ${rule.type}${rule.minimum === undefined ? "" : ` of at least ${rule.minimum}`}`;
 }
 
+/** Checks `value` against its rule, and lays it over the settings `below`. `keys` is the way to it in `file`. */
 function layer(rule: Rule, below: unknown, value: unknown, file: string, keys: string[]): unknown {
   if (!fits(rule, value))
     throw new TxError(
@@ -63,11 +64,8 @@ function layer(rule: Rule, below: unknown, value: unknown, file: string, keys: s
     const innerRule =
       rule.properties && Object.hasOwn(rule.properties, key) ? rule.properties[key] : rule.additionalProperties;
     if (typeof innerRule !== "object") {
-      throw new TxError(
-        "USAGE",
-        `${file}: unknown key "${[...keys, key].join(".")}"`,
-        `Remove it, or use one of: ${Object.keys(rule.properties ?? {}).join(", ")}.`,
-      );
+      const hint = `Remove it, or use one of: ${Object.keys(rule.properties ?? {}).join(", ")}.`;
+      throw new TxError("USAGE", `${file}: unknown key "${[...keys, key].join(".")}"`, hint);
     }
     merged[key] = layer(innerRule, merged[key], inner, file, [...keys, key]);
   }
@@ -81,11 +79,8 @@ function readLayer(file: string): unknown {
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (!errors[0]) return value === undefined ? {} : value;
   const { line, column } = new LineIndex(text).position(errors[0].offset);
-  throw new TxError(
-    "USAGE",
-    `${file}:${line}:${column}: ${printParseErrorCode(errors[0].error)}`,
-    "Correct the JSON there; comments and trailing commas are allowed.",
-  );
+  const message = `${file}:${line}:${column}: ${printParseErrorCode(errors[0].error)}`;
+  throw new TxError("USAGE", message, "Correct the JSON there; comments and trailing commas are allowed.");
 }
 
 export function userSettingsFile(): string {
