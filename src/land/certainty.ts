@@ -4,7 +4,7 @@ import { mergeFormOf } from "../merge/merge-entries.ts";
 
 /**
  * A clean merge can still be wrong: swap two similar functions, and the edit lands in the other one. It is certain only
- * when each hunk's old text, with its context, stands exactly once on disk, and editing just there gives the same result.
+ * when each hunk's old text, with its context, stands once on disk, and editing just there gives the same result.
  */
 export function isCertainMerge(base: Entry, onDisk: Entry, wanted: Entry, merged: Entry): boolean {
   if (base.kind !== "file" || onDisk.kind !== "file" || wanted.kind !== "file" || merged.kind !== "file") return true;
@@ -20,7 +20,8 @@ export function isCertainMerge(base: Entry, onDisk: Entry, wanted: Entry, merged
     if (at < 0 || text.includes(old, at + 1)) return false;
     places.push({ start: at + 1, end: at + old.length, text: sideOf(hunk, "new") });
   }
-  let [patched, done] = ["", 1];
+  let patched = "";
+  let done = 1;
   for (const place of places.sort((a, b) => a.start - b.start)) {
     if (place.start < done) return false;
     patched += text.slice(done, place.start) + place.text;

@@ -15,17 +15,16 @@ export interface CommitOptions {
 }
 
 /**
- * The only code that writes to the user's tree. The caller holds the lock. Everything before the last transaction can be
- * rolled back from the journal; that transaction, which appends the step and clears the journal, is the commit point.
+ * The only code that writes to the user's tree. The caller holds the lock. The commit point is the last transaction,
+ * which appends the step and clears the journal. Everything before it can be rolled back from the journal.
  */
 export async function commit(
   project: Project,
   store: Store,
   { changes }: Prepared,
   step: Omit<NewStep, "changes" | "undoId">,
-  options: CommitOptions,
+  { io, signal, note }: CommitOptions,
 ): Promise<Step> {
-  const { io, signal, note } = options;
   const transaction = <T>(work: () => T): T => {
     try {
       return io.record(() => store.database.transaction(work));

@@ -5,7 +5,7 @@ import { defaultMode, describeKind, type Entry, withOwner } from "../change/entr
 import { DiskTree } from "../tree/disk-tree.ts";
 import type { Project } from "../tree/project.ts";
 
-/** The disk as it is now, by root-relative path. A path below a symlink is absent, so no landing ever goes through one. */
+/** The disk as it is now, by root-relative path. A path below a symlink is absent, so no landing goes through one. */
 export class DiskView {
   readonly tree: DiskTree;
   readonly #root: string;
@@ -38,7 +38,7 @@ export interface FolderFit {
   blocked: Map<string, string>;
 }
 
-/** Makes the writes agree with the folders that are really there: adds missing parents, and spares folders that are not empty. */
+/** Fits the writes to the folders that are really there: adds missing parents, spares folders that are not empty. */
 export function fitFolders(view: DiskView, writes: Map<string, Change>): FolderFit {
   const fit: FolderFit = { kept: [], blocked: new Map() };
   const finalEntry = (file: string): Entry => writes.get(file)?.after ?? view.entry(file);
@@ -60,11 +60,8 @@ export function fitFolders(view: DiskView, writes: Map<string, Change>): FolderF
       continue;
     }
     for (const folder of above.filter((candidate) => finalEntry(candidate).kind === "absent")) {
-      writes.set(folder, {
-        path: folder,
-        before: view.entry(folder),
-        after: { kind: "directory", mode: defaultMode("directory") },
-      });
+      const made: Entry = { kind: "directory", mode: defaultMode("directory") };
+      writes.set(folder, { path: folder, before: view.entry(folder), after: made });
     }
   }
   return fit;

@@ -47,7 +47,7 @@ const plainIo: LandingIo = {
   record: (transaction) => transaction(),
 };
 
-/** On Windows a virus scanner or an indexer holds a fresh file for a moment, and renaming or removing it fails meanwhile. */
+/** On Windows a virus scanner or an indexer holds a fresh file for a moment, when it cannot be renamed or removed. */
 export function retryingWhileBusy(io: LandingIo): LandingIo {
   const patiently = (work: () => void): void => {
     for (const pause of BUSY_PAUSES_MS) {

@@ -201,7 +201,7 @@ class Preparation {
   }
 }
 
-/** Holds changes against the disk by content, never by timestamp, and finds every conflict before anything is written. */
+/** Holds changes against the disk by content, never by timestamp, and finds every conflict before any write. */
 export function prepare(project: Project, wanted: Changeset, options: PrepareOptions = {}): Prepared {
   const preparation = new Preparation(project, options);
   const byPath = new Map(wanted.map((change) => [change.path, change]));

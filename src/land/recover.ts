@@ -38,7 +38,7 @@ function isOurDoing(now: Entry, { before, after }: Change): boolean {
   return sameEntry(now, after) || (now.kind === "absent" && passesThroughAbsent);
 }
 
-/** Puts back each path that the landing changed, and keeps any that someone has edited since. It may be stopped and run again. */
+/** Puts back each path that the landing changed, unless someone has edited it since. It may stop and be run again. */
 export async function rollBack(
   project: Project,
   store: Store,
@@ -70,9 +70,8 @@ export async function rollBack(
         changes: saveChanges(store.blobs, rest),
         summary: summarize([...edited]),
       });
-      return [
-        `edited by someone else meanwhile, and kept: ${shortList([...edited])} (their earlier bytes: txedit show ${plan.id})`,
-      ];
+      const kept = `edited by someone else meanwhile, and kept: ${shortList([...edited])}`;
+      return [`${kept} (their earlier bytes: txedit show ${plan.id})`];
     }),
   );
 }
@@ -95,10 +94,9 @@ export async function recover(project: Project, store: Store, io: LandingIo): Pr
     const notes = await rollBack(project, store, io, journal.token, changes);
     return [`an interrupted landing was rolled back: ${shortList(changes.map((change) => change.path))}`, ...notes];
   } catch (error) {
-    if (error instanceof TxError && error.code === "CORRUPT")
-      throw new TxError("CORRUPT", `an interrupted landing cannot be rolled back: ${error.message}`, error.hint, {
-        exitCode: EXIT.rollbackUnfinished,
-      });
-    throw rollbackUnfinished("an earlier landing was interrupted", error);
+    const isDamaged = error instanceof TxError && error.code === "CORRUPT";
+    if (!isDamaged) throw rollbackUnfinished("an earlier landing was interrupted", error);
+    const message = `an interrupted landing cannot be rolled back: ${error.message}`;
+    throw new TxError("CORRUPT", message, error.hint, { exitCode: EXIT.rollbackUnfinished });
   }
 }

@@ -15,23 +15,18 @@ function closeInBackground(descriptor: number): void {
 }
 
 /**
- * Takes the last look at a path, and replaces it if it still holds what is expected. It reads the bytes again: a timestamp
- * never permits an overwrite. The old file stays open until it is replaced, because freeing its blocks can take a
- * millisecond: that then falls to a close in the background, and not to the rename.
+ * Takes the last look at a path, and replaces it if it still holds what is expected. It reads the bytes again: a
+ * timestamp never permits an overwrite. The old file stays open until it is replaced, because freeing its blocks can
+ * take a millisecond: that then falls to a close in the background, and not to the rename.
  */
 export function replacing(file: string, shown: string, expected: Entry, replace: () => void): void {
   const stats = lstatIfPresent(file);
   const held = stats?.isFile() && process.platform !== "win32" ? disk.openSync(file, "r") : undefined;
   try {
-    if (
-      !sameEntry(
-        entryOfStats(file, stats, () => disk.readFileSync(held ?? file)),
-        expected,
-      )
-    ) {
-      throw new TxError("CONFLICT", `${shown} changed while txedit was writing`, "Run the command again.", {
-        paths: [shown],
-      });
+    const found = entryOfStats(file, stats, () => disk.readFileSync(held ?? file));
+    if (!sameEntry(found, expected)) {
+      const message = `${shown} changed while txedit was writing`;
+      throw new TxError("CONFLICT", message, "Run the command again.", { paths: [shown] });
     }
     replace();
   } finally {

@@ -16,11 +16,8 @@ export async function writeCopy(
 ): Promise<void> {
   const stats = disk.statSync(folder, { throwIfNoEntry: false });
   if (stats && (!stats.isDirectory() || disk.readdirSync(folder).length > 0)) {
-    throw new TxError(
-      "EXISTS",
-      `${printable(folder)} is not an empty folder`,
-      "Name a folder that is empty or does not exist yet.",
-    );
+    const hint = "Name a folder that is empty or does not exist yet.";
+    throw new TxError("EXISTS", `${printable(folder)} is not an empty folder`, hint);
   }
   const made = disk.mkdirSync(folder, { recursive: true });
   try {

@@ -25,49 +25,35 @@ export function temporaryPrefix(token: string): string {
   return `.txedit-${token}-`;
 }
 
-function naming<T>(file: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw failureAt(file, error);
-  }
-}
-
+/** The error, naming the user's path in place of the system call and its temporary file. */
 function failureAt(file: string, error: unknown): TxError {
-  return error instanceof TxError
-    ? error
-    : new TxError(
-        "IO",
-        `cannot write ${file}: ${errorMessage(error).replace(/, \w+( '.*)?$/s, "")}`,
-        asTxError(error).hint,
-      );
+  if (error instanceof TxError) return error;
+  const cause = errorMessage(error).replace(/, \w+( '.*)?$/s, "");
+  return new TxError("IO", `cannot write ${file}: ${cause}`, asTxError(error).hint);
 }
 
 /** Opens each, overlaps their syncs, and closes every one whatever fails. */
-async function syncEach<T>(
+async function syncEach<T extends { path: string }>(
   io: LandingIo,
   items: readonly T[],
-  name: (item: T) => string,
   open: (item: T, opened: (descriptor: number) => void) => void,
 ): Promise<void> {
+  const sync = async (descriptor: number): Promise<void> => io.sync(descriptor);
   for (let start = 0; start < items.length; start += OPEN_AT_ONCE) {
     const failures: unknown[] = [];
     const closings: Promise<unknown>[] = [];
     for (const item of items.slice(start, start + OPEN_AT_ONCE)) {
-      const fail = (error: unknown): void => void failures.push(failureAt(name(item), error));
+      const fail = (error: unknown): void => void failures.push(failureAt(item.path, error));
       let descriptor: number | undefined;
       try {
         open(item, (opened) => (descriptor = opened));
       } catch (error) {
         fail(error);
       }
-      if (descriptor !== undefined)
-        closings.push(
-          (async () => io.sync(descriptor!))()
-            .catch(fail)
-            .then(() => io.close(descriptor!))
-            .catch(fail),
-        );
+      if (descriptor !== undefined) {
+        const synced = sync(descriptor).catch(fail);
+        closings.push(synced.then(() => io.close(descriptor!)).catch(fail));
+      }
       if (failures.length > 0) break;
     }
     await Promise.all(closings);
@@ -100,62 +86,55 @@ function changesOnlyMode({ before, after }: Change): boolean {
 /** Writes and syncs every new file and link under a temporary name, in the nearest folder that exists already. */
 async function writeTemporaries(write: TreeWrite, changes: Changeset): Promise<Map<string, string>> {
   const { root, io, token } = write;
-  const unborn = new Set(
-    changes
-      .filter(({ before, after }) => before.kind !== "directory" && after.kind === "directory")
-      .map((change) => change.path),
-  );
+  const made = changes.filter(({ before, after }) => before.kind !== "directory" && after.kind === "directory");
+  const newFolders = new Set(made.map((change) => change.path));
   const leaves = changes.filter((change) => isLeaf(change.after) && !changesOnlyMode(change));
   const temporaries = new Map(
     leaves.map((change, index) => {
-      const folder = [...ancestorsOf(change.path)].find((above) => !unborn.has(above)) ?? "";
+      const folder = [...ancestorsOf(change.path)].find((above) => !newFolders.has(above)) ?? "";
       return [change.path, path.join(root, folder, `${temporaryPrefix(token)}${index}.tmp`)];
     }),
   );
-  await syncEach(
-    io,
-    leaves,
-    (change) => change.path,
-    (change, opened) => {
-      const [file, { after }] = [temporaries.get(change.path)!, change];
-      if (after.kind === "symlink") io.symlink(after.target, file);
-      else if (after.kind === "file") {
-        const descriptor = io.create(file);
-        opened(descriptor);
-        for (let offset = 0; offset < after.content.bytes.length;)
-          offset += io.write(descriptor, after.content.bytes, offset);
-      }
-      // In this order, since a change of owner clears the set-user-id bit.
-      giveOwner(write, file, change);
-      if (after.kind === "file") io.chmod(file, after.mode);
-    },
-  );
+  await syncEach(io, leaves, (change, opened) => {
+    const { after } = change;
+    const file = temporaries.get(change.path)!;
+    if (after.kind === "symlink") io.symlink(after.target, file);
+    else if (after.kind === "file") {
+      const descriptor = io.create(file);
+      opened(descriptor);
+      for (let offset = 0; offset < after.content.bytes.length;)
+        offset += io.write(descriptor, after.content.bytes, offset);
+    }
+    // In this order, since a change of owner clears the set-user-id bit.
+    giveOwner(write, file, change);
+    if (after.kind === "file") io.chmod(file, after.mode);
+  });
   return temporaries;
 }
 
 async function syncFolders({ root, io }: TreeWrite, changes: Changeset): Promise<void> {
   if (process.platform === "win32") return;
   const gone = new Set(changes.filter(({ after }) => after.kind !== "directory").map((change) => change.path));
-  const folders = [...new Set(changes.map((change) => path.posix.dirname(change.path)))].filter(
-    (folder) => !gone.has(folder),
-  );
+  const parents = new Set(changes.map((change) => path.posix.dirname(change.path)));
+  const folders = [...parents].filter((folder) => !gone.has(folder)).map((folder) => ({ path: folder }));
   const sync = (descriptor: number): Promise<void> =>
     io.sync(descriptor).catch((error: unknown) => {
       if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
     });
-  await syncEach(
-    { ...io, sync },
-    folders,
-    (folder) => folder,
-    (folder, opened) => opened(io.openFolder(path.join(root, folder))),
-  );
+  await syncEach({ ...io, sync }, folders, (folder, opened) => opened(io.openFolder(path.join(root, folder.path))));
 }
 
-/** Takes the tree from each `before` to each `after`. Stopped anywhere, it leaves every path in a state that recovery knows. */
+/** Takes the tree from each `before` to each `after`. Stopped anywhere, it leaves a state that recovery knows. */
 export async function writeTree(write: TreeWrite, changes: Changeset): Promise<void> {
   const { root, io } = write;
   const each = (list: Changeset, work: (file: string, change: Change) => void): void => {
-    for (const change of list) naming(change.path, () => work(path.join(root, change.path), change));
+    for (const change of list) {
+      try {
+        work(path.join(root, change.path), change);
+      } catch (error) {
+        throw failureAt(change.path, error);
+      }
+    }
   };
   const inBatches = async (list: Changeset, work: (file: string, change: Change) => void): Promise<void> => {
     for (let start = 0; start < list.length; start += OPEN_AT_ONCE) {
@@ -176,8 +155,7 @@ export async function writeTree(write: TreeWrite, changes: Changeset): Promise<v
     if (!isLeaf(before) || isLeaf(after)) return;
     replacing(file, shown, before, () => io.unlink(file));
   });
-  await inBatches(changes, (file, change) => {
-    const { path: shown, before, after } = change;
+  await inBatches(changes, (file, { path: shown, before, after }) => {
     if (after.kind === "directory" && before.kind !== "directory") io.mkdir(file);
     if (!isLeaf(after)) return;
     replacing(file, shown, isLeaf(before) ? before : ABSENT, () => {

@@ -48,7 +48,7 @@ export function shownPattern(pattern: Pattern): string {
 }
 
 /** Each match's line, so that the agent can pick one without reading the file again. */
-export function listMatches(file: TextFile, matches: readonly Span[]): string {
+function listMatches(file: TextFile, matches: readonly Span[]): string {
   const index = new LineIndex(file.text);
   const rows = matches.slice(0, SHOWN_MATCHES).map(({ start }) => {
     const { line } = index.position(start);

@@ -3,7 +3,7 @@ import { loadPackage } from "../base/packages.ts";
 import { Content, sha256 } from "../change/content.ts";
 import { DamagedStore, type Database } from "./database.ts";
 
-export const PACKING = { raw: 0, deflate: 1 } as const;
+const PACKING = { raw: 0, deflate: 1 } as const;
 /** Below this, deflate saves less than the call costs. */
 const WORTH_PACKING_BYTES = 256;
 /** Level 1 packs source to about a third, several times faster than the default. */
@@ -34,10 +34,10 @@ function deflate(bytes: Buffer): Buffer {
 
 /** Needs no database, so that a worker thread can do it. */
 export function packBlob(hash: string, bytes: Buffer): PackedBlob {
-  const packed = bytes.length < WORTH_PACKING_BYTES ? bytes : deflate(bytes);
-  return packed.length < bytes.length
-    ? { hash, size: bytes.length, packing: PACKING.deflate, data: packed }
-    : { hash, size: bytes.length, packing: PACKING.raw, data: bytes };
+  const size = bytes.length;
+  const data = size < WORTH_PACKING_BYTES ? bytes : deflate(bytes);
+  if (data.length < size) return { hash, size, packing: PACKING.deflate, data };
+  return { hash, size, packing: PACKING.raw, data: bytes };
 }
 
 const packedAhead = new WeakMap<Content, PackedBlob>();
@@ -45,6 +45,10 @@ const packedAhead = new WeakMap<Content, PackedBlob>();
 /** Does the costly part of storing now, while the caller would otherwise wait. */
 export function packAhead(content: Content): void {
   packedAhead.set(content, packBlob(content.hash, content.bytes));
+}
+
+function packed(content: Content): PackedBlob {
+  return packedAhead.get(content) ?? packBlob(content.hash, content.bytes);
 }
 
 function unpack(packing: number, data: Buffer): Buffer | undefined {
@@ -68,35 +72,27 @@ export class Blobs {
   }
 
   put(content: Content): string {
-    if (!this.has(content.hash)) this.putPacked(packedAhead.get(content) ?? packBlob(content.hash, content.bytes));
+    if (!this.has(content.hash)) this.putPacked(packed(content));
     return content.hash;
   }
 
-  /** As put, but a stored copy is read back and replaced if it is damaged: for bytes whose only other copy is about to go. */
+  /** As put, but a stored copy is read back, and replaced if damaged: for bytes whose only other copy is to go. */
   putVerified(content: Content): string {
-    if (!this.#read(content.hash)?.equals(content.bytes))
-      this.putPacked(packedAhead.get(content) ?? packBlob(content.hash, content.bytes));
+    if (!this.#read(content.hash)?.equals(content.bytes)) this.putPacked(packed(content));
     return content.hash;
   }
 
   putPacked({ hash, size, packing, data }: PackedBlob): void {
-    this.#database.run(
-      "INSERT OR REPLACE INTO blobs (hash, size, packing, data) VALUES (?, ?, ?, ?)",
-      hash,
-      size,
-      packing,
-      data,
-    );
+    const sql = "INSERT OR REPLACE INTO blobs (hash, size, packing, data) VALUES (?, ?, ?, ?)";
+    this.#database.run(sql, hash, size, packing, data);
   }
 
   /** `what` names the blob in the error, such as a file's path. */
   get(hash: string, what: string): Buffer {
     const bytes = this.#read(hash);
     if (bytes && sha256(bytes) === hash) return bytes;
-    throw new DamagedStore(
-      `the stored copy of ${what} is ${this.has(hash) ? "altered" : "missing"}`,
-      this.#database.file,
-    );
+    const damage = this.has(hash) ? "altered" : "missing";
+    throw new DamagedStore(`the stored copy of ${what} is ${damage}`, this.#database.file);
   }
 
   /** Read and verified only when the bytes are needed. */
@@ -105,10 +101,8 @@ export class Blobs {
   }
 
   #read(hash: string): Buffer | undefined {
-    const row = this.#database.get<{ packing: number; data: unknown }>(
-      "SELECT packing, data FROM blobs WHERE hash = ?",
-      hash,
-    );
+    const sql = "SELECT packing, data FROM blobs WHERE hash = ?";
+    const row = this.#database.get<{ packing: number; data: unknown }>(sql, hash);
     return row?.data instanceof ArrayBuffer ? unpack(row.packing, Buffer.from(row.data)) : undefined;
   }
 }

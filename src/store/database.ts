@@ -24,7 +24,12 @@ export function isBusy(error: unknown): boolean {
   return /SQLITE_BUSY|database is locked/.test(`${errorCode(error)} ${errorMessage(error)}`);
 }
 
-/** A strict wrapper: statements are prepared once, parameters are counted, rows are read to the end, errors are ours. */
+function isSqlValue(value: unknown): boolean {
+  if (typeof value === "string") return !value.includes("\0");
+  return typeof value === "number" || value === null || Buffer.isBuffer(value);
+}
+
+/** A strict wrapper: it prepares statements once, counts parameters, reads rows to the end, and throws our errors. */
 export class Database {
   readonly file: string;
   readonly #connection: Connection;
@@ -83,11 +88,7 @@ export class Database {
         statement: this.#connection.prepare(sql),
         parameters: sql.split("?").length - 1,
       };
-      const isSafe = (value: unknown): boolean =>
-        typeof value === "string"
-          ? !value.includes("\0")
-          : typeof value === "number" || value === null || Buffer.isBuffer(value);
-      if (values.length !== prepared.parameters || !values.every(isSafe))
+      if (values.length !== prepared.parameters || !values.every(isSqlValue))
         throw new TypeError(`bad parameters for: ${sql}`);
       // A statement that failed is not trusted again.
       this.#statements.delete(sql);

@@ -1,5 +1,5 @@
 import { type Changeset, significant } from "../change/changeset.ts";
-import type { Step, StepSummary } from "./steps.ts";
+import { LANDING_KINDS, type Step, type StepSummary } from "./steps.ts";
 import type { Store } from "./store.ts";
 
 const SUMMARY_PATHS = 3;
@@ -13,7 +13,7 @@ function pathsOf(changes: Changeset): string[] {
 }
 
 /** The paths that a step answers for. */
-export function coveredPaths(store: Store, step: Step): string[] {
+function coveredPaths(store: Store, step: Step): string[] {
   return step.covers ?? store.changesOf(step).map(({ path }) => path);
 }
 
@@ -43,32 +43,34 @@ export function standingPaths(store: Store, step: Step): string[] {
 export function landedPaths(store: Store, plan: Step): Set<string> {
   const reversed = plan.reverses === undefined ? undefined : store.steps.byId(plan.reverses);
   if (reversed) return reversedPaths(store, reversed);
-  return new Set(
-    store.steps.landingsOf(plan.source ?? plan.id).flatMap((landing) => {
-      const undone = reversedPaths(store, landing);
-      return coveredPaths(store, landing).filter((path) => !undone.has(path));
-    }),
-  );
+  const paths = store.steps.landingsOf(plan.source ?? plan.id).flatMap((landing) => {
+    const undone = reversedPaths(store, landing);
+    return coveredPaths(store, landing).filter((path) => !undone.has(path));
+  });
+  return new Set(paths);
 }
 
 export type StepState = "pending" | "partly landed" | "landed" | "partly undone" | "undone";
 
-/** A plan is pending until some of it lands. Snapshots have no state. */
+/** A plan is pending until some of it lands. */
+function stateOfPlan(store: Store, plan: Step): StepState {
+  const landings = store.steps.landingsOf(plan.source ?? plan.id);
+  const everLanded = new Set(landings.flatMap((landing) => coveredPaths(store, landing)));
+  if (plan.reverses !== undefined) for (const path of landedPaths(store, plan)) everLanded.add(path);
+  if (everLanded.size === 0) return "pending";
+  const paths = pathsOf(store.changesOf(plan));
+  if (paths.every((path) => everLanded.has(path))) return "landed";
+  return paths.some((path) => everLanded.has(path)) ? "partly landed" : "pending";
+}
+
+/** Snapshots have no state. */
 export function stateOf(store: Store, step: Step): StepState | undefined {
   if (step.kind === "snapshot") return undefined;
-  if (step.kind === "plan") {
-    const everLanded = new Set(
-      store.steps.landingsOf(step.source ?? step.id).flatMap((landing) => coveredPaths(store, landing)),
-    );
-    if (step.reverses !== undefined) for (const path of landedPaths(store, step)) everLanded.add(path);
-    if (everLanded.size === 0) return "pending";
-    const paths = pathsOf(store.changesOf(step));
-    if (paths.every((path) => everLanded.has(path))) return "landed";
-    return paths.some((path) => everLanded.has(path)) ? "partly landed" : "pending";
-  }
+  if (step.kind === "plan") return stateOfPlan(store, step);
   if (reversedPaths(store, step).size === 0) return "landed";
   const standing = standingPaths(store, step).length;
-  return standing === 0 ? "undone" : standing === pathsOf(store.changesOf(step)).length ? "landed" : "partly undone";
+  if (standing === 0) return "undone";
+  return standing === pathsOf(store.changesOf(step)).length ? "landed" : "partly undone";
 }
 
 /** A step inside a closed turn is undone with that turn. */
@@ -82,14 +84,9 @@ export function newestStanding(
   isWanted: (paths: string[]) => boolean,
   session?: string,
 ): Step | undefined {
-  return store.steps
-    .list({ kinds: ["apply", "restore", "turn"] })
-    .find(
-      (step) =>
-        (session === undefined || step.session === session) &&
-        isOutermost(store, step) &&
-        isWanted(standingPaths(store, step)),
-    );
+  const steps = store.steps.list({ kinds: ["apply", "restore", "turn"] });
+  const ofSession = steps.filter((step) => session === undefined || step.session === session);
+  return ofSession.find((step) => isOutermost(store, step) && isWanted(standingPaths(store, step)));
 }
 
 /** What `redo` takes: the newest undo that is still the last word on a chosen path. */
@@ -102,13 +99,8 @@ export function newestUndo(store: Store, isWanted: (paths: string[]) => boolean)
 
 /** Where the file at `path` went, by the moves that landed after `step`. */
 export function movedSince(store: Store, step: Step, path: string): string | undefined {
-  const later = store.steps
-    .list({ kinds: ["apply", "undo", "redo", "restore", "turn"] })
-    .filter(({ seq }) => seq > step.seq)
-    .reverse();
-  const end = later.reduce(
-    (current, next) => store.changesOf(next).find(({ from }) => from === current)?.path ?? current,
-    path,
-  );
+  let end = path;
+  for (const later of store.steps.since(step.seq, [...LANDING_KINDS, "turn"]))
+    end = store.changesOf(later).find(({ from }) => from === end)?.path ?? end;
   return end === path ? undefined : end;
 }

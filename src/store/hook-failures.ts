@@ -1,7 +1,7 @@
 import path from "node:path";
 import { disk, readOptionalText, PRIVATE_FILE } from "../base/disk.ts";
 
-/** A hook cannot print, so what goes wrong in one is kept here: beside the database, since that may be what is wrong. */
+/** A hook cannot print, so its failures are kept in a file: beside the database, since that may be what is wrong. */
 export interface HookFailure {
   /** ISO 8601, of the last time. */
   time: string;
@@ -19,9 +19,8 @@ const SHOWN_FOR_MS = 7 * 24 * 60 * 60 * 1000;
 /** Those of the last week, newest first. */
 export function hookFailures(folder: string): HookFailure[] {
   try {
-    return (JSON.parse(readOptionalText(path.join(folder, FILE)) ?? "[]") as HookFailure[]).filter(
-      ({ time }) => Date.now() - Date.parse(time) < SHOWN_FOR_MS,
-    );
+    const all = JSON.parse(readOptionalText(path.join(folder, FILE)) ?? "[]") as HookFailure[];
+    return all.filter(({ time }) => Date.now() - Date.parse(time) < SHOWN_FOR_MS);
   } catch {
     // A log that cannot be read must not stop `status` or `doctor`; the next failure replaces it.
     return [];
@@ -32,10 +31,8 @@ export function hookFailures(folder: string): HookFailure[] {
 export function logHookFailure(folder: string, failure: Omit<HookFailure, "time" | "times">): void {
   const known = hookFailures(folder);
   const same = known.find(({ agent, message }) => agent === failure.agent && message === failure.message);
-  const all = [
-    { ...failure, time: new Date().toISOString(), times: (same?.times ?? 0) + 1 },
-    ...known.filter((other) => other !== same),
-  ];
+  const newest = { ...failure, time: new Date().toISOString(), times: (same?.times ?? 0) + 1 };
+  const all = [newest, ...known.filter((other) => other !== same)];
   const temporary = path.join(folder, `${FILE}.${process.pid}`);
   disk.writeFileSync(temporary, JSON.stringify(all.slice(0, KEPT_FAILURES)), { mode: PRIVATE_FILE });
   disk.renameSync(temporary, path.join(folder, FILE));

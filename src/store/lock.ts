@@ -14,9 +14,8 @@ export interface LockOptions {
 }
 
 export function interrupted(): TxError {
-  return new TxError("IO", "interrupted; nothing was written", "Run the command again.", {
-    exitCode: EXIT.interrupted,
-  });
+  const exitCode = EXIT.interrupted;
+  return new TxError("IO", "interrupted; nothing was written", "Run the command again.", { exitCode });
 }
 
 /** The project's one lock. It is a transaction on a small database, so the kernel frees it when its holder dies. */

@@ -10,7 +10,7 @@ export class Reach {
   readonly hashes = new Set<string>();
   readonly #store: Store;
   readonly #trees: Trees;
-  /** Apart from `hashes`, since a user's file may have the very bytes of a tree. Each tells whether all below it is sound. */
+  /** Whether all below each tree is sound. Apart from `hashes`, since a user's file may have a tree's very bytes. */
   readonly #walked = new Map<string, boolean>();
   readonly #isSound: (hash: string) => boolean;
   readonly #onNew: ((hash: string) => void) | undefined;
@@ -24,10 +24,9 @@ export class Reach {
 
   /** False when something that the step needs is damaged or missing. */
   step({ changes, tree, turn }: Step): boolean {
-    return [
-      changes === undefined || this.changes(changes),
-      ...[tree, turn?.base].map((root) => root === undefined || this.tree(root)),
-    ].every(Boolean);
+    const changesAreSound = changes === undefined || this.changes(changes);
+    const treesAreSound = [tree, turn?.base].map((root) => root === undefined || this.tree(root)).every(Boolean);
+    return changesAreSound && treesAreSound;
   }
 
   openTurns(): boolean {

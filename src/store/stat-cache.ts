@@ -59,9 +59,8 @@ export class StatCache {
 
   /** One query in place of one for each folder, for a scan that will visit them all. */
   preload(): void {
-    this.#rows = new Map(
-      this.#database.all<Row>("SELECT folder, about, stamps FROM stat_cache").map((row) => [row.folder, row]),
-    );
+    const rows = this.#database.all<Row>("SELECT folder, about, stamps FROM stat_cache");
+    this.#rows = new Map(rows.map((row) => [row.folder, row]));
   }
 
   get(folder: string): FolderRecord | undefined {
@@ -72,20 +71,14 @@ export class StatCache {
   }
 
   put(folder: string, record: FolderRecord): void {
-    this.#database.run(
-      "INSERT OR REPLACE INTO stat_cache (folder, tree, about, stamps) VALUES (?, ?, ?, ?)",
-      folder,
-      record.tree,
-      aboutOf(record),
-      bytesOf(record.stamps),
-    );
+    const sql = "INSERT OR REPLACE INTO stat_cache (folder, tree, about, stamps) VALUES (?, ?, ?, ?)";
+    this.#database.run(sql, folder, record.tree, aboutOf(record), bytesOf(record.stamps));
   }
 
   /** A row must not outlive its tree, or a snapshot would name content that is gone. */
   keepOnly(isKept: (tree: string) => boolean): void {
-    for (const { folder, tree } of this.#database.all<{ folder: string; tree: string }>(
-      "SELECT folder, tree FROM stat_cache",
-    )) {
+    const rows = this.#database.all<{ folder: string; tree: string }>("SELECT folder, tree FROM stat_cache");
+    for (const { folder, tree } of rows) {
       if (!isKept(tree)) this.#database.run("DELETE FROM stat_cache WHERE folder = ?", folder);
     }
   }

@@ -54,9 +54,9 @@ export interface Step {
   /** Set on the snapshot that a restore takes first, which is never the default of another restore. */
   readonly precaution?: true;
   /**
-   * For a turn: the snapshots around it (gc may take the start, so `base` is its tree), the changed paths that no tool named,
-   * those left to other sessions, and those that changed but were not captured. Of the last, `vanished` are gone; `movedIn` are
-   * added files that are older than the turn.
+   * For a turn: the snapshots around it (gc may take the start, so `base` is its tree), the changed paths that no tool
+   * named, those left to other sessions, and those that changed but were not captured. Of the last, `vanished` are
+   * gone. `movedIn` are added files that are older than the turn.
    */
   readonly turn?: {
     start: string;
@@ -76,6 +76,14 @@ export type NewStep = Omit<Step, "seq" | "id" | "time"> & { id?: string };
 export interface StepReference {
   step: Step;
   inverse: boolean;
+}
+
+interface StepFilter {
+  kinds?: readonly StepKind[];
+  /** All of them by default. */
+  limit?: number;
+  /** Only steps whose `seq` is lower. */
+  before?: number;
 }
 
 interface Row {
@@ -123,10 +131,8 @@ export class Steps {
   /** The steps whose id or undo id begins with `prefix`, each with that id. */
   matching(prefix: string): { step: Step; id: string }[] {
     const wanted = String(prefix).toLowerCase();
-    const candidates = /^[0-9a-f]{1,8}$/.test(wanted)
-      ? this.#select("WHERE id GLOB ? OR undo_id GLOB ?", `${wanted}*`, `${wanted}*`)
-      : [];
-    return candidates.flatMap((step) =>
+    if (!/^[0-9a-f]{1,8}$/.test(wanted)) return [];
+    return this.#select("WHERE id GLOB ? OR undo_id GLOB ?", `${wanted}*`, `${wanted}*`).flatMap((step) =>
       [step.id, step.undoId].filter((id) => id?.startsWith(wanted)).map((id) => ({ step, id: id! })),
     );
   }
@@ -135,25 +141,16 @@ export class Steps {
   resolve(prefix: string): StepReference {
     const found = this.matching(prefix);
     if (found.length === 1) return { step: found[0]!.step, inverse: found[0]!.id !== found[0]!.step.id };
-    if (found.length > 1)
-      throw new TxError(
-        "AMBIGUOUS",
-        `${prefix} begins several ids: ${shortList(found.map(({ id }) => id))}`,
-        "Give more of its digits.",
-      );
-    throw new TxError(
-      "UNKNOWN_ID",
-      `no step has the id ${prefix} in this project`,
-      "`txedit log` lists the ids. For another project's id, add -C with its folder.",
-    );
+    if (found.length > 1) {
+      const ids = shortList(found.map(({ id }) => id));
+      throw new TxError("AMBIGUOUS", `${prefix} begins several ids: ${ids}`, "Give more of its digits.");
+    }
+    const hint = "`txedit log` lists the ids. For another project's id, add -C with its folder.";
+    throw new TxError("UNKNOWN_ID", `no step has the id ${prefix} in this project`, hint);
   }
 
-  /** Newest first; all of them unless `limit` is given. */
-  list({
-    kinds,
-    limit = -1,
-    before = Number.MAX_SAFE_INTEGER,
-  }: { kinds?: readonly StepKind[]; limit?: number; before?: number } = {}): Step[] {
+  /** Newest first. */
+  list({ kinds, limit = -1, before = Number.MAX_SAFE_INTEGER }: StepFilter = {}): Step[] {
     const ofKind = kinds ? `AND kind IN (${kinds.map(() => "?").join(", ")})` : "";
     return this.#select(`WHERE seq < ? ${ofKind} ORDER BY seq DESC LIMIT ?`, before, ...(kinds ?? []), limit);
   }

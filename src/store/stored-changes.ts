@@ -15,7 +15,7 @@ interface StoredChange {
   tiedTo?: string;
 }
 
-/** Stores both sides of every change, then the list itself as a blob, and gives that blob's hash. Call it in a transaction. */
+/** Stores both sides of every change, then the list itself, and gives the list's hash. Call it in a transaction. */
 export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false } = {}): string {
   const stored = (entry: Entry): StoredEntry => {
     if (entry.kind !== "file") return entry;

@@ -22,7 +22,7 @@ export const ALL_OTHERS = "";
 type Row = [name: string, node: TreeNode];
 type StoredTree = Row[] | { parts: string[] };
 
-/** A large folder is cut after about every so many names, always at the same ones, so that one change stores one part. */
+/** A large folder is cut after about this many names, always at the same ones, so that one change stores one part. */
 const PART_ROWS = 64;
 const FNV = { offset: 0x811c9dc5, prime: 0x01000193, weakBits: 8 };
 
@@ -37,17 +37,15 @@ export function isIgnored(node: TreeNode | undefined): boolean {
 }
 
 export function sameNode(a: TreeNode | undefined, b: TreeNode | undefined): boolean {
-  return (
-    a === b ||
-    (a !== undefined && b !== undefined && a.length === b.length && a.every((field, index) => field === b[index]))
-  );
+  if (a === b) return true;
+  return a !== undefined && a.length === b?.length && a.every((field, index) => field === b[index]);
 }
 
 export function childOf(listing: Listing, name: string): TreeNode | undefined {
   return listing.get(name) ?? listing.get(ALL_OTHERS);
 }
 
-/** Merkle trees among the blobs. A new tree is held in memory until `save`, so one that is only looked at costs the store nothing. */
+/** Merkle trees among the blobs. A new tree stays in memory until `save`, so only looking at one stores nothing. */
 export class Trees {
   readonly #blobs: Blobs;
   readonly #unsaved = new Map<string, Content>();
@@ -141,8 +139,7 @@ export class Trees {
   }
 
   #load(hash: string): StoredTree {
-    return JSON.parse(
-      (this.#unsaved.get(hash)?.bytes ?? this.#blobs.get(hash, "a snapshot's folder")).toString(),
-    ) as StoredTree;
+    const bytes = this.#unsaved.get(hash)?.bytes ?? this.#blobs.get(hash, "a snapshot's folder");
+    return JSON.parse(bytes.toString()) as StoredTree;
   }
 }
