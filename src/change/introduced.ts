@@ -53,7 +53,7 @@ function placed<Problem extends LineProblem>(
   }));
 }
 
-/** The problems of `after` that none of `before` excuses. Each excuses one, by the first likeness that finds it a twin. */
+/** The problems of `after` that none of `before` excuses. Each excuses one, by the first likeness that fits. */
 export function introduced<Problem extends LineProblem>(
   before: Version,
   after: Version<Problem>,

@@ -15,7 +15,7 @@ export interface Impact {
   warnings: string[];
 }
 
-/** What landing `changes` does to JavaScript and TypeScript imports. Each change's `before` must be what is on disk now. */
+/** What landing `changes` does to JavaScript and TypeScript imports. Each `before` must be what is on disk now. */
 export async function checkBreakage(
   project: Project,
   changes: Changeset,

@@ -23,7 +23,7 @@ function sourceFolder(layout: Layout, config: Config, sources: readonly string[]
   return config.options.rootDir ?? (config.options.composite ? own : (common ?? own));
 }
 
-/** The declaration file that each source is built into, as the configs say, or as a bundled package's entries suggest. */
+/** The declaration file that each source is built into, by the configs or by a bundled package's entries. */
 export function sourcesByOutput(layout: Layout): Map<string, string> {
   const sources = new Map<string, string>();
   const known = new Set(layout.files);

@@ -17,7 +17,7 @@ import { compilerPath, isInstalled, textAt } from "./sources.ts";
 
 /** "No inputs were found", and "The 'files' list is empty": normal for a config that others only extend. */
 const EMPTY_CONFIG_CODES = [18003, 18002];
-/** A config's `files` or `types` names something that is not there. Other errors about options concern output, or TypeScript 7 alone. */
+/** A config's `files` or `types` names something missing. Other option errors concern output or TypeScript 7. */
 const MISSING_INPUT_CODES = [6053, 2688];
 /** A mismatch of deep types is explained over many lines, and the first few say what to do. */
 const MESSAGE_LENGTH = 300;
@@ -71,7 +71,7 @@ function checkProgram(layout: Layout, program: Native.Program, { config }: Group
   return [...inConfig, ...byFile.flatMap(([file, found]) => problemsIn(layout, file, found))];
 }
 
-/** Checks the files that `choose` picks from each program. A file that several programs hold is judged by its own config. */
+/** Checks the files that `choose` picks from each program. A file in several is judged by its own config. */
 function check(
   layout: Layout,
   compiler: NativeCompiler,

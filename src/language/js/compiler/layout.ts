@@ -69,7 +69,7 @@ export class Layout {
     return [...foldersAbove(this.root, file)].flatMap((folder) => this.#configsByFolder.get(folder) ?? []);
   }
 
-  /** The nearest main config that includes the file, else any config that does, else the nearest that has files at all. */
+  /** The nearest main config that includes the file, else any config that does, else the nearest with files. */
   configFor(file: string): Config | undefined {
     const above = this.configsAbove(file);
     const main = above

@@ -65,7 +65,7 @@ export function moveModule(stage: Stage, from: string, to: string): RenameResult
   };
 }
 
-/** Every import in the tree, since a move can also put a new file in the way of an import that never named the old one. */
+/** Every import in the tree, since a move can also put a file in the way of an import of another. */
 function importsIn(stage: Stage, layout: Layout): Import[] {
   const resolver = new Resolver(layout);
   return layout.files.filter(mayImport).flatMap((importer) => {
@@ -93,7 +93,7 @@ function assertMendable(stage: Stage, file: string, imports: readonly Import[]):
   );
 }
 
-/** Stages the new spelling of each import that the move has cut off. Only the files that seem to hold one are parsed. */
+/** Stages the new spelling of each import that the move has cut off. Only files that seem to hold one are parsed. */
 function mendImports(
   stage: Stage,
   imports: readonly Import[],

@@ -26,8 +26,8 @@ export interface Site {
 }
 
 /**
- * Every place where one name is written, linked to what it means. Sites are keyed by position, so links found in different
- * programs join up. The compilers' own searches lose the trail at `require` and between projects, which this does not.
+ * Every place where one name is written, linked to what it means. Sites are keyed by position, so links found in
+ * different programs join up. The compilers' own searches lose the trail at `require` and between projects.
  */
 export class NameGraph {
   readonly #name: string;
@@ -198,7 +198,7 @@ export class NameGraph {
 
   #linkRelated(site: Site): void {
     this.#searched.add(site);
-    // The search from a base member finds all that inherit it, so a thousand implementers cost one search and not a thousand.
+    // The search from a base member finds all that inherit it, so a thousand implementers cost one search.
     const inherited = roles
       .baseTypesOf(site.analysis, site.node.parent)
       .flatMap((base) => this.#propertyOf(site, site.analysis.checker.getTypeAtLocation(base)) ?? []);

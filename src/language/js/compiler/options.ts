@@ -19,7 +19,7 @@ const ABOUT_OUTPUT = [
   "noCheck",
 ];
 
-/** A config's `paths` with absolute targets, and its `baseUrl` as the last of them, since TypeScript 7 has dropped that option. */
+/** A config's `paths` with absolute targets. Its `baseUrl`, which TypeScript 7 has dropped, is the last of them. */
 export function absolutePaths(config: Config | undefined): Record<string, string[]> {
   if (!config) return {};
   const { paths = {}, baseUrl, pathsBasePath } = config.options;

@@ -71,7 +71,7 @@ export class StagedProject {
     this.#stage.overlay.atomically(() => this.project.saveSync());
   }
 
-  /** After a save, shows the project what other calls have staged. The nodes of a file that they changed are forgotten. */
+  /** After a save, shows the project what other calls have staged. The nodes of the changed files are forgotten. */
   refresh(): void {
     for (const sourceFile of this.project.getSourceFiles()) {
       const file = sourceFile.getFilePath();
@@ -168,7 +168,7 @@ export class StagedProject {
     const stage = this.#stage;
     if (!stage.exists(target)) return;
     for (const file of this.#leaves(target)) {
-      // ts-morph moves a file by deleting it and writing another. A real move keeps its mode, its encoding and other edits to it.
+      // ts-morph moves a file by deleting it and writing another. A real move keeps its mode, encoding and other edits.
       const sourceFile = this.#homes.get(file);
       const destination = sourceFile && !sourceFile.wasForgotten() ? sourceFile.getFilePath() : file;
       if (destination !== file && !stage.exists(destination)) this.#moveFile(file, destination);

@@ -8,7 +8,7 @@ import { absolutePaths } from "./options.ts";
 import { Resolver } from "./resolver.ts";
 import { compilerPath, isInstalled, jsonAt, textAt } from "./sources.ts";
 
-/** Each package of the tree as installed. Links that exist are repeated, since the compiler sees no staged file through a real one. */
+/** Each package as installed. Real links are repeated, since the compiler sees no staged file through one. */
 function packageLinks({ packages, overlay, root }: Layout): Map<string, string> {
   const links = new Map<string, string>();
   const add = (holder: string, name: string): void => {
@@ -27,7 +27,7 @@ function packageLinks({ packages, overlay, root }: Layout): Map<string, string> 
   return links;
 }
 
-/** A program has one `paths` table, but takes in the sources of projects with their own. So their aliases are resolved beforehand. */
+/** A program has one `paths` table, but takes in projects with their own, whose aliases are resolved here. */
 function aliasedImports(layout: Layout): AliasedImport[] {
   const tables = layout.groups.map(({ config }) => JSON.stringify(absolutePaths(config)));
   if (new Set(tables).size < 2) return [];
@@ -48,8 +48,8 @@ function aliasedImports(layout: Layout): AliasedImport[] {
 }
 
 /**
- * One project imports another through its build output, which may be stale or missing. So each declaration file of a build is
- * shown to the compiler as a re-export of its source.
+ * One project imports another through its build output, which may be stale or missing. So each declaration
+ * file of a build is shown to the compiler as a re-export of its source.
  */
 export function sourceRedirects(layout: Layout): VirtualFiles {
   if (layout.groups.length < 2 && layout.packages.size < 2) return { files: new Map(), links: new Map(), imports: [] };

@@ -168,8 +168,8 @@ export function isExportedProperty(analysis: Analysis, property: Node): boolean 
 }
 
 /**
- * The other name in the idioms that pass a name on: `exports.a = a`, `module.exports = { a: a }`, `const a = require("…").a`,
- * and a function that repeats the name of the property that holds it.
+ * The other name in the idioms that pass a name on: `exports.a = a`, `module.exports = { a: a }`,
+ * `const a = require("…").a`, and a function that repeats the name of the property that holds it.
  */
 export function passedOnAs(analysis: Analysis, name: Node): Node | undefined {
   const { parent } = name;

@@ -27,7 +27,7 @@ export interface Breakage {
 
 type Loss = Omit<Breakage, "importer" | "line">;
 
-/** A config with none of these keys has no say in where a specifier leads, and is not worth starting the compiler for. */
+/** A config with none of these keys has no say in where a specifier leads, so the compiler need not start. */
 const BEARS_ON_SPECIFIERS = /"(?:paths|baseUrl|rootDirs|extends|references|composite)"/;
 
 function graphOf(disk: DiskTree, changes: Changeset, side: "before" | "after"): ModuleGraph {
@@ -157,7 +157,7 @@ export class BreakageSearch {
     return hops && lossAt(hops.slice(0, Math.max(0, hops.findLastIndex(isGone)) + 1));
   }
 
-  /** A name that had a known home cannot have come from what was already opaque. It may have gone to what is newly so. */
+  /** A name with a known home did not come from what was already opaque. It may have gone to what is newly so. */
   readonly #isNewlyOpaque: Trust = (file, specifier) => {
     if (!this.#origins.has(file)) return false;
     if (specifier === undefined) return true;

@@ -8,7 +8,7 @@ export interface Difference {
   removed: string[];
 }
 
-/** An export is a name or `* from ./x`. An import is `name from ./x`, with `*` where no name is taken from the module. */
+/** An export is a name or `* from ./x`. An import is `name from ./x`, with `*` where no name is taken. */
 export interface SymbolChange {
   path: string;
   exports: Difference;
@@ -42,7 +42,7 @@ function difference(before: Set<string>, after: Set<string>): Difference {
   };
 }
 
-/** The exported and imported symbols that differ in each JavaScript or TypeScript file, and the files that cannot tell. */
+/** The exported and imported symbols that differ in each source file, and the files that could not be parsed. */
 export function symbolChanges(changes: Changeset): { symbols: SymbolChange[]; unchecked: string[] } {
   const edited = changes.filter(
     ({ path, before, after }) =>
