@@ -9,7 +9,9 @@ import { packageFolder, readLanguages } from "../languages.mjs";
  */
 const WITHOUT_AWAITS = [
   ["return async function(moduleArg = {})", "return function(moduleArg = {})"],
-  ["var wasmExports = await createWasm();", "var wasmExports; createWasm();"],
+  // A failed start is thrown to the caller. It also rejects two promises that nobody awaits, which would end the process.
+  ["var wasmExports = await createWasm();", "var wasmExports; createWasm().catch(() => {});"],
+  ["readyPromiseReject = reject;", "readyPromiseReject = () => {};"],
   ["moduleRtn = readyPromise;", "moduleRtn = Module;"],
   ["async function initializeBinding(", "function initializeBinding("],
   ["Module2 = await (0,", "Module2 = (0,"],

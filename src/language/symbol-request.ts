@@ -1,27 +1,26 @@
+import { groupBy } from "../base/collections.ts";
 import { TxError } from "../base/error.ts";
-import { clip, shortList } from "../base/wording.ts";
+import { describeSpans, type GrepMatch } from "../stage/search-files.ts";
 import type { Stage, TextFile } from "../stage/stage.ts";
 import { LineIndex } from "../text/lines.ts";
 import type { Span } from "../text/splice.ts";
+import { type Outlined, outlineSource } from "./outline/outline.ts";
+import { parseSource } from "./outline/source.ts";
+import { definitionsNamed } from "./outline/symbols.ts";
+import { languageOf } from "./registry.ts";
+import {
+  bestCandidates,
+  type Candidate,
+  hasTail,
+  isDeclaredAs,
+  parseSymbol,
+  type SymbolName,
+  symbolNotFound,
+  type SymbolOptions,
+} from "./symbol-name.ts";
 
-const CANDIDATES_LISTED = 8;
-const LINE_SHOWN = 80;
-
-export interface SymbolOptions {
-  /** A line on which the symbol is declared or used, where the name alone could mean several. */
-  line?: number;
-  /** Any column of the name, where even the line has several. */
-  column?: number;
-}
-
-/** One place where a symbol is named, its declaration included. It has the fields of a tx.grep match. */
-export interface Reference extends Span {
-  path: string;
-  line: number;
-  column: number;
-  text: string;
-  lineText: string;
-}
+/** One place where a symbol is named, its declaration included. */
+export type Reference = GrepMatch;
 
 export interface RenameResult {
   /** The files that changed. */
@@ -30,48 +29,71 @@ export interface RenameResult {
   count: number;
 }
 
-/** A symbol as the user named it. */
-export interface SymbolRequest extends SymbolOptions {
-  source: TextFile;
-  /** Such as "Parser.parse". */
-  dotted: string;
-  /** Such as "parse". */
-  name: string;
+/** The symbol that a compiler or a language server is asked about. */
+export type SymbolRequest = SymbolName & { source: TextFile };
+export type Place = Span & { file: string };
+
+/** A compiler or a server can also read a file that has no outline, or is too large for one. */
+function outlineIfAny({ path, text }: TextFile): readonly Outlined[] {
+  try {
+    return languageOf(path, text)?.hasGrammar ? outlineSource(parseSource(path, text)) : [];
+  } catch (error) {
+    if (error instanceof TxError) return [];
+    throw error;
+  }
 }
 
-/** A place in the requested file that could be the one meant. */
-export interface Candidate {
-  start: number;
-  /** The dotted name, where the place declares the symbol. */
-  declares?: string | undefined;
+/** As for tx.find, any line of a definition stands for it, except a line of its body that holds the name itself. */
+function lineMeant(request: SymbolRequest): number | undefined {
+  const { source, name, line } = request;
+  if (line === undefined) return undefined;
+  const [around, rival] = definitionsNamed(request, outlineIfAny(source));
+  if (!around || rival) return line;
+  const holdsName = wordOffsets(new LineIndex(source.text).text(line), name).length > 0;
+  return line > around.extent.line && holdsName ? line : around.extent.line;
 }
 
-export function symbolRequest(stage: Stage, path: string, dotted: string, options: SymbolOptions = {}): SymbolRequest {
+export function symbolRequest(stage: Stage, path: string, symbol: string, options: SymbolOptions = {}): SymbolRequest {
   const source = stage.open(path);
-  if (typeof dotted !== "string" || !/^[^\s.]+(\.[^\s.]+)*$/.test(dotted)) {
-    throw new TxError(
-      "SCRIPT",
-      `${JSON.stringify(dotted)} is not a symbol's name`,
-      'Give the file, then a name such as "load" or "Parser.parse".',
-    );
+  const request = { ...parseSymbol(source, symbol), source };
+  // "Parser." must not rename Parser.
+  if (/^\.|\.\.|[.:#]$/.test(request.written) || /\s/.test(request.name)) {
+    const hint = 'Give the file, then a name such as "load" or "Parser.parse".';
+    throw new TxError("SCRIPT", `${JSON.stringify(symbol)} is not a symbol's name`, hint);
   }
-  const { line, column } = options ?? {};
-  const isPosition = (value: number | undefined): boolean =>
-    value === undefined || (Number.isInteger(value) && value >= 1);
-  if (
-    typeof options !== "object" ||
-    !isPosition(line) ||
-    !isPosition(column) ||
-    (column !== undefined && line === undefined)
-  ) {
-    throw new TxError(
-      "SCRIPT",
-      `${JSON.stringify(options)} is not a position`,
-      "Pass { line } or { line, column }, counted from 1.",
-    );
+  const { line, column } = options;
+  if (line === undefined && column === undefined) return { ...request, line: lineMeant(request) };
+  const isPosition = [line, column ?? 1].every((value) => Number.isInteger(value) && value! >= 1);
+  if (isPosition && request.line === undefined) return { ...request, line, column };
+  const hint = "Pass { line } or { line, column }, counted from 1, or else end the name in @LINE.";
+  throw new TxError("SCRIPT", `${JSON.stringify(options)} is not a position for ${symbol}`, hint);
+}
+
+/** Of the places where the file holds the name, those that the request means best. There is one at least. */
+export function placesMeant<T extends Candidate>(request: SymbolRequest, places: T[]): T[] {
+  const { source, written, dotted, name, line } = request;
+  const fitting = places.filter((place) => {
+    if (dotted === name || isDeclaredAs(request, place)) return true;
+    const isSpeltSo = source.text.endsWith(dotted, place.end) || source.text.endsWith(written, place.end);
+    return isSpeltSo || (line !== undefined && hasTail(dotted, place.declares ?? name));
+  });
+  const best = bestCandidates(request, fitting);
+  if (best.length > 0) return best;
+  const known = places.length > 0 ? places : outlineIfAny(source);
+  throw symbolNotFound(request, known, "name a file that declares or uses the symbol.");
+}
+
+export function assertNewName({ name }: SymbolRequest, newName: string, isValid: () => boolean, hint: string): void {
+  if (typeof newName !== "string") {
+    const order = 'The order is tx.renameSymbol("src/a.ts", "oldName", "newName").';
+    throw new TxError("SCRIPT", "tx.renameSymbol needs the new name", order);
   }
-  const joined = dotted.replaceAll("::", ".");
-  return { source, dotted: joined, name: joined.slice(joined.lastIndexOf(".") + 1), line, column };
+  if (!isValid()) throw new TxError("SCRIPT", `${JSON.stringify(newName)} cannot replace ${name} as a name`, hint);
+}
+
+export function nameTaken(name: string, newName: string, cause: string): TxError {
+  const hint = `Choose another name, or rename the other ${newName} first.`;
+  return new TxError("EXISTS", `cannot rename ${name} to ${newName}: ${cause}`, hint);
 }
 
 const WORD_CHARACTER = /[\p{ID_Continue}$]/u;
@@ -86,88 +108,20 @@ export function wordOffsets(text: string, word: string): number[] {
   return offsets;
 }
 
-/** The candidates that fit the request best: on its line, then declared under its full name, then declared at all, then used. */
-export function bestCandidates<T extends Candidate>(
-  { source, dotted, name, line, column }: SymbolRequest,
-  all: readonly T[],
-): T[] {
-  const lines = new LineIndex(source.text);
-  const placed = all.filter(({ start }) => {
-    const at = lines.position(start);
-    return (
-      (line === undefined || at.line === line) &&
-      (column === undefined || (at.column <= column && column < at.column + name.length))
-    );
-  });
-  const exact = placed.filter(({ declares }) => declares === dotted);
-  const nested = placed.filter(({ declares }) => declares?.endsWith(`.${dotted}`));
-  const used = placed.filter(
-    ({ start }) => dotted === name || line !== undefined || source.text.endsWith(dotted, start + name.length),
-  );
-  const best = [exact, nested, used].find((group) => group.length > 0);
-  if (best) return best;
-  const where = line === undefined ? source.path : `${source.path}:${line}${column === undefined ? "" : `:${column}`}`;
-  const hint =
-    all.length > 0
-      ? `Choose one of: ${describeCandidates(source, all)}.`
-      : "Name a file that declares or uses it; tx.outline(path) lists a file's symbols.";
-  throw new TxError("NOT_FOUND", `${where} has no symbol ${dotted}`, hint);
-}
+export const placeKey = ({ file, start }: { file: string; start: number }): string => `${start}:${file}`;
 
-function describeCandidates({ text }: TextFile, candidates: readonly Candidate[]): string {
-  const lines = new LineIndex(text);
-  return shortList(
-    candidates.map(({ start, declares }) => {
-      const { line, column } = lines.position(start);
-      return `${declares ?? `\`${clip(lines.text(line).trim(), LINE_SHOWN)}\``} { line: ${line}, column: ${column} }`;
-    }),
-    CANDIDATES_LISTED,
+/** Each place once, sorted by path and offset. */
+export function toReferences(stage: Stage, places: readonly Place[]): Reference[] {
+  const distinct = [...new Map(places.map((place) => [placeKey(place), place])).values()];
+  const byFile = groupBy(
+    distinct.sort((a, b) => a.start - b.start),
+    ({ file }) => file,
   );
-}
-
-export function ambiguousSymbol({ source, dotted }: SymbolRequest, candidates: readonly Candidate[]): TxError {
-  return new TxError(
-    "AMBIGUOUS",
-    `${dotted} names ${candidates.length} symbols in ${source.path}: ${describeCandidates(source, candidates)}`,
-    "Use the dotted name, or pass { line } as the last argument.",
-  );
-}
-
-/** References from spans by located file, sorted by path and offset. */
-export function toReferences(stage: Stage, spansByFile: ReadonlyMap<string, readonly Span[]>): Reference[] {
-  return [...spansByFile.keys()].sort().flatMap((file) => {
-    const { text } = stage.open(file);
-    const lines = new LineIndex(text);
-    return spansByFile
-      .get(file)!
-      .toSorted((a, b) => a.start - b.start)
-      .map(({ start, end }) => {
-        const { line, column } = lines.position(start);
-        return {
-          path: stage.scriptPath(file),
-          line,
-          column,
-          start,
-          end,
-          text: text.slice(start, end),
-          lineText: lines.text(line),
-        };
-      });
-  });
+  return [...byFile.keys()].sort().flatMap((file) => describeSpans(stage, stage.open(file), byFile.get(file)!));
 }
 
 /** "src/a.ts:12", for a message. */
 export function placeOf(stage: Stage, file: string, offset: number): string {
   const opened = stage.open(file);
   return `${opened.path}:${new LineIndex(opened.text).position(offset).line}`;
-}
-
-/** Map.groupBy, which Node 20 lacks. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

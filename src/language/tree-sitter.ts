@@ -1,11 +1,12 @@
 import type V8 from "node:v8";
 import type * as TreeSitter from "web-tree-sitter";
 import { disk } from "../base/disk.ts";
-import { TxError } from "../base/error.ts";
+import { errorMessage, TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 import { byteSize } from "../base/wording.ts";
 import { lineBreakOf } from "../text/lines.ts";
-import { type Grammar, grammarFile } from "../language/registry.ts";
+import type { Span } from "../text/splice.ts";
+import { type Grammar, grammarFile } from "./registry.ts";
 
 /** The copy of web-tree-sitter in dist, whose start-up the build has made synchronous. */
 interface Runtime {
@@ -34,8 +35,8 @@ let parsedLength = 0;
 const parsers = new Map<string, TreeSitter.Parser>();
 
 /**
- * V8 starts optimising a grammar's huge lexer after a few hundred lines, and the process cannot exit until that is done, which
- * takes longer than parsing a few files. The flag goes back at once, since V8 rejects cached code under other flags.
+ * V8 soon starts optimising a grammar's huge lexer, and the process cannot exit until that is done, which takes
+ * longer than parsing a few files. The flag goes back at once, since V8 rejects cached code under other flags.
  */
 function withoutOptimising<T>(work: () => T): T {
   if (parsedLength > WORTH_OPTIMISING) return work();
@@ -50,37 +51,39 @@ function withoutOptimising<T>(work: () => T): T {
 
 function startRuntime(): Runtime {
   const loaded = loadPackage<Runtime>(grammarFile("runtime.cjs"));
+  const module = new WebAssembly.Module(disk.readFileSync(grammarFile("runtime.wasm")));
   loaded.Parser.init({
     instantiateWasm(imports: object, receive: (instance: object, module: object) => void): void {
-      const module = new WebAssembly.Module(disk.readFileSync(grammarFile("runtime.wasm")));
       receive(new WebAssembly.Instance(module, imports), module);
     },
   });
   return loaded;
 }
 
-function parserFor(grammar: Grammar): TreeSitter.Parser {
-  let parser = parsers.get(grammar.id);
-  if (!parser) {
+function parserFor({ id, name }: Grammar): TreeSitter.Parser {
+  if (parsers.has(id)) return parsers.get(id)!;
+  try {
     const { Parser, Language } = (runtime ??= startRuntime());
-    parser = new Parser().setLanguage(Language.load(disk.readFileSync(grammarFile(`${grammar.id}.wasm`))));
-    parsers.set(grammar.id, parser);
+    parsers.set(id, new Parser().setLanguage(Language.load(disk.readFileSync(grammarFile(`${id}.wasm`)))));
+    return parsers.get(id)!;
+  } catch (error) {
+    // Node reserves about 10 GiB of addresses for each WebAssembly memory, unless it runs with that flag.
+    const hint = /memory/i.test(errorMessage(error))
+      ? "Raise the limit on virtual memory (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler, and try again."
+      : "Run Node with WebAssembly, which --jitless turns off. If it has that, install txedit again.";
+    throw new TxError("IO", `the ${name} parser cannot start: ${errorMessage(error)}`, hint);
   }
-  return parser;
 }
 
-/** Text of the same length that any parser takes: bytes of an unknown encoding become letters, and lone CR endings LF. */
+/** Text of the same length that any parser takes: raw bytes become letters, and lone CR endings LF. */
 export function parsable(text: string): string {
   const letters = text.isWellFormed() ? text : text.replace(/\p{Surrogate}/gu, "x");
   return lineBreakOf(letters) === "\r" ? letters.replaceAll("\r", "\n") : letters;
 }
 
 function pastLimit(path: string, reason: string): TxError {
-  return new TxError(
-    "LIMIT",
-    `${path} ${reason}`,
-    "Find the place by its text, with tx.grep or tx.find({ from, to }).",
-  );
+  const hint = "Find the place by its text, with tx.grep or tx.find({ from, to }).";
+  return new TxError("LIMIT", `${path} ${reason}`, hint);
 }
 
 /** The caller deletes the tree. Its offsets are UTF-16 units, as a string's are. */
@@ -96,6 +99,11 @@ export function parseTree(grammar: Grammar, path: string, text: string): TreeSit
   if (tree) return tree;
   parser.reset();
   throw pastLimit(path, `took over ${PARSE_SECONDS} s to parse`);
+}
+
+/** A node can reach into the line ending that `parseTree` adds. */
+export function spanIn({ length }: string, node: TreeSitter.Node): Span {
+  return { start: Math.min(node.startIndex, length), end: Math.min(node.endIndex, length) };
 }
 
 export function withTree<T>(grammar: Grammar, path: string, text: string, read: (root: TreeSitter.Node) => T): T {

@@ -1,13 +1,15 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { asTxError, TxError } from "../base/error.ts";
+import { TxError } from "../base/error.ts";
 import { shortList } from "../base/wording.ts";
 import { mergeScope } from "../stage/merge-scope.ts";
 import { Stage } from "../stage/stage.ts";
 import type { Tx } from "./api.ts";
 import { fileCalls } from "./calls/files.ts";
+import { guarded } from "./calls/guard.ts";
 import { languageCalls } from "./calls/language.ts";
 import { patchCalls } from "./calls/patch.ts";
 import { patternCalls } from "./calls/pattern.ts";
+import { checkArguments, TX_SIGNATURES } from "./calls/signatures.ts";
 import { structureCalls } from "./calls/structure.ts";
 import { textCalls } from "./calls/text.ts";
 
@@ -18,22 +20,6 @@ export interface TransactionOptions {
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
-}
-
-/** A system error, such as a file that cannot be read, leaves these calls as the one error type. */
-function withOwnErrors<T extends object>(calls: T): T {
-  return Object.fromEntries(
-    Object.entries(calls).map(([name, call]) => [
-      name,
-      (...args: unknown[]): unknown => {
-        try {
-          return (call as (...args: unknown[]) => unknown)(...args);
-        } catch (error) {
-          throw error instanceof Error && "syscall" in error ? asTxError(error) : error;
-        }
-      },
-    ]),
-  ) as T;
 }
 
 /** One run's `tx`, and the scopes below its root stage. */
@@ -60,15 +46,19 @@ export class Transaction {
         );
       return this.stage();
     };
-    this.tx = {
-      ...withOwnErrors(fileCalls(stage)),
-      ...withOwnErrors(textCalls(stage)),
+    const calls = {
+      ...fileCalls(stage),
+      ...textCalls(stage),
       ...patchCalls(stage),
       ...structureCalls(stage),
       ...patternCalls(stage),
       ...languageCalls(stage),
-      scope: (body) => this.#scope(body),
-      payload: (name) => this.#payload(name),
+      payload: (name: string) => this.#payload(name),
+    };
+    this.tx = {
+      ...guarded<Omit<Tx, "scope">>("tx", calls, TX_SIGNATURES, () => this.stage()),
+      // What a scope returns or throws is the script's own, so only its arguments are checked.
+      scope: <T>(...args: unknown[]) => this.#scope(checkArguments("tx.scope", "body", args)[0] as () => T),
     };
   }
 

@@ -4,17 +4,15 @@ import { count, shortList } from "../base/wording.ts";
 import { decode, isBinary, isUtf16 } from "../text/encoding.ts";
 import { LineIndex } from "../text/lines.ts";
 import { findMatches, type Match, type Pattern } from "../text/match.ts";
+import type { Span } from "../text/splice.ts";
 import type { Files } from "../tree/glob.ts";
 import { assertPattern, type Replacement, shownPattern, splicesFor } from "./edit-text.ts";
-import { rememberSpans } from "./given-spans.ts";
 import type { Stage, TextFile } from "./stage.ts";
 
-export interface GrepMatch {
+export interface GrepMatch extends Span {
   path: string;
   line: number;
   column: number;
-  start: number;
-  end: number;
   text: string;
   lineText: string;
 }
@@ -38,30 +36,34 @@ function* matchingFiles(stage: Stage, files: Files, pattern: Pattern): Generator
   }
 }
 
-export function grep(stage: Stage, files: Files, pattern: Pattern): GrepMatch[] {
-  return [...matchingFiles(stage, files, pattern)].flatMap(({ file, matches }) => {
-    const [index, path] = [new LineIndex(file.text), stage.scriptPath(file.file)];
-    rememberSpans(stage, file, matches);
-    return matches.map(({ start, end }) => {
-      const { line, column } = index.position(start);
-      return { path, line, column, start, end, text: file.text.slice(start, end), lineText: index.text(line) };
-    });
+/** Spans of a file as scripts see them. */
+export function describeSpans(stage: Stage, { file, text }: TextFile, spans: readonly Span[]): GrepMatch[] {
+  const lines = new LineIndex(text);
+  const path = stage.scriptPath(file);
+  return spans.map(({ start, end }) => {
+    const { line, column } = lines.position(start);
+    return { path, line, column, start, end, text: text.slice(start, end), lineText: lines.text(line) };
   });
 }
 
+export function grep(stage: Stage, files: Files, pattern: Pattern): GrepMatch[] {
+  return [...matchingFiles(stage, files, pattern)].flatMap(({ file, matches }) => describeSpans(stage, file, matches));
+}
+
+export function noFileMatches(files: Files): TxError {
+  const hint =
+    "Globs start from the current folder and skip ignored files; * stays in one folder and ** crosses folders.";
+  return new TxError("NO_MATCH", `no file matches ${shortList([files].flat())}`, hint);
+}
+
 function nothingFound(stage: Stage, files: Files, pattern: Pattern): TxError {
-  const [searched, shown] = [stage.glob(files).length, shortList([files].flat())];
-  return searched === 0
-    ? new TxError(
-        "NO_MATCH",
-        `no file matches ${shown}`,
-        "Globs start from the current folder and skip ignored files; * stays in one folder and ** crosses folders.",
-      )
-    : new TxError(
-        "NO_MATCH",
-        `${shownPattern(pattern)} is in none of the ${count(searched, "file")} that match ${shown}`,
-        "Check the text, or look for a shorter part of it with tx.grep. A string is literal; use a RegExp for a pattern.",
-      );
+  const searched = stage.glob(files).length;
+  if (searched === 0) return noFileMatches(files);
+  return new TxError(
+    "NO_MATCH",
+    `${shownPattern(pattern)} is in none of the ${count(searched, "file")} that match ${shortList([files].flat())}`,
+    "Check the text, or look for a shorter part of it with tx.grep. A string is literal; use a RegExp for a pattern.",
+  );
 }
 
 export function replaceAll(

@@ -24,6 +24,7 @@ import { DiskTree } from "../tree/disk-tree.ts";
 import { Skipped } from "../tree/unreachable.ts";
 import type { TreeView } from "../tree/view.ts";
 import { findFiles } from "./find-files.ts";
+import { followSplices } from "./given-spans.ts";
 import { notFound } from "./misses.ts";
 import { type Location, Overlay } from "./overlay.ts";
 
@@ -160,7 +161,10 @@ export class Stage {
     const text = applySplices(opened.text, splices, opened.path);
     const written = encoding.name === "utf8" ? text : splices.map((splice) => splice.text).join("");
     assertEncodable(written, encoding, opened.path);
-    if (text !== opened.text) this.overlay.put(file, { ...entry, content: contentOf(text, encoding) });
+    if (text === opened.text) return;
+    const content = contentOf(text, encoding);
+    this.overlay.put(file, { ...entry, content });
+    followSplices(opened, splices, content);
   }
 
   write(input: string, content: string | Uint8Array, options: WriteOptions = {}): void {

@@ -43,7 +43,7 @@ describe("pyright", () => {
     });
     await expect(tx.renameSymbol("a.py", "run", "go")).rejects.toMatchObject({
       code: "AMBIGUOUS",
-      message: expect.stringMatching(/A\.run.*B\.run/),
+      message: expect.stringMatching(/A\.run.*B\.run/s),
     });
     await expect(tx.renameSymbol("a.py", "A.run", "stop")).rejects.toMatchObject({ code: "EXISTS" });
     await expect(tx.renameSymbol("a.py", "A.run", "a-b")).rejects.toMatchObject({ code: "SCRIPT" });

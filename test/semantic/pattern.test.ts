@@ -2,14 +2,14 @@ import { execFileSync } from "node:child_process";
 import vm from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { patternCalls } from "../../src/script/calls/pattern.ts";
+import { Transaction } from "../../src/script/transaction.ts";
 import { land } from "../support/command.ts";
 import { stagedFiles, stageOn, thrownBy } from "../support/stage.ts";
 import { makeTree, raw, readTree } from "../support/tree.ts";
 
 function open(files) {
   const stage = stageOn(files);
-  return { stage, tx: patternCalls(() => stage), notes: () => [...stage.run.notes] };
+  return { stage, tx: new Transaction(stage, {}).tx, notes: () => [...stage.run.notes] };
 }
 
 function rewritten(name, before, pattern, replacement) {

@@ -456,7 +456,7 @@ describe("bad requests", () => {
   test("an ambiguous name lists its candidates", async () => {
     expect(await refusal(files, "a.ts", "run", "go")).toMatchObject({
       code: "AMBIGUOUS",
-      message: expect.stringMatching(/A\.run \{ line: 1.*B\.run \{ line: 2/),
+      message: expect.stringMatching(/"A\.run" {2}line 1.*\n.*"B\.run" {2}line 2/),
     });
   });
 

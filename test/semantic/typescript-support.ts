@@ -1,4 +1,4 @@
-import { languageCalls } from "../../src/script/calls/language.ts";
+import { Transaction } from "../../src/script/transaction.ts";
 import { stagedFiles, stageOn } from "../support/stage.ts";
 
 /** A tsconfig. Its small library keeps the compiler quick. */
@@ -12,7 +12,7 @@ export function config(options = {}, rest = {}) {
 /** The language calls on a fresh tree. */
 export function callsOn(files) {
   const stage = stageOn(files);
-  return { stage, tx: languageCalls(() => stage), staged: () => stagedFiles(stage) };
+  return { stage, tx: new Transaction(stage, {}).tx, staged: () => stagedFiles(stage) };
 }
 
 const built = { composite: true, rootDir: "src", outDir: "dist" };

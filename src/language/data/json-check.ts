@@ -4,13 +4,14 @@ import {
   CLEAN,
   type Finding,
   findingAt,
-  notJudged,
+  horizonOf,
+  MAX_FINDINGS,
+  oneByOne,
   type Subject,
   type Verdict,
 } from "../gate/verdict.ts";
 
 const MAX_LENGTH = 16 * 1024 * 1024;
-const MAX_FINDINGS = 1000;
 
 /** Files whose readers take comments and trailing commas. */
 const WITH_COMMENTS = new RegExp(
@@ -51,17 +52,12 @@ function findErrors(text: string, isLenient: boolean): Finding[] {
   const onError = (error: ParseErrorCode, offset: number): void => {
     if (offset === findings.at(-1)?.start) return;
     const code = printParseErrorCode(error);
-    if (
-      findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase())) === MAX_FINDINGS
-    )
-      throw enough;
+    findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase()));
+    if (findings.length === MAX_FINDINGS) throw enough;
   };
   try {
-    visit(
-      text,
-      { onError },
-      { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient },
-    );
+    const dialect = { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient };
+    visit(text, { onError }, dialect);
   } catch (error) {
     if (error !== enough) throw error;
   }
@@ -81,18 +77,10 @@ function allowsComments({ path, earlier }: Subject): boolean {
   );
 }
 
-function limited(findings: Finding[]): Verdict {
-  return { findings, horizon: findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined };
-}
-
 function judge(subject: Subject): Verdict {
   if (isStrictJson(subject.text)) return CLEAN;
-  try {
-    return limited(findErrors(subject.text, allowsComments(subject)));
-  } catch (error) {
-    if (error instanceof RangeError) return notJudged("is nested too deeply for the parser");
-    throw error;
-  }
+  const findings = findErrors(subject.text, allowsComments(subject));
+  return { findings, horizon: horizonOf(findings) };
 }
 
 function judgeLines({ text }: Subject): Verdict {
@@ -101,8 +89,8 @@ function judgeLines({ text }: Subject): Verdict {
     if (line.trim() === "" || isStrictJson(line)) continue;
     if (findings.push(findingAt(index, "this line is not one whole JSON value")) === MAX_FINDINGS) break;
   }
-  return limited(findings);
+  return { findings, horizon: horizonOf(findings) };
 }
 
-export const jsonChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: (subjects) => subjects.map(judge) };
-export const jsonLinesChecker: Checker = { maxLength: MAX_LENGTH, check: (subjects) => subjects.map(judgeLines) };
+export const jsonChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: oneByOne(judge) };
+export const jsonLinesChecker: Checker = { maxLength: MAX_LENGTH, check: oneByOne(judgeLines) };

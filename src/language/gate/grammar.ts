@@ -1,17 +1,23 @@
 import type { Node } from "web-tree-sitter";
-import { TxError } from "../../base/error.ts";
 import { clip } from "../../base/wording.ts";
 import { LineIndex } from "../../text/lines.ts";
-import { type Checker, CLEAN, type Finding, notJudged, type Subject, type Verdict } from "./verdict.ts";
-import type { Grammar } from "../../language/registry.ts";
+import {
+  type Checker,
+  CLEAN,
+  type Finding,
+  horizonOf,
+  MAX_FINDINGS,
+  oneByOne,
+  type Subject,
+  type Verdict,
+} from "./verdict.ts";
+import type { Grammar } from "../registry.ts";
 import { runParser } from "../../base/programs.ts";
 import { programsNamed } from "../../base/search-path.ts";
-import { MAX_PARSED_LENGTH, withTree } from "../../language/tree-sitter.ts";
+import { MAX_PARSED_LENGTH, spanIn, withTree } from "../tree-sitter.ts";
 import { unpairedBracket } from "./brackets.ts";
 
 const QUOTED_LENGTH = 40;
-/** A text with more findings than this is not in the language, and is read no further. */
-const MAX_FINDINGS = 1000;
 /** An error node with more children is a whole file of loose tokens, and is not searched. */
 const MAX_ERROR_CHILDREN = 20_000;
 /** How much of a line is searched for a blind spot, on each side of a finding. */
@@ -19,24 +25,20 @@ const NEARBY_LENGTH = 200;
 const LINES_AROUND = 3;
 const LINES_LOST = 10;
 
+function complaintAbout(node: Node, code: string): string {
+  if (node.isMissing) return `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`;
+  const head = code.slice(0, QUOTED_LENGTH + 1).trim();
+  const quoted = clip(head.split(/\r?\n/, 1)[0]!, QUOTED_LENGTH);
+  if (!node.isError) return `a separator or closing token is missing${quoted && ` in "${quoted}"`}`;
+  const lineCount = code.trimEnd().split("\n").length;
+  if (lineCount === 1) return `unexpected "${quoted}"`;
+  const lastLine = node.startPosition.row + lineCount;
+  return `cannot parse from "${quoted}" to line ${lastLine}: look for an unclosed bracket, string or block`;
+}
+
 function toFinding(node: Node, text: string): Finding {
-  const [start, end] = [Math.min(node.startIndex, text.length), Math.min(node.endIndex, text.length)];
-  const quoted = clip(
-    text
-      .slice(start, Math.min(end, start + QUOTED_LENGTH + 1))
-      .trim()
-      .split(/\r?\n/, 1)[0]!,
-    QUOTED_LENGTH,
-  );
-  const laterLines = text.slice(start, end).trimEnd().split("\n").length - 1;
-  const message = node.isMissing
-    ? `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`
-    : !node.isError
-      ? `a separator or closing token is missing${quoted && ` in "${quoted}"`}`
-      : laterLines > 0
-        ? `cannot parse from "${quoted}" to line ${node.startPosition.row + laterLines + 1}: look for an unclosed bracket, string or block`
-        : `unexpected "${quoted}"`;
-  return { start, end, message, kind: "grammar" };
+  const span = spanIn(text, node);
+  return { ...span, message: complaintAbout(node, text.slice(span.start, span.end)), kind: "grammar" };
 }
 
 /** Not recursive: trees can be deeper than the stack. */
@@ -69,13 +71,15 @@ function markDoubtful(findings: Finding[], text: string, { blindSpots = [], brac
   };
   let lastDoubtfulLine = -Infinity;
   for (const finding of findings) {
-    const [first, last] = [lines.position(finding.start).line, lines.position(finding.end).line];
+    const first = lines.position(finding.start).line;
+    const last = lines.position(finding.end).line;
     // The statement may have begun on the lines above.
     let line = first;
     while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH)))
       line--;
     finding.isDoubtful = patterns.some((pattern) => pattern.test(finding.message));
-    // An unclosed bracket makes one finding of all that follows. Unless brackets are paired apart, only its head can excuse it.
+    // An unclosed bracket makes one finding of all that follows.
+    // Unless brackets are paired apart, only its head can excuse it.
     const reach = brackets ? last : Math.min(last, first + LINES_AROUND);
     for (; line <= reach && !finding.isDoubtful; line++) finding.isDoubtful = isBlind(line, finding.start);
     // Just after the parser has lost its way, only a token missing at the end of a line is to be believed.
@@ -94,7 +98,7 @@ function isConfirmed([name, ...args]: readonly [string, ...string[]], text: stri
 function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
   const findings = withTree(grammar, path, text, (root) => findErrors(root, text));
   if (findings.length === 0 || (grammar.confirm && isConfirmed(grammar.confirm, text) === false)) return CLEAN;
-  const horizon = findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined;
+  const horizon = horizonOf(findings);
   if (grammar.blindSpots) markDoubtful(findings, text, grammar);
   // A new file has no old text to show which findings are the grammar's own fault.
   if (grammar.brackets && findings.some(({ isDoubtful }) => isDoubtful) && earlier && !earlier()) {
@@ -108,16 +112,5 @@ function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
 }
 
 export function grammarChecker(grammar: Grammar): Checker {
-  return {
-    maxLength: MAX_PARSED_LENGTH,
-    check: (subjects) =>
-      subjects.map((subject) => {
-        try {
-          return judge(grammar, subject);
-        } catch (error) {
-          if (error instanceof TxError && error.code === "LIMIT") return notJudged("took too long to parse");
-          throw error;
-        }
-      }),
-  };
+  return { maxLength: MAX_PARSED_LENGTH, check: oneByOne((subject) => judge(grammar, subject)) };
 }

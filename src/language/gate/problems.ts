@@ -2,7 +2,7 @@ import { type Problem, TxError } from "../../base/error.ts";
 import { byteSize, clip } from "../../base/wording.ts";
 import { LineIndex } from "../../text/lines.ts";
 import { checkerFor } from "./choose.ts";
-import type { Checker, Finding, Subject } from "./verdict.ts";
+import { type Checker, type Finding, notJudged, type Subject } from "./verdict.ts";
 import { parsable } from "../tree-sitter.ts";
 
 const MESSAGE_LENGTH = 200;
@@ -26,21 +26,12 @@ export function tooLarge({ maxLength }: Checker): string {
 /** The syntax problems of one text, old or new. A text that cannot be judged is an error, never an empty list. */
 export function problemsIn(path: string, text: string): Problem[] {
   const checker = checkerFor(path, text);
-  if (!checker)
-    throw new TxError(
-      "NOT_FOUND",
-      `txedit has no parser for ${path}`,
-      "Check it with the language's own tools after landing.",
-    );
+  const hint = "Check it with the language's own tools after landing.";
+  if (!checker) throw new TxError("NOT_FOUND", `txedit has no parser for ${path}`, hint);
   const subject = { path, text: parsable(text) };
-  const { findings, unchecked } =
-    text.length > checker.maxLength ? { findings: [], unchecked: tooLarge(checker) } : checker.check([subject])[0]!;
-  if (unchecked)
-    throw new TxError(
-      "LIMIT",
-      `${path} ${unchecked}, so its syntax cannot be checked`,
-      "Check it with the language's own tools after landing.",
-    );
+  const isTooLarge = text.length > checker.maxLength;
+  const { findings, unchecked } = isTooLarge ? notJudged(tooLarge(checker)) : checker.check([subject])[0]!;
+  if (unchecked) throw new TxError("LIMIT", `${path} ${unchecked}, so its syntax cannot be checked`, hint);
   const certain = findings.filter(({ isDoubtful }) => !isDoubtful);
   return toProblems(subject, checker.echoes ? certain.slice(0, 1) : certain);
 }

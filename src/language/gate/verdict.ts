@@ -1,3 +1,4 @@
+import { TxError } from "../../base/error.ts";
 import type { Span } from "../../text/splice.ts";
 
 /** A parser's complaint about one text. */
@@ -45,4 +46,26 @@ export function notJudged(reason: string): Verdict {
 
 export function findingAt(offset: number, message: string): Finding {
   return { start: offset, end: offset, message };
+}
+
+/** A text with more findings than this is not in the language, and is read no further. */
+export const MAX_FINDINGS = 1000;
+export const TOO_DEEP = notJudged("is nested too deeply for the parser");
+
+export function horizonOf(findings: readonly Finding[]): number | undefined {
+  return findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined;
+}
+
+/** `check` for a parser that takes one text at a time, and may run out of stack or time on it. */
+export function oneByOne(judge: (subject: Subject) => Verdict): Checker["check"] {
+  return (subjects) =>
+    subjects.map((subject) => {
+      try {
+        return judge(subject);
+      } catch (error) {
+        if (error instanceof RangeError) return TOO_DEEP;
+        if (error instanceof TxError && error.code === "LIMIT") return notJudged("took too long to parse");
+        throw error;
+      }
+    });
 }

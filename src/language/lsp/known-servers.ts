@@ -32,17 +32,15 @@ export function serverFor(file: string): string[] {
   if (found) return found;
   const kind = path.extname(file) || path.basename(file);
   const own = 'start your own: `const server = await tx.lsp("COMMAND")`, which has renameSymbol and references';
-  if (!commands[0])
+  const program = commands[0]?.[0];
+  if (!program)
     throw new TxError(
       "NOT_FOUND",
       `txedit knows no language server for ${kind} files`,
       `Use tx.replaceAll, or ${own}.`,
     );
-  throw new TxError(
-    "NOT_FOUND",
-    `${kind} files need a language server, and ${commands[0][0]} is not on PATH`,
-    `${installHint(commands[0][0]!)}, or ${own}.`,
-  );
+  const message = `${kind} files need a language server, and ${program} is not on PATH`;
+  throw new TxError("NOT_FOUND", message, `${installHint(program)}, or ${own}.`);
 }
 
 /** A command as words. A string is split as a shell would split it, but no shell runs. */
@@ -51,16 +49,10 @@ export function commandWords(command: string | readonly string[]): string[] {
     typeof command === "string"
       ? command.match(/(?:"[^"]*"|'[^']*'|\S)+/g)?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))
       : command;
-  if (
-    !Array.isArray(words) ||
-    !words[0] ||
-    !words.every((word): word is string => typeof word === "string" && !word.includes("\0"))
-  ) {
-    throw new TxError(
-      "SCRIPT",
-      "tx.lsp needs the server's command",
-      'For example tx.lsp("pyright-langserver --stdio") or tx.lsp(["clangd", "--log=error"]).',
-    );
+  const isWord = (word: unknown): word is string => typeof word === "string" && !word.includes("\0");
+  if (!Array.isArray(words) || !words[0] || !words.every(isWord)) {
+    const hint = 'For example tx.lsp("pyright-langserver --stdio") or tx.lsp(["clangd", "--log=error"]).';
+    throw new TxError("SCRIPT", "tx.lsp needs the server's command", hint);
   }
   const known = allServers().find(({ commands }) => Object.hasOwn(commands, words[0]!));
   return words.length === 1 && known ? known.commands[words[0]]! : words;

@@ -10,7 +10,7 @@ const WIDTHS: Record<string, (character: string) => number> = {
 
 export const POSITION_ENCODINGS = Object.keys(WIDTHS);
 
-/** Converts between offsets and a server's positions. The protocol ends a line at a lone CR too, which LineIndex does not. */
+/** Converts between offsets and a server's positions. Unlike LineIndex, the protocol ends a line at any lone CR. */
 export class Positions {
   readonly #text: string;
   readonly #width: (character: string) => number;

@@ -1,49 +1,52 @@
 import type * as Protocol from "vscode-languageserver-protocol";
 import { TxError } from "../../base/error.ts";
 import { shortList } from "../../base/wording.ts";
+import { assertInPlace } from "../../stage/given-spans.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
 import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import { assertWritable } from "../../tree/project.ts";
-import {
-  groupBy,
-  type Reference,
-  type RenameResult,
-  type SymbolOptions,
-  symbolRequest,
-  toReferences,
-} from "../symbol-request.ts";
+import type { SymbolOptions } from "../symbol-name.ts";
+import { type Reference, type RenameResult, symbolRequest, toReferences } from "../symbol-request.ts";
 import { commandWords } from "./known-servers.ts";
 import { Session } from "./session.ts";
 import { findSymbol, renameSymbol } from "./symbols.ts";
 import type { ActionPlace, CodeAction, Diagnostic, FormatOptions, LanguageServer, ServerOptions } from "./types.ts";
 import { assertSeen, operationsOf, stageOperations } from "./workspace-edit.ts";
 
-/** A scope that throws never reaches its end, and its process may live on. An idle server stops, and the next call starts it again. */
+/** A scope that throws never reaches its end, so an idle server stops by itself. The next call starts it again. */
 const IDLE_MS = 10_000;
 const SEVERITIES = ["error", "warning", "information", "hint"] as const;
 const DEFAULT_TAB_SIZE = 4;
+const OFFERS = {
+  renameProvider: "rename",
+  referencesProvider: "references",
+  codeActionProvider: "code action",
+  documentFormattingProvider: "formatting",
+};
+const USE_A_FORMATTER = "Name a formatter under `format` in txedit.json, and run with --format.";
 
 type Action = Protocol.CodeAction | Protocol.Command;
+type Work<T> = (stage: Stage, session: Session, source: TextFile) => Promise<T>;
 
 /** Runs work on the stage of the scope that is current when a call begins. */
 export type OnStage = <T>(work: (stage: Stage) => Promise<T>) => Promise<T>;
 
-function spanOf({ text, path }: TextFile, place: ActionPlace): Span {
+function spanOf(stage: Stage, source: TextFile, place: ActionPlace): Span {
+  const { text, path } = source;
   const index = new LineIndex(text);
-  const [from, to] = place.lines ?? (place.line === undefined ? [] : [place.line, place.line]);
-  const span =
-    from === undefined || to === undefined
-      ? { start: place.start ?? 0, end: place.end ?? place.start ?? text.length }
-      : { start: index.start(from), end: index.start(to) + index.text(to).length };
-  const linesFit =
-    from === undefined ||
-    (Number.isInteger(from) && Number.isInteger(to) && from >= 1 && to! <= Math.max(1, index.count));
-  if (linesFit && span.start >= 0 && span.start <= span.end && span.end <= text.length) return span;
+  const [from, to] = place.lines ?? [place.line, place.line];
+  const isLine = (line = 0): line is number => Number.isInteger(line) && line >= 1 && line <= Math.max(1, index.count);
+  if (isLine(from) && isLine(to) && from <= to)
+    return { start: index.start(from), end: index.start(to) + index.text(to).length };
+  const span = { start: place.start ?? 0, end: place.end ?? place.start ?? text.length };
+  if (place.end !== undefined) assertInPlace(stage, source, [span]);
+  if (from === undefined && span.start >= 0 && span.start <= span.end && span.end <= text.length) return span;
+  const hint = "Pass { line }, { lines: [from, to] } or { start, end }.";
   throw new TxError(
     "SCRIPT",
     `${JSON.stringify(place)} is not a place in ${path}, which has ${index.count} lines`,
-    "Pass { line }, { lines: [from, to] } or { start, end }.",
+    hint,
   );
 }
 
@@ -109,12 +112,8 @@ export class StagedLanguageServer implements LanguageServer {
   readonly #used = new Set<StageServer>();
 
   constructor(onStage: OnStage, command: string | readonly string[], options: ServerOptions = {}) {
-    if (typeof options !== "object" || options === null || (options.timeout !== undefined && !(options.timeout > 0))) {
-      throw new TxError(
-        "SCRIPT",
-        `${JSON.stringify(options)} are not options for tx.lsp`,
-        "Pass { timeout } in seconds above 0, { settings } or { initializationOptions }.",
-      );
+    if (options.timeout !== undefined && !(options.timeout > 0)) {
+      throw new TxError("SCRIPT", `timeout cannot be ${String(options.timeout)}`, "Give a number of seconds above 0.");
     }
     this.#onStage = onStage;
     this.#command = commandWords(command);
@@ -125,42 +124,40 @@ export class StagedLanguageServer implements LanguageServer {
     return this.#serverOn(stage).use(async () => {});
   }
 
-  renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult> {
+  async renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult> {
     return this.#call(path, "renameProvider", (stage, session) =>
       renameSymbol(stage, session, symbolRequest(stage, path, name, options), newName),
     );
   }
 
-  references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]> {
+  async references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]> {
     return this.#call(path, "referencesProvider", async (stage, session) => {
-      const byFile = groupBy(
-        (await findSymbol(stage, session, symbolRequest(stage, path, name, options))).places,
-        ({ file }) => file,
-      );
-      for (const file of byFile.keys()) assertSeen(stage, session, file);
-      return toReferences(stage, byFile);
+      const { places } = await findSymbol(stage, session, symbolRequest(stage, path, name, options));
+      for (const file of new Set(places.map((place) => place.file))) assertSeen(stage, session, file);
+      return toReferences(stage, places);
     });
   }
 
-  codeActions(path: string, place: ActionPlace = {}): Promise<CodeAction[]> {
-    return this.#call(path, "codeActionProvider", async (_stage, session, source) =>
-      (await offeredActions(session, source, place)).map((action) => ({
+  async codeActions(path: string, place: ActionPlace = {}): Promise<CodeAction[]> {
+    return this.#call(path, "codeActionProvider", async (stage, session, source) =>
+      (await offeredActions(session, source, spanOf(stage, source, place))).map((action) => ({
         title: action.title,
         ...("kind" in action && { kind: action.kind }),
       })),
     );
   }
 
-  codeAction(path: string, wanted: string | RegExp, place: ActionPlace = {}): Promise<RenameResult> {
+  async codeAction(path: string, wanted: string | RegExp, place: ActionPlace = {}): Promise<RenameResult> {
     return this.#call(path, "codeActionProvider", async (stage, session, source) => {
       // Servers offer actions on a whole file only when asked for that kind.
       const only = typeof wanted === "string" && /^source(\.[\w.]+)?$/.test(wanted) ? [wanted] : undefined;
-      const action = chooseAction(await offeredActions(session, source, place, only), wanted, source.path);
+      const offered = await offeredActions(session, source, spanOf(stage, source, place), only);
+      const action = chooseAction(offered, wanted, source.path);
       return stageOperations(stage, session, (await editsOf(session, action)).flatMap(operationsOf));
     });
   }
 
-  format(path: string, { tabSize, insertSpaces }: FormatOptions = {}): Promise<RenameResult> {
+  async format(path: string, { tabSize, insertSpaces }: FormatOptions = {}): Promise<RenameResult> {
     return this.#call(path, "documentFormattingProvider", async (stage, session, { file, text }) => {
       const textDocument = { ...session.open(file), version: null };
       const options = {
@@ -175,9 +172,10 @@ export class StagedLanguageServer implements LanguageServer {
     });
   }
 
-  diagnostics(path: string): Promise<Diagnostic[]> {
+  async diagnostics(path: string): Promise<Diagnostic[]> {
     return this.#call(path, undefined, async (stage, session, { file, text }) => {
-      const [positions, lines] = [session.positions(text), new LineIndex(text)];
+      const positions = session.positions(text);
+      const lines = new LineIndex(text);
       return (await session.diagnostics(file, true))
         .map(({ range, severity = 1, message, code }) => ({
           path: stage.scriptPath(file),
@@ -203,41 +201,21 @@ export class StagedLanguageServer implements LanguageServer {
     return server;
   }
 
-  #call<T>(
-    path: string,
-    needs: keyof Protocol.ServerCapabilities | undefined,
-    work: (stage: Stage, session: Session, source: TextFile) => Promise<T>,
-  ): Promise<T> {
+  #call<T>(path: string, needs: keyof typeof OFFERS | undefined, work: Work<T>): Promise<T> {
+    const needsDiagnostics = needs === undefined || needs === "codeActionProvider";
     return this.#onStage((stage) => {
       assertWritable(stage.project, stage.open(path).file);
-      return this.#serverOn(stage).use(
-        (session) => {
-          if (needs === undefined || session.capabilities[needs]) return work(stage, session, stage.open(path));
-          throw new TxError(
-            "SCRIPT",
-            `${session.connection.name} does not offer ${needs
-              .replace(/^document|Provider$/g, "")
-              .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
-              .trim()}`,
-            needs === "documentFormattingProvider"
-              ? "Name a formatter under `format` in txedit.json, and run with --format."
-              : "Use another server, or tx.edit.",
-          );
-        },
-        needs === undefined || needs === "codeActionProvider",
-      );
+      return this.#serverOn(stage).use((session) => {
+        if (needs === undefined || session.capabilities[needs]) return work(stage, session, stage.open(path));
+        const hint = needs === "documentFormattingProvider" ? USE_A_FORMATTER : "Use another server, or tx.edit.";
+        throw new TxError("SCRIPT", `${session.connection.name} does not offer ${OFFERS[needs]}`, hint);
+      }, needsDiagnostics);
     });
   }
 }
 
-async function offeredActions(
-  session: Session,
-  source: TextFile,
-  place: ActionPlace,
-  only?: string[],
-): Promise<Action[]> {
+async function offeredActions(session: Session, source: TextFile, span: Span, only?: string[]): Promise<Action[]> {
   const positions = session.positions(source.text);
-  const span = spanOf(source, place);
   const reported = await session.diagnostics(source.file);
   const diagnostics = reported.filter(
     ({ range }) => positions.offset(range.start) <= span.end && positions.offset(range.end) >= span.start,
@@ -280,35 +258,23 @@ function chooseAction(actions: Action[], wanted: string | RegExp, path: string):
 
 /** An action holds its edit, or gives it when resolved, or runs a command during which the server sends it. */
 async function editsOf(session: Session, offered: Action): Promise<Protocol.WorkspaceEdit[]> {
-  const {
-    connection,
-    capabilities: { codeActionProvider },
-  } = session;
-  let action = (
-    typeof offered.command === "string" ? { title: offered.title, command: offered } : offered
-  ) as Protocol.CodeAction;
-  if (
-    !action.edit &&
-    action === offered &&
-    typeof codeActionProvider === "object" &&
-    codeActionProvider.resolveProvider
-  ) {
-    action = await connection.request("codeAction/resolve", action);
-  }
+  const { connection } = session;
+  const provider = session.capabilities.codeActionProvider;
+  const isCommand = typeof offered.command === "string";
+  let action = (isCommand ? { title: offered.title, command: offered } : offered) as Protocol.CodeAction;
+  const canResolve = !isCommand && typeof provider === "object" && provider.resolveProvider;
+  if (!action.edit && canResolve) action = await connection.request("codeAction/resolve", action);
   const edits = action.edit ? [action.edit] : [];
-  if (action.command) {
-    session.requestedEdits = edits;
-    try {
-      await connection.request("workspace/executeCommand", {
-        command: action.command.command,
-        arguments: action.command.arguments,
-      });
-      // Some servers answer first and send the edit just after.
-      connection.touch();
-      await connection.untilIdle();
-    } finally {
-      session.requestedEdits = undefined;
-    }
+  if (!action.command) return edits;
+  const { command, arguments: given } = action.command;
+  session.requestedEdits = edits;
+  try {
+    await connection.request("workspace/executeCommand", { command, arguments: given });
+    // Some servers answer first and send the edit just after.
+    connection.touch();
+    await connection.untilIdle();
+  } finally {
+    session.requestedEdits = undefined;
   }
   return edits;
 }

@@ -1,15 +1,18 @@
 import path from "node:path";
 import type * as Protocol from "vscode-languageserver-protocol";
+import { groupBy } from "../../base/collections.ts";
 import { TxError } from "../../base/error.ts";
 import { count, printable, shortList } from "../../base/wording.ts";
 import { walkFiles } from "../../stage/find-files.ts";
 import { Stage, type TextFile } from "../../stage/stage.ts";
-import type { Span, Splice } from "../../text/splice.ts";
+import type { Splice } from "../../text/splice.ts";
 import { isInside } from "../../tree/root.ts";
+import { assertUnambiguous, type Candidate } from "../symbol-name.ts";
 import {
-  ambiguousSymbol,
-  bestCandidates,
-  groupBy,
+  assertNewName,
+  nameTaken,
+  type Place,
+  placesMeant,
   placeOf,
   type RenameResult,
   type SymbolRequest,
@@ -24,12 +27,13 @@ import { assertSeen, operationsOf, stageOperations, toSplices } from "./workspac
 const MOST_FILES_OPENED = 400;
 /** The protocol's number for that severity. */
 const ERROR = 1;
+/** Not every server checks a new name. Sigils, primes and hyphens are parts of names in some languages. */
+const ANY_IDENTIFIER = /^[^\s\d.,;()[\]{}"`\\][^\s.,;()[\]{}"`\\]*$/;
 
 type FileEdit = { opened: TextFile; splices: Splice[] };
-type Place = Span & { file: string };
+type Rename = { name: string; newName: string; file: string; found: Found; files: FileEdit[] };
 
-interface Found {
-  start: number;
+interface Found extends Candidate {
   /** The symbol's places in the project, its declaration included. */
   places: Place[];
 }
@@ -37,11 +41,10 @@ interface Found {
 /** The files in the request's language that hold a word. */
 function filesHolding(stage: Stage, like: string, word: string): TextFile[] {
   const { root } = stage.project;
-  const files = walkFiles(stage.overlay, root)
-    .filter((file) => familyOf(file) === familyOf(like))
-    .map((file) => path.join(root, file));
-  return files.flatMap((file) => {
-    const { entry } = stage.overlay.locate(file, false);
+  const family = familyOf(like);
+  const files = walkFiles(stage.overlay, root).filter((file) => familyOf(file) === family);
+  return files.flatMap((relative) => {
+    const { file, entry } = stage.overlay.locate(path.join(root, relative), false);
     const opened = entry.kind === "file" && !entry.content.isBinary ? stage.open(file) : undefined;
     return opened && wordOffsets(opened.text, word).length > 0 ? [opened] : [];
   });
@@ -79,20 +82,13 @@ async function placesAt(stage: Stage, session: Session, file: string, offset: nu
     position,
     context: { includeDeclaration: true },
   });
-  const byFile = groupBy(
-    (locations ?? []).filter(({ uri }) => uri.startsWith("file:")),
-    ({ uri }) => session.mirror.fileOf(uri),
-  );
-  return [...byFile]
-    .filter(([other]) => isInside(stage.project.root, other))
-    .flatMap(([other, found]) => {
-      const positions = session.positions(session.mirror.text(other) ?? "");
-      return [
-        ...new Map(
-          found.map(({ range }) => positions.span(range)).map((span) => [span.start, { file: other, ...span }]),
-        ).values(),
-      ];
-    });
+  const inFiles = (locations ?? []).filter(({ uri }) => uri.startsWith("file:"));
+  return [...groupBy(inFiles, ({ uri }) => session.mirror.fileOf(uri))].flatMap(([other, found]) => {
+    if (!isInside(stage.project.root, other)) return [];
+    const positions = session.positions(session.mirror.text(other) ?? "");
+    const places = found.map(({ range }) => ({ file: other, ...positions.span(range) }));
+    return [...new Map(places.map((place) => [place.start, place])).values()];
+  });
 }
 
 /** Opens the files together, so that the server can parse them in parallel, and waits for each. */
@@ -102,42 +98,33 @@ async function openAll(session: Session, files: readonly string[]): Promise<void
   for (const file of opened) await session.symbols(file);
 }
 
-/** Finds the one symbol that a request names. Every file that holds the name is opened first, so the answer does not hang on an index. */
+/** The one symbol that a request names. The files that hold the name are opened first, as an index may lack them. */
 export async function findSymbol(stage: Stage, session: Session, request: SymbolRequest): Promise<Found> {
   const { source, name } = request;
-  const holders = filesHolding(stage, source.file, name);
+  const holders = filesHolding(stage, source.file, name).map(({ file }) => file);
   if (holders.length > MOST_FILES_OPENED)
     stage.note(
       `${holders.length} files hold ${name}; past the first ${MOST_FILES_OPENED}, uses are found only if ${session.connection.name} has indexed them`,
     );
-  await openAll(
-    session,
-    holders.map(({ file }) => file),
-  );
+  await openAll(session, holders);
   const declared = declarations(session, request, await session.symbols(source.file));
-  const candidates = bestCandidates(
-    request,
-    wordOffsets(source.text, name).map((start) => ({ start, declares: declared.get(start) })),
-  );
-  if (!session.capabilities.referencesProvider) {
-    if (candidates.length > 1) throw ambiguousSymbol(request, candidates);
-    return { start: candidates[0]!.start, places: [] };
-  }
-  const symbols: (Found & { declares: string | undefined })[] = [];
+  const words = wordOffsets(source.text, name).map((start) => ({
+    start,
+    end: start + name.length,
+    declares: declared.get(start),
+  }));
+  const candidates = placesMeant(request, words);
+  const canTellApart = Boolean(session.capabilities.referencesProvider);
+  const symbols: Found[] = [];
   for (const candidate of candidates) {
-    if (
-      symbols.some(({ places }) =>
-        places.some(
-          ({ file, start, end }) => file === source.file && start <= candidate.start && candidate.start < end,
-        ),
-      )
-    )
-      continue;
-    const places = await placesAt(stage, session, source.file, candidate.start);
+    const isHere = ({ file, start, end }: Place): boolean =>
+      file === source.file && start <= candidate.start && candidate.start < end;
+    if (symbols.some(({ places }) => places.some(isHere))) continue;
+    const places = canTellApart ? await placesAt(stage, session, source.file, candidate.start) : [];
     // A word in a comment or a string has no references.
-    if (places.length > 0) symbols.push({ ...candidate, places });
+    if (places.length > 0 || !canTellApart) symbols.push({ ...candidate, places });
   }
-  if (symbols.length > 1) throw ambiguousSymbol(request, symbols);
+  assertUnambiguous(request, symbols);
   if (symbols[0]) return symbols[0];
   throw new TxError(
     "NOT_FOUND",
@@ -153,70 +140,50 @@ export async function renameSymbol(
   newName: string,
 ): Promise<RenameResult> {
   const { source, name } = request;
-  // Not every server checks. Sigils, primes and hyphens are parts of names in some languages.
-  if (
-    !/^[^\s\d.,;()[\]{}"`\\][^\s.,;()[\]{}"`\\]*$/.test(newName) ||
-    !new RegExp(languageOf(source.file)?.identifier ?? "", "u").test(newName)
-  ) {
-    throw new TxError(
-      "SCRIPT",
-      `${JSON.stringify(newName)} cannot replace ${name} as a name`,
-      "Give one identifier with no dots.",
-    );
-  }
+  const server = session.connection.name;
+  const identifier = new RegExp(languageOf(source.file)?.identifier ?? "", "u");
+  const isValid = (): boolean => ANY_IDENTIFIER.test(newName) && identifier.test(newName);
+  assertNewName(request, newName, isValid, "Give one identifier with no dots.");
   const found = await findSymbol(stage, session, request);
   if (newName === name) return { files: [], count: 0 };
   const position = session.positions(source.text).position(found.start);
-  const operations = operationsOf(
-    await session.connection.requestWhenIdle("textDocument/rename", {
-      textDocument: session.open(source.file),
-      position,
-      newName,
-    }),
-  );
+  const asked = { textDocument: session.open(source.file), position, newName };
+  const operations = operationsOf(await session.connection.requestWhenIdle("textDocument/rename", asked));
   if (operations.length === 0) {
+    const hint = "Only symbols that the project itself declares can be renamed.";
     throw new TxError(
       "NO_MATCH",
-      `${session.connection.name} will not rename ${name} at ${placeOf(stage, source.file, found.start)}`,
-      "Only symbols that the project itself declares can be renamed.",
+      `${server} will not rename ${name} at ${placeOf(stage, source.file, found.start)}`,
+      hint,
     );
   }
-  const edits = operations
-    .filter((operation) => "textDocument" in operation)
-    .map((edit) => ({ edit, file: session.mirror.fileOf(edit.textDocument.uri) }));
-  const edited = new Set(edits.map(({ file }) => file));
-  const notes: string[] = [];
+  const edits = operations.filter((operation) => "textDocument" in operation);
+  const edited = new Map(edits.map((edit) => [session.mirror.fileOf(edit.textDocument.uri), edit]));
+  let missed: string[] = [];
   // Where files move, or one is edited in several steps, positions no longer address the text that was searched.
   if (edited.size === operations.length) {
-    const files = edits.map(({ edit, file }) => {
+    const files = [...edited].map(([file, edit]) => {
       assertSeen(stage, session, file);
       const opened = stage.open(file);
       return { opened, splices: toSplices(session, opened.text, edit) };
     });
-    const missed = found.places.filter(
-      ({ file, start, end }) =>
-        session.mirror.text(file)?.slice(start, end) === name &&
-        !files.some(
-          ({ opened, splices }) =>
-            opened.file === file && splices.some((splice) => splice.start < end && start <= splice.end),
-        ),
-    );
-    if (missed.length > 0)
-      notes.push(
-        `${session.connection.name} did not rename these references: ${shortList(missed.map(({ file, start }) => placeOf(stage, file, start)))}`,
-      );
-    await assertNoClash(stage, session, request, newName, found, files);
+    missed = found.places
+      .filter(({ file, start, end }) => session.mirror.text(file)?.slice(start, end) === name)
+      .filter((place) => !files.some((edit) => touches(edit, place)))
+      .map(({ file, start }) => placeOf(stage, file, start));
+    const clash = await findClash(stage, session, { name, newName, file: source.file, found, files });
+    if (clash) throw nameTaken(name, newName, clash);
   }
   const result = stageOperations(stage, session, operations);
-  const left = filesHolding(stage, source.file, name)
-    .filter(({ file }) => !edited.has(file))
-    .map(({ path: shown }) => shown);
+  if (missed.length > 0) stage.note(`${server} did not rename these references: ${shortList(missed)}`);
+  const left = filesHolding(stage, source.file, name).flatMap((opened) => (edited.has(opened.file) ? [] : opened.path));
   if (left.length > 0)
-    notes.push(
-      `${session.connection.name} left the word ${name} in ${shortList(left)}; check that it means something else there`,
-    );
-  for (const note of notes) stage.note(note);
+    stage.note(`${server} left the word ${name} in ${shortList(left)}; check that it means something else there`);
   return result;
+}
+
+function touches({ opened, splices }: FileEdit, place: Place): boolean {
+  return opened.file === place.file && splices.some(({ start, end }) => start < place.end && place.start <= end);
 }
 
 async function errorsNaming(session: Session, file: string, names: readonly string[]): Promise<string[]> {
@@ -228,45 +195,31 @@ async function errorsNaming(session: Session, file: string, names: readonly stri
 }
 
 /**
- * Some servers rename onto a name that is taken. A second one, shown the result, gives it away: the symbol gains or loses
- * references, or there is a new error about the name. That is only tried where an edited file already holds the new name.
+ * Some servers rename onto a name that is taken. A second one, shown the result, gives it away: the symbol's
+ * references change, or there is a new error about the name. It is only tried where an edited file holds the new name.
  */
-async function assertNoClash(
-  stage: Stage,
-  session: Session,
-  request: SymbolRequest,
-  newName: string,
-  found: Found,
-  files: FileEdit[],
-): Promise<void> {
-  const own = files.find(({ opened }) => opened.file === request.source.file);
+async function findClash(stage: Stage, session: Session, rename: Rename): Promise<string | undefined> {
+  const { name, newName, found, files } = rename;
+  const own = files.find(({ opened }) => opened.file === rename.file);
   const holders = files.map(({ opened }) => opened).filter(({ text }) => wordOffsets(text, newName).length > 0);
-  if (!own || !holders[0] || found.places.length === 0) return;
+  if (!own || !holders[0] || found.places.length === 0) return undefined;
   const trial = new Stage(stage.run);
   for (const [file, entry] of stage.overlay.staged) trial.overlay.put(file, entry);
   for (const { opened, splices } of files) trial.splice(opened, splices);
   const start = own.splices
     .filter(({ end }) => end <= found.start)
     .reduce((offset, splice) => offset + splice.text.length - (splice.end - splice.start), found.start);
-  const cause = await session.alongside(trial, async (second) => {
-    await openAll(second, [
-      ...new Set([...found.places.map(({ file }) => file), ...files.map(({ opened }) => opened.file)]),
-    ]);
+  return session.alongside(trial, async (second) => {
+    const involved = [...found.places, ...files.map(({ opened }) => opened)].map(({ file }) => file);
+    await openAll(second, [...new Set(involved)]);
     for (const { file, path: shown } of holders) {
       const errors = await errorsNaming(second, file, [newName]);
-      if (errors.length > 0 && errors.length > (await errorsNaming(session, file, [request.name, newName])).length)
+      if (errors.length > 0 && errors.length > (await errorsNaming(session, file, [name, newName])).length)
         return `${shown}: ${printable(errors.at(-1)!)}`;
     }
     const { length } = await placesAt(trial, second, own.opened.file, start);
+    if (length === found.places.length) return undefined;
     const taken = placeOf(stage, holders[0]!.file, wordOffsets(holders[0]!.text, newName)[0]!);
-    return length === found.places.length
-      ? undefined
-      : `it would have ${count(length, "reference")} instead of ${found.places.length}; see the ${newName} at ${taken}`;
+    return `it would have ${count(length, "reference")} instead of ${found.places.length}; see the ${newName} at ${taken}`;
   });
-  if (cause)
-    throw new TxError(
-      "EXISTS",
-      `cannot rename ${request.name} to ${newName}: ${cause}`,
-      `Choose another name, or rename the other ${newName} first.`,
-    );
 }

@@ -1,5 +1,6 @@
 import type { Problem } from "../../base/error.ts";
-import type { Reference, RenameResult, SymbolOptions } from "../symbol-request.ts";
+import type { SymbolOptions } from "../symbol-name.ts";
+import type { Reference, RenameResult } from "../symbol-request.ts";
 
 export interface ServerOptions {
   /** Seconds to wait for each answer, and for indexing to end. The default is 60. */
@@ -9,7 +10,7 @@ export interface ServerOptions {
   initializationOptions?: unknown;
 }
 
-/** Where in a file to look for actions: a line, a range of lines, or offsets such as tx.find gives. The default is the whole file. */
+/** Where to look for actions: a line, several, or offsets such as tx.find gives. The default is the whole file. */
 export interface ActionPlace {
   line?: number;
   lines?: [from: number, to: number];

@@ -8,6 +8,7 @@ import type { RenameResult } from "../symbol-request.ts";
 import type { Session } from "./session.ts";
 
 type Operation = NonNullable<Protocol.WorkspaceEdit["documentChanges"]>[number];
+type FileOperation = Exclude<Operation, Protocol.TextDocumentEdit>;
 
 /** An edit's steps, in order. */
 export function operationsOf(edit: Protocol.WorkspaceEdit | null | undefined): Operation[] {
@@ -30,11 +31,9 @@ export function toSplices(session: Session, text: string, { edits }: Protocol.Te
     return { ...positions.span(edit.range), text: edit.newText.replaceAll("\r\n", "\n") };
   });
   // A server may report one replacement once for each way it reached the file. Equal insertions are meant.
-  return [
-    ...new Map(
-      splices.map((splice, index) => [splice.start === splice.end ? index : JSON.stringify(splice), splice]),
-    ).values(),
-  ];
+  const keyOf = (splice: Splice, index: number): unknown =>
+    splice.start === splice.end ? index : JSON.stringify(splice);
+  return [...new Map(splices.map((splice, index) => [keyOf(splice, index), splice])).values()];
 }
 
 /** Positions mean something only in the text that the server saw. */
@@ -48,30 +47,30 @@ export function assertSeen(stage: Stage, session: Session, file: string): void {
   );
 }
 
+/** The file that an operation reads, and the one that it writes. They differ only for a rename. */
+function filesOf({ mirror }: Session, operation: Operation): { from: string; file: string } {
+  if ("oldUri" in operation) return { from: mirror.fileOf(operation.oldUri), file: mirror.fileOf(operation.newUri) };
+  const file = mirror.fileOf("textDocument" in operation ? operation.textDocument.uri : operation.uri);
+  return { from: file, file };
+}
+
 /** Stages text edits, creates, renames and deletes, all or none. */
 export function stageOperations(stage: Stage, session: Session, operations: readonly Operation[]): RenameResult {
-  const fileOf = (uri: string): string => session.mirror.fileOf(uri);
   const files = new Set<string>();
   let count = 0;
   for (const operation of operations) {
-    const file =
-      "textDocument" in operation
-        ? fileOf(operation.textDocument.uri)
-        : fileOf(operation.kind === "rename" ? operation.oldUri : operation.uri);
-    const { entry } = stage.locate(file);
-    if (entry.kind === "file" && !entry.content.isBinary) assertSeen(stage, session, file);
+    const { from } = filesOf(session, operation);
+    const { entry } = stage.locate(from);
+    if (entry.kind === "file" && !entry.content.isBinary) assertSeen(stage, session, from);
   }
   stage.overlay.atomically(() => {
     for (const operation of operations) {
       const { revision } = stage.overlay;
-      const file =
-        "textDocument" in operation
-          ? fileOf(operation.textDocument.uri)
-          : fileOf(operation.kind === "rename" ? operation.newUri : operation.uri);
+      const { from, file } = filesOf(session, operation);
       if ("textDocument" in operation) {
         const opened = stage.open(file);
         stage.splice(opened, toSplices(session, opened.text, operation));
-      } else stageFileOperation(stage, operation, file, fileOf);
+      } else stageFileOperation(stage, operation, from, file);
       if (stage.overlay.revision === revision) continue;
       files.add(stage.scriptPath(file));
       count += "textDocument" in operation ? operation.edits.length : 1;
@@ -80,28 +79,15 @@ export function stageOperations(stage: Stage, session: Session, operations: read
   return { files: [...files].sort(), count };
 }
 
-function stageFileOperation(
-  stage: Stage,
-  operation: Exclude<Operation, Protocol.TextDocumentEdit>,
-  file: string,
-  fileOf: (uri: string) => string,
-): void {
+function stageFileOperation(stage: Stage, operation: FileOperation, from: string, file: string): void {
   const exists = stage.exists(file);
   if (operation.kind === "delete") {
     if (!exists && operation.options?.ignoreIfNotExists) return;
     const located = stage.locate(file, false);
-    if (
-      located.entry.kind === "directory" &&
-      stage.overlay.list(located.file).size > 0 &&
-      !operation.options?.recursive
-    ) {
-      throw new TxError(
-        "EXISTS",
-        `the language server would delete ${stage.shown(file)} as an empty folder, but it holds files`,
-        "Move or remove them first.",
-      );
-    }
-    return remove(stage, file);
+    const holdsFiles = located.entry.kind === "directory" && stage.overlay.list(located.file).size > 0;
+    if (!holdsFiles || operation.options?.recursive) return remove(stage, file);
+    const message = `the language server would delete ${stage.shown(file)} as an empty folder, but it holds files`;
+    throw new TxError("EXISTS", message, "Move or remove them first.");
   }
   const { overwrite, ignoreIfExists } = operation.options ?? {};
   if (exists && !overwrite) {
@@ -113,5 +99,5 @@ function stageFileOperation(
     );
   }
   if (operation.kind === "create") stage.write(file, "");
-  else move(stage, fileOf(operation.oldUri), file, { overwrite });
+  else move(stage, from, file, { overwrite });
 }

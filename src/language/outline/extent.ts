@@ -23,7 +23,7 @@ function outermost({ grammar }: Source, node: Node): Node {
   return node;
 }
 
-/** The node before this one. The comment above a block's first member can hang outside the block, or at the end of what precedes it. */
+/** The node before this one. The comment on a block's first member can hang outside it, or end what precedes it. */
 function predecessor(node: Node): Node | null {
   while (!node.previousSibling && node.parent) node = node.parent;
   let last = node.previousSibling;
@@ -59,7 +59,7 @@ function endWithoutComments(text: string, node: Node): number {
   return /^\s*(\/[/*]|#|--)/.test(text.slice(last.endIndex, end)) ? trimmedEnd(text, last) : end;
 }
 
-/** A definition with all that belongs to it: `export`, decorators, attributes, the comment right above and the closing `;`. */
+/** A definition with its `export`, decorators, attributes, the comment right above and the closing `;`. */
 export function extentOf(source: Source, definition: Node): Span {
   const first = outermost(source, definition);
   let last = first;

@@ -3,18 +3,16 @@ import { errorMessage, TxError } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
 import { outlineSource } from "./outline.ts";
 import { parseSource, type Source } from "./source.ts";
-import { compileQuery } from "../tree-sitter.ts";
+import { compileQuery, spanIn } from "../tree-sitter.ts";
 import type { NodeAtPosition, QueryCapture, SourceRange, SyntaxNode } from "./types.ts";
 
+const QUERY_HINT =
+  'Write a tree-sitter query such as "(call_expression) @call". tx.nodeAt(path, line, column) shows the node types at a place.';
+
 function rangeOf({ text, lines }: Source, node: Node): SourceRange & { type: string } {
-  const [start, end] = [Math.min(node.startIndex, text.length), Math.min(node.endIndex, text.length)];
-  return {
-    type: node.type,
-    start,
-    end,
-    ...lines.position(start),
-    endLine: lines.position(Math.max(start, end - 1)).line,
-  };
+  const { start, end } = spanIn(text, node);
+  const endLine = lines.position(Math.max(start, end - 1)).line;
+  return { type: node.type, start, end, ...lines.position(start), endLine };
 }
 
 function describe(source: Source, node: Node): SyntaxNode {
@@ -45,34 +43,23 @@ export function nodeAt(path: string, text: string, line: number, column?: number
   const node = root.namedDescendantForIndex(offset, offset + 1) ?? root;
   const ancestors = [];
   for (let { parent } = node; parent; { parent } = parent) ancestors.push(rangeOf(source, parent));
-  const around = outlineSource(source).findLast(
-    ({ definition }) => definition.start <= offset && offset < definition.end,
-  );
-  return { ...describe(source, node), ancestors, definition: around ? { ...around.definition } : null };
+  const around = outlineSource(source).findLast(({ extent }) => extent.start <= offset && offset < extent.end);
+  return { ...describe(source, node), ancestors, definition: around ? { ...around.extent } : null };
 }
 
 function compileUsersQuery({ grammar }: Source, written: string): Query {
-  const hint =
-    'Write a tree-sitter query such as "(call_expression) @call". tx.nodeAt(path, line, column) shows the node types at a place.';
+  const refusal = (cause: string): TxError => new TxError("SCRIPT", cause, QUERY_HINT);
   let query: Query;
   try {
     query = compileQuery(grammar, written);
   } catch (error) {
-    throw new TxError(
-      "SCRIPT",
-      `the query does not fit the ${grammar.name} grammar: ${printable(errorMessage(error))}`,
-      hint,
-    );
+    throw refusal(`the query does not fit the ${grammar.name} grammar: ${printable(errorMessage(error))}`);
   }
-  if (query.captureNames.length === 0) throw new TxError("SCRIPT", "the query captures nothing: it has no @name", hint);
+  if (query.captureNames.length === 0) throw refusal("the query captures nothing: it has no @name");
   const unknown = query.predicates.flat()[0];
-  if (unknown)
-    throw new TxError(
-      "SCRIPT",
-      `the query's #${unknown.operator} is not known`,
-      "Use #eq?, #match?, #any-of? or their #not- forms.",
-    );
-  return query;
+  if (!unknown) return query;
+  const hint = "Use #eq?, #match?, #any-of? or their #not- forms.";
+  throw new TxError("SCRIPT", `the query's #${unknown.operator} is not known`, hint);
 }
 
 export function runQuery(path: string, text: string, written: string): QueryCapture[] {

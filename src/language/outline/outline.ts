@@ -3,14 +3,14 @@ import { disk } from "../../base/disk.ts";
 import { clip } from "../../base/wording.ts";
 import { extentOf } from "./extent.ts";
 import { grammarFile } from "../registry.ts";
+import { type Candidate, nameParts, SIGNATURE_LENGTH } from "../symbol-name.ts";
 import { parseSource, type Source } from "./source.ts";
 import { compileQuery } from "../tree-sitter.ts";
 import type { Definition } from "./types.ts";
 
-export interface Outlined {
-  readonly definition: Definition;
-  /** A prototype, an impl block or an extension: a name means it only when it means nothing else. */
-  readonly isSecondary: boolean;
+/** A definition, as a candidate for a name. */
+export interface Outlined extends Candidate {
+  readonly extent: Definition;
   /** A signature that joins the next definition of its name. */
   isOverload: boolean;
 }
@@ -21,38 +21,16 @@ interface Captured {
   owner: Node | undefined;
   kind: string;
   role: string | undefined;
-  pattern: number;
 }
 
-const SIGNATURE_LENGTH = 120;
 const CALLABLE = new Set(["function", "method", "constructor", "property", "test"]);
-const HAS_METHODS = new Set([
-  "class",
-  "struct",
-  "enum",
-  "union",
-  "interface",
-  "trait",
-  "impl",
-  "extension",
-  "protocol",
-  "object",
-  "record",
-]);
+const HAS_MEMBERS = /^(class|struct|enum|union|interface|trait|impl|extension|protocol|object|record)$/;
+const AS_MEMBER: Record<string, string> = { function: "method", variable: "field" };
+const HOLDS_LOCALS =
+  /function|lambda|closure|method|constructor|initializer|func_literal|^(init|test)_declaration|^for_|static_block/;
 const VALUES = new Set(["variable", "constant"]);
 
 const outlines = new WeakMap<Source, Outlined[]>();
-
-/** "Parser<T>::parse", "Parser#parse" and "(*Parser).parse" all give ["Parser", "parse"]. */
-export function nameParts(written: string): string[] {
-  if (/^["'`]/.test(written)) return [written.slice(1, -1)];
-  const [, path = written, special] = /^(.*?)(\boperator\b.*|\[Symbol\..*)$/s.exec(written) ?? [];
-  const bare = path.replace(/(?<=\w)(<.*>|\[.+\])/gs, "").replace(/^[(&*\s]+(?=\w)('\w+ )?(mut |dyn )?|\)(?=\.)/g, "");
-  const parts = [...bare.split(/::|[.:\\]|(?<=\w)#/), special ?? ""]
-    .map((part) => part.trim())
-    .filter((part) => part !== "" && part !== "prototype");
-  return parts.length > 0 ? parts : [written];
-}
 
 /** C buries a name in declarators: `*(*name)(int)`. */
 function innermostName(node: Node): Node {
@@ -64,28 +42,19 @@ function innermostName(node: Node): Node {
   return node;
 }
 
-function toCaptured({ captures, patternIndex }: QueryMatch): Captured {
+function toCaptured({ captures }: QueryMatch): Captured {
   const whole = captures.find(({ name }) => name !== "name" && name !== "owner" && !name.startsWith("_"))!;
   const [kind, role] = whole.name.split(".") as [string, string?];
-  const nameNode = innermostName(captures.find(({ name }) => name === "name")!.node);
-  return {
-    node: whole.node,
-    nameNode,
-    owner: captures.find(({ name }) => name === "owner")?.node,
-    kind,
-    role,
-    pattern: patternIndex,
-  };
+  const nodeOf = (wanted: string): Node | undefined => captures.find(({ name }) => name === wanted)?.node;
+  return { node: whole.node, nameNode: innermostName(nodeOf("name")!), owner: nodeOf("owner"), kind, role };
 }
 
 /** In the order of the text, outer ones first. Where two patterns capture one name, the earlier pattern wins. */
 function capture({ grammar, root }: Source): Captured[] {
   const query = compileQuery(grammar, disk.readFileSync(grammarFile(`${grammar.id}.scm`), "utf8"));
   const byName = new Map<number, Captured>();
-  for (const found of query
-    .matches(root)
-    .map(toCaptured)
-    .sort((a, b) => a.pattern - b.pattern)) {
+  const matches = query.matches(root).sort((a, b) => a.patternIndex - b.patternIndex);
+  for (const found of matches.map(toCaptured)) {
     if (!byName.has(found.nameNode.startIndex) && found.nameNode.text !== "")
       byName.set(found.nameNode.startIndex, found);
   }
@@ -97,12 +66,7 @@ function capture({ grammar, root }: Source): Captured[] {
 /** True for a variable in a loop's head or in a function, named or not. */
 function isLocal(node: Node): boolean {
   for (let { parent } = node; parent; { parent } = parent) {
-    if (
-      /function|lambda|closure|method|constructor|initializer|func_literal|^(init|test)_declaration|^for_|static_block/.test(
-        parent.type,
-      )
-    )
-      return true;
+    if (HOLDS_LOCALS.test(parent.type)) return true;
     if (/^(class|struct|enum|union)_(body|declaration|definition)$/.test(parent.type)) return false;
   }
   return false;
@@ -112,17 +76,16 @@ function define(source: Source, found: Captured, parent: Definition | undefined)
   const { grammar, text, lines } = source;
   const written = ({ startIndex, endIndex }: Node): string => text.slice(startIndex, endIndex);
   const name = written(found.nameNode).replace(/\s+/g, " ");
-  const parts = grammar.plainNames
-    ? [name]
-    : [...(found.owner ? nameParts(written(found.owner)) : []), ...nameParts(name)];
-  const isMember = parent !== undefined && HAS_METHODS.has(parent.kind);
+  const owners = found.owner ? nameParts(written(found.owner)) : [];
+  const parts = grammar.plainNames ? [name] : [...owners, ...nameParts(name)];
+  const above = parent && !grammar.plainNames ? [parent.qualifiedName] : [];
+  const memberKind = parent && HAS_MEMBERS.test(parent.kind) ? AS_MEMBER[found.kind] : undefined;
   const { start, end } = extentOf(source, found.node);
   const { line } = lines.position(found.nameNode.startIndex);
   return {
     name: parts.at(-1)!,
-    qualifiedName: [...(parent && !grammar.plainNames ? [parent.qualifiedName] : []), ...parts].join("."),
-    kind:
-      isMember && found.kind === "function" ? "method" : isMember && found.kind === "variable" ? "field" : found.kind,
+    qualifiedName: [...above, ...parts].join("."),
+    kind: memberKind ?? found.kind,
     depth: parent ? parent.depth + 1 : 0,
     line,
     startLine: lines.position(start).line,
@@ -137,21 +100,24 @@ function build(source: Source): Outlined[] {
   const outline: Outlined[] = [];
   const around: { node: Node; definition: Definition }[] = [];
   for (const found of capture(source)) {
-    while (
-      around.length > 0 &&
-      (around.at(-1)!.node.endIndex < found.node.endIndex || around.at(-1)!.node.id === found.node.id)
-    )
-      around.pop();
+    const hasEnded = ({ node }: { node: Node }): boolean =>
+      node.endIndex < found.node.endIndex || node.id === found.node.id;
+    while (around.length > 0 && hasEnded(around.at(-1)!)) around.pop();
     const parent = around.at(-1)?.definition;
     if (VALUES.has(found.kind) && ((parent && CALLABLE.has(parent.kind)) || isLocal(found.node))) continue;
     // `typedef struct Parser { … } Parser` is one definition.
     if (parent?.kind === "type" && parent.name === found.nameNode.text) continue;
     let definition = define(source, found, parent);
     const previous = outline.at(-1);
-    if (previous?.isOverload && previous.definition.qualifiedName === definition.qualifiedName) {
-      definition = Object.assign(previous.definition, { end: definition.end, endLine: definition.endLine });
-      previous.isOverload = found.role === "overload";
-    } else outline.push({ definition, isSecondary: found.role === "secondary", isOverload: found.role === "overload" });
+    const isOverload = found.role === "overload";
+    if (previous?.isOverload && previous.declares === definition.qualifiedName) {
+      definition = Object.assign(previous.extent, { end: definition.end, endLine: definition.endLine });
+      previous.isOverload = isOverload;
+    } else {
+      const { startIndex: start, endIndex: end } = found.nameNode;
+      const isSecondary = found.role === "secondary";
+      outline.push({ start, end, declares: definition.qualifiedName, extent: definition, isSecondary, isOverload });
+    }
     around.push({ node: found.node, definition });
   }
   return outline;
@@ -164,5 +130,5 @@ export function outlineSource(source: Source): readonly Outlined[] {
 
 /** The file's definitions as a flat list, in the order of the text. */
 export function outlineOf(path: string, text: string): Definition[] {
-  return outlineSource(parseSource(path, text)).map(({ definition }) => ({ ...definition }));
+  return outlineSource(parseSource(path, text)).map(({ extent }) => ({ ...extent }));
 }

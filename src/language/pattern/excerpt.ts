@@ -17,19 +17,18 @@ function endsInCode(language: PatternLanguage, before: string): boolean {
   return !hasMarkup && !before.includes("`") && (comment < 0 || before.includes("*/", comment + "/*".length));
 }
 
-/** The statements from the first to the last mention of `word`, at their own offsets, or undefined if they cannot be cut out safely. */
+/** The statements from the first to the last mention of `word`, at their own offsets, if they can be cut out safely. */
 function parseExcerpt(language: PatternLanguage, text: string, word: string): SyntaxNode | undefined {
-  const [first, last] = [text.indexOf(word), text.lastIndexOf(word)];
-  let [start, end] = [0, text.length];
-  for (const {
-    index,
-    0: { length },
-  } of text.matchAll(BOUNDARY)) {
+  const first = text.indexOf(word);
+  const last = text.lastIndexOf(word);
+  let start = 0;
+  let end = text.length;
+  for (const { index, 0: boundary } of text.matchAll(BOUNDARY)) {
     // In `x = // {y}` the bracket finishes nothing.
     if (text.slice(lineStart(text, index), index).includes("//")) continue;
-    if (index + length <= first) start = index + length;
-    if (index + length <= last) continue;
-    end = index + length;
+    if (index + boundary.length <= first) start = index + boundary.length;
+    if (index + boundary.length <= last) continue;
+    end = index + boundary.length;
     break;
   }
   if (!endsInCode(language, text.slice(0, start))) start = 0;

@@ -1,9 +1,9 @@
 import type * as AstGrep from "@ast-grep/napi";
 import { errorMessage, TxError } from "../../base/error.ts";
 import { loadPackage, packageFile } from "../../base/packages.ts";
-import { lineBreakOf } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import { allLanguages, extensionOf, type Language, languageOf, type PatternFacts } from "../registry.ts";
+import { parsable } from "../tree-sitter.ts";
 
 export type SyntaxNode = AstGrep.SgNode;
 
@@ -65,11 +65,9 @@ function loadLibraries(astGrep: typeof AstGrep): void {
 export function parseCode(language: PatternLanguage, text: string): SyntaxNode {
   const astGrep = loadPackage<typeof AstGrep>("@ast-grep/napi");
   if (!language.patterns.builtIn && !librariesLoaded) loadLibraries(astGrep);
-  let source = lineBreakOf(text) === "\r" ? text.replaceAll("\r", "\n") : text;
-  if (!source.isWellFormed())
-    source = source.replace(/[\udc80-\udcff]/gu, (byte) =>
-      String.fromCharCode(byte.charCodeAt(0) - RAW_BYTE_TO_LETTER),
-    );
+  // Each byte gets a letter of its own, so that a variable which stands twice still tells different texts apart.
+  const toLetter = (byte: string): string => String.fromCharCode(byte.charCodeAt(0) - RAW_BYTE_TO_LETTER);
+  const source = parsable(text.isWellFormed() ? text : text.replace(/[\udc80-\udcff]/gu, toLetter));
   return astGrep.parse(language.patterns.builtIn ?? language.id, source).root();
 }
 

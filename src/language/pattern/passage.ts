@@ -37,12 +37,11 @@ export class Passage {
   }
 
   append(other: Passage | string): this {
-    if (typeof other !== "string") for (const offset of other.#fixed) this.#fixed.add(this.text.length + offset);
     const shift = this.text.length;
-    if (typeof other !== "string")
-      for (const { start, end, where } of other.units)
-        this.units.push({ start: start + shift, end: end + shift, where });
     this.text += typeof other === "string" ? other : other.text;
+    if (typeof other === "string") return this;
+    for (const offset of other.#fixed) this.#fixed.add(offset + shift);
+    for (const { start, end, where } of other.units) this.units.push({ start: start + shift, end: end + shift, where });
     return this;
   }
 
@@ -52,10 +51,11 @@ export class Passage {
     this.units.push({ start: this.text.length - code.trimStart().length, end: start + code.trimEnd().length, where });
   }
 
-  /** A copy with the indentation of each line after the first changed, unless it starts inside a string. `ending` replaces the line endings. */
+  /** A copy with `ending` as its line ending, and each line changed but the first and those that start in a string. */
   mapLines(change: (line: string) => string, ending?: string): Passage {
     const result = new Passage();
-    const [starts, shifts]: [number[], number[]] = [[], []];
+    const starts: number[] = [];
+    const shifts: number[] = [];
     for (const { index, 1: line = "", 2: own } of this.text.matchAll(/([^\r\n]*)(\r\n?|\n|$)/g)) {
       const isFixed = this.#fixed.has(index);
       if (isFixed) result.#fixed.add(result.text.length);

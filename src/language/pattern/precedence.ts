@@ -1,4 +1,6 @@
-// Templates add no parentheses, so `$A * 2` may tear a sum apart. This finds where, and parses only when some place is in doubt.
+// Templates add no parentheses, so `$A * 2` may tear a sum apart.
+// This finds where, and parses only when some place is in doubt.
+import { addTo } from "../../base/collections.ts";
 import { countAtMost } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import { kindOf, type PatternLanguage, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
@@ -46,15 +48,14 @@ export function tornUnits(language: PatternLanguage, { text, units }: Passage): 
     const spans = children.map(spanOf);
     const starts = spans.map(({ start }) => start);
     for (const unit of inside) {
-      const [first, last] = [countAtMost(starts, unit.start) - 1, countAtMost(starts, unit.end - 1) - 1];
+      const first = countAtMost(starts, unit.start) - 1;
+      const last = countAtMost(starts, unit.end - 1) - 1;
       if (first < 0) continue;
+      const isCut = spans[first]!.start < unit.start || spans[last]!.end > unit.end;
       if (first === last) {
-        const child = children[first]!;
-        if (spans[first]!.start < unit.start || spans[first]!.end > unit.end)
-          (pending.get(child) ?? pending.set(child, []).get(child)!).push(unit);
+        if (isCut) addTo(pending, children[first]!, unit);
         continue;
       }
-      const isCut = spans[first]!.start < unit.start || spans[last]!.end > unit.end;
       // Python reads `a < b is None` as one flat chain.
       if (isCut ? BINDS_OPERANDS.test(kindOf(node)) : kindOf(node) === "comparison_operator") torn.add(unit);
     }

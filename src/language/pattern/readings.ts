@@ -34,13 +34,18 @@ function descendants(root: SyntaxNode): SyntaxNode[] {
   return [root, ...root.children().flatMap(descendants)];
 }
 
+function variableIn(text: string): Shape["variable"] {
+  if (/^\$\$\$[A-Z_\d]*$/.test(text)) return "many";
+  return /^\$\$?[A-Z_][A-Z_\d]*$/.test(text) ? "one" : undefined;
+}
+
 function shapeOf(node: SyntaxNode, code: string, limit: number): Shape {
   const { start, end } = spanOf(node);
   const text = code.slice(start, end).trim();
-  const variable = /^\$\$\$[A-Z_\d]*$/.test(text) ? "many" : /^\$\$?[A-Z_][A-Z_\d]*$/.test(text) ? "one" : undefined;
-  const children = variable
-    ? []
-    : node.children().filter((child) => child.text().trim() !== "" && spanOf(child).start < limit && !isComment(child));
+  const variable = variableIn(text);
+  const isSpeltOut = (child: SyntaxNode): boolean =>
+    child.text().trim() !== "" && spanOf(child).start < limit && !isComment(child);
+  const children = variable ? [] : node.children().filter(isSpeltOut);
   return {
     kind: kindOf(node),
     isNamed: node.isNamed(),

@@ -105,13 +105,8 @@ class FileRewrite {
       const piece = text.slice(start, Math.max(start, end));
       if (!/[\r\n]/.test(piece)) return piece;
       const span = { start, end };
-      return Passage.of(
-        text,
-        contains(found, span)
-          ? (strings ??= stringSpans(language, found.node))
-          : stringSpans(language, found.node.getRoot().root()),
-        span,
-      );
+      if (!contains(found, span)) return Passage.of(text, stringSpans(language, found.node.getRoot().root()), span);
+      return Passage.of(text, (strings ??= stringSpans(language, found.node)), span);
     };
     return {
       found,
@@ -253,13 +248,11 @@ export function rewrite(
   if (edits.length === 0) throw search.noMatch();
   stage.overlay.atomically(() => {
     for (const { file, splices } of edits) {
-      if (stage.overlay.entry(file.file) === file.entry) stage.splice(file, splices);
-      else
-        throw new TxError(
-          "COLLISION",
-          `${printable(file.path)} was changed while tx.rewrite was working on it`,
-          "Edit that file after tx.rewrite returns, not in its function.",
-        );
+      if (stage.overlay.entry(file.file) !== file.entry) {
+        const hint = "Edit that file after tx.rewrite returns, not in its function.";
+        throw new TxError("COLLISION", `${printable(file.path)} was changed while tx.rewrite was working on it`, hint);
+      }
+      stage.splice(file, splices);
     }
   });
   if (job.losses.length > 0)

@@ -1,5 +1,7 @@
+import { addTo } from "../../base/collections.ts";
 import { TxError } from "../../base/error.ts";
 import { clip, count, printable, shortList } from "../../base/wording.ts";
+import { noFileMatches } from "../../stage/search-files.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
 import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
@@ -54,7 +56,8 @@ function capturesOf(query: Query, node: SyntaxNode, text: string): Map<string, C
     const made = kind === "made" ? node.getTransformed(name) : null;
     const isList = kind === "many";
     const nodes = isList ? node.getMultipleMatches(name) : [node.getMatch(name)].filter((one) => one !== null);
-    const [first, last] = [nodes[0], nodes.at(-1)];
+    const first = nodes[0];
+    const last = nodes.at(-1);
     if (first && last) {
       const span = first === last ? spanOf(first) : { start: spanOf(first).start, end: spanOf(last).end };
       captures.set(name, { ...withoutLineEnd(text, span, last), nodes, isList });
@@ -75,116 +78,100 @@ export class Search {
   readonly #stage: Stage;
   readonly #files: Files;
   readonly #forced: PatternLanguage | undefined;
+  readonly #shorter: Query | undefined;
+  /** The paths of the files that might have a match and cannot be searched, by the reason. */
+  readonly #skipped = new Map<string, string[]>();
+  /** The places that only the shorter pattern matches, and those that lie in macros. */
+  readonly #tooShort = new Set<string>();
+  readonly #inMacros = new Set<string>();
   /** The first file that holds the pattern's words and no match. */
   #nearest: TextFile | undefined;
-  /** What the last run said about code that it passed over. */
-  #caveats: string[] = [];
 
-  constructor(stage: Stage, files: Files, pattern: CodePattern, options: CodeOptions = {}) {
-    const unknown =
-      typeof options === "object" && options !== null
-        ? Object.keys(options).find((key) => key !== "language")
-        : String(options);
-    if (unknown !== undefined)
-      throw new TxError(
-        "SCRIPT",
-        `code patterns have no option ${printable(unknown)}`,
-        'The one option is { language: "cpp" }.',
-      );
+  constructor(stage: Stage, files: Files, pattern: CodePattern, { language }: CodeOptions = {}) {
     this.query = new Query(pattern);
     this.#stage = stage;
     this.#files = files;
-    this.#forced = options.language === undefined ? undefined : languageNamed(options.language);
+    this.#forced = language === undefined ? undefined : languageNamed(language);
+    this.#shorter = withoutLastList(this.query);
   }
 
   /** The files with a match. Those that might have one and cannot be searched are named in a note. */
   *run(): Generator<FileMatches> {
     const { query } = this;
-    const skipped = new Map<string, string[]>();
-    const skip = (reason: string, file: TextFile): void =>
-      void (skipped.get(reason) ?? skipped.set(reason, []).get(reason)!).push(file.path);
-    const shorter = withoutLastList(query);
-    const [tooShort, inMacros] = [new Set<string>(), new Set<string>()];
     let isUsable = false;
     for (const file of this.#stage.textFiles(this.#files, (bytes) => query.mayMatchBytes(bytes))) {
       if (!query.mayMatchText(file.text)) continue;
       const language = this.#forced ?? patternLanguageOf(file.path, file.text);
       const matcher = language && query.matcherFor(language);
       if (!language || !matcher || matcher instanceof TxError) {
-        if (language) skip(`it is not valid ${language.id}`, file);
-        else if (query.hasWords && !languageOf(file.path)?.holdsNoCode)
-          skip("code patterns have no parser for them", file);
+        const mayHoldMatch = query.hasWords && !languageOf(file.path)?.holdsNoCode;
+        if (language) addTo(this.#skipped, `it is not valid ${language.id}`, file.path);
+        else if (mayHoldMatch) addTo(this.#skipped, "code patterns have no parser for them", file.path);
         continue;
       }
       isUsable = true;
-      const root = parseForQuery(language, file.text, query);
-      const matches = root.findAll(matcher.config).map((node) => this.#found(matcher, node, file.text));
-      addPlaces(inMacros, file, macroMentions(query, language, root, matches));
-      if (shorter)
-        addPlaces(
-          tooShort,
-          file,
-          shortMatches(
-            shorter,
-            language,
-            root,
-            matches.map(({ node }) => node),
-            matcher.readings.map(({ shape }) => shape.kind),
-          ),
-        );
+      const matches = this.#search(file, language, matcher);
       if (matches.length > 0) yield { file, language, matches };
-      else if (query.hasWords) {
-        this.#nearest ??= file;
-        if (root.findAll({ rule: { kind: "ERROR" } }).some((node) => query.mayMatchText(node.text())))
-          skip("the code around its words does not parse", file);
-      }
     }
     if (!isUsable) this.#assertUsable();
-    for (const [reason, paths] of skipped)
+    for (const [reason, paths] of this.#skipped)
       this.#stage.note(`${query.shown} may be missed in ${shortList(paths)}: ${reason}`);
-    this.#caveats = [
-      ...(tooShort.size > 0
-        ? [
-            `${query.shown} needs its comma, so it does not match at ${shortList([...tooShort])}: use ${shorter!.shown} for those`,
-          ]
-        : []),
-      ...(inMacros.size > 0
-        ? [
-            `${query.shown} may be missed at ${shortList([...inMacros])}: code inside a macro is not parsed, so use tx.edit there`,
-          ]
-        : []),
-    ];
-    for (const caveat of this.#caveats) this.#stage.note(caveat);
+    for (const caveat of this.#caveats()) this.#stage.note(caveat);
   }
 
   noMatch(): TxError {
-    const searched = this.#stage.glob(this.#files);
-    if (searched.length === 0) {
-      return new TxError(
-        "NO_MATCH",
-        `no file matches ${shortList([this.#files].flat())}`,
-        "Check the glob: * stays in one folder, ** crosses folders, and ignored files are left out.",
-      );
-    }
-    const { shown, code, hasWords, wordLists } = this.query;
-    let detail = hasWords ? `: no file holds ${wordLists.map((words) => shortList(words)).join(" or ")}` : "";
-    if (this.#nearest) {
-      const { text, path } = this.#nearest;
-      const lines = new LineIndex(text);
-      const word = wordLists.map((words) => words[0]!).find((first) => text.includes(first))!;
-      // `name(` is more telling than the import of `name`.
-      const asInPattern = code?.includes(word)
-        ? text.indexOf(code.slice(code.indexOf(word)).slice(0, word.length + 1))
-        : -1;
-      const { line } = lines.position(asInPattern >= 0 ? asInPattern : text.indexOf(word));
-      detail = `; its words are at ${printable(path)}:${line}: ${printable(clip(lines.text(line).trim(), SHOWN_LINE_CHARACTERS))}`;
-    }
-    if (this.#caveats.length > 0) detail = `; ${this.#caveats.join("; ")}`;
-    const lowerCase = /\$+[A-Z_]*[a-z]\w*/.exec(code ?? "")?.[0];
+    const searched = this.#stage.glob(this.#files).length;
+    if (searched === 0) return noFileMatches(this.#files);
+    const detail =
+      this.#caveats()
+        .map((caveat) => `; ${caveat}`)
+        .join("") || this.#whereWordsAre();
+    const lowerCase = /\$+[A-Z_]*[a-z]\w*/.exec(this.query.code ?? "")?.[0];
     const hint = lowerCase
       ? `Variables are upper case: write ${lowerCase.toUpperCase()} for ${lowerCase}.`
       : "$A is exactly one node, $$$A any number, and quotes must be the file's own. Try a looser pattern with tx.findCode.";
-    return new TxError("NO_MATCH", `no match for ${shown} in ${count(searched.length, "file")}${detail}`, hint);
+    return new TxError("NO_MATCH", `no match for ${this.query.shown} in ${count(searched, "file")}${detail}`, hint);
+  }
+
+  #search(file: TextFile, language: PatternLanguage, matcher: Matcher): Found[] {
+    const { query } = this;
+    const root = parseForQuery(language, file.text, query);
+    const nodes = root.findAll(matcher.config);
+    const matches = nodes.map((node) => this.#found(matcher, node, file.text));
+    const kinds = matcher.readings.map(({ shape }) => shape.kind);
+    addPlaces(this.#inMacros, file, macroMentions(query, language, root, matches));
+    if (this.#shorter) addPlaces(this.#tooShort, file, shortMatches(this.#shorter, language, root, nodes, kinds));
+    if (matches.length > 0 || !query.hasWords) return matches;
+    this.#nearest ??= file;
+    if (root.findAll({ rule: { kind: "ERROR" } }).some((node) => query.mayMatchText(node.text())))
+      addTo(this.#skipped, "the code around its words does not parse", file.path);
+    return [];
+  }
+
+  /** What there is to say about code that the run passed over. */
+  #caveats(): string[] {
+    const { shown } = this.query;
+    const tooShort = shortList([...this.#tooShort]);
+    const inMacros = shortList([...this.#inMacros]);
+    return [
+      tooShort &&
+        `${shown} needs its comma, so it does not match at ${tooShort}: use ${this.#shorter!.shown} for those`,
+      inMacros && `${shown} may be missed at ${inMacros}: code inside a macro is not parsed, so use tx.edit there`,
+    ].filter(Boolean);
+  }
+
+  #whereWordsAre(): string {
+    const { code = "", hasWords, wordLists } = this.query;
+    if (!hasWords) return "";
+    if (!this.#nearest) return `: no file holds ${wordLists.map((words) => shortList(words)).join(" or ")}`;
+    const { text, path } = this.#nearest;
+    const lines = new LineIndex(text);
+    const word = wordLists.map((words) => words[0]!).find((first) => text.includes(first))!;
+    // `name(` is more telling than the import of `name`.
+    const asInPattern = code.includes(word) ? code.slice(code.indexOf(word)).slice(0, word.length + 1) : word;
+    const { line } = lines.position(text.indexOf(text.includes(asInPattern) ? asInPattern : word));
+    const shown = printable(clip(lines.text(line).trim(), SHOWN_LINE_CHARACTERS));
+    return `; its words are at ${printable(path)}:${line}: ${shown}`;
   }
 
   #found({ readings }: Matcher, node: SyntaxNode, text: string): Found {
@@ -242,7 +229,8 @@ export function describeMatch(path: string, lines: LineIndex, found: Found, read
 export function findCode(stage: Stage, files: Files, pattern: CodePattern, options?: CodeOptions): CodeMatch[] {
   const found: CodeMatch[] = [];
   for (const { file, matches } of new Search(stage, files, pattern, options).run()) {
-    const [path, lines] = [stage.scriptPath(file.file), new LineIndex(file.text)];
+    const path = stage.scriptPath(file.file);
+    const lines = new LineIndex(file.text);
     for (const match of matches)
       found.push(describeMatch(path, lines, match, ({ start, end }) => file.text.slice(start, end)));
   }

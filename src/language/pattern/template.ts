@@ -48,7 +48,8 @@ function slotsOf(source: string, query: Query): Slot[] {
     const end = start + whole.length;
     if (whole === "\\") return [{ start, end }];
     if (query.variables.has(word)) return [{ start, end, name: word }];
-    // In $NAMEAsync and $NAME_old the variable ends one character sooner. With no such variable it is a name, like $Element.
+    // In $NAMEAsync and $NAME_old the variable ends one character sooner.
+    // With no such variable it is a name, like $Element.
     if (/[a-z]/.test(source[end] ?? ""))
       return query.variables.has(word.slice(0, -1)) ? [{ start, end: end - 1, name: word.slice(0, -1) }] : [];
     const bound = [...query.variables].map(([name, kind]) => (kind === "many" ? "$$$" : "$") + name);
@@ -96,12 +97,10 @@ export class Template {
       return start === 0 ? base : indentAt(result.text, start);
     };
     const place = (span: Span, node?: SyntaxNode): void => {
-      const [taken, start] = [site.take(span), result.text.length];
-      result.append(
-        /[\r\n]/.test(taken.text) && !result.endsOnFixedLine
-          ? taken.shifted(site.indentAt(span.start), currentIndent())
-          : taken,
-      );
+      const taken = site.take(span);
+      const start = result.text.length;
+      const needsIndent = /[\r\n]/.test(taken.text) && !result.endsOnFixedLine;
+      result.append(needsIndent ? taken.shifted(site.indentAt(span.start), currentIndent()) : taken);
       if (node && mayComeApart(taken.text, node)) result.markUnit(start, site.where);
     };
     for (const slot of this.#slots) {
@@ -109,19 +108,17 @@ export class Template {
       const group = this.#groups.find(({ slots }) => slots[0] === slot);
       const laidOut = group && this.#asLaidOut(site, group);
       const capture = slot.name === undefined ? undefined : this.#captureOf(site, slot.name);
-      const replaced = laidOut
-        ? group
-        : capture?.isList && capture.nodes.length === 0
-          ? this.#aroundEmpty(slot, done)
-          : slot;
+      const isEmptyList = !laidOut && capture?.isList && capture.nodes.length === 0;
+      const whole = laidOut ? group : slot;
+      const replaced = isEmptyList ? this.#aroundEmpty(slot, done) : whole;
       copyUpTo(replaced.start);
       done = replaced.end;
       if (laidOut) place(laidOut);
       else if (capture?.made !== undefined) result.append(capture.made);
       else if (capture) {
         const following = /^.*/.exec(this.#source.slice(slot.end))![0].trim();
-        const comma =
-          capture.isList && following.startsWith(",") ? capture.nodes.findLast((node) => !isComment(node)) : undefined;
+        const isFollowedByComma = capture.isList && following.startsWith(",");
+        const comma = isFollowedByComma && capture.nodes.findLast((node) => !isComment(node));
         const indent = currentIndent();
         // A list that brings its own last comma needs none from the template.
         if (comma && kindOf(comma) === ",") done = this.#source.indexOf(",", slot.end) + 1;
@@ -161,7 +158,8 @@ export class Template {
 
   /** An empty list takes its comma with it, or the line that it stood alone on. */
   #aroundEmpty({ start, end }: Slot, done: number): Span {
-    const [before, after] = [this.#source.slice(done, start), this.#source.slice(end)];
+    const before = this.#source.slice(done, start);
+    const after = this.#source.slice(end);
     const commaAfter = /^\s*,\s*/.exec(after)?.[0];
     if (commaAfter) return { start, end: end + commaAfter.length };
     const dropped = /,\s*$/.exec(before) ?? (/^[ \t]*\r?\n/.test(after) ? /\r?\n[ \t]*$/.exec(before) : null);
@@ -173,7 +171,8 @@ export class Template {
     const captures = group.slots
       .map(({ name }) => found.captures.get(name!))
       .filter((capture) => capture !== undefined && capture.made === undefined);
-    const [first, last] = [captures[0], captures.at(-1)];
+    const first = captures[0];
+    const last = captures.at(-1);
     if (!first || !last) return undefined;
     let opening = first.nodes[0]!.prev();
     while (opening && isComment(opening)) opening = opening.prev();
@@ -181,13 +180,8 @@ export class Template {
     UP_TO_CLOSING_BRACKET.lastIndex = last.end;
     const tail = UP_TO_CLOSING_BRACKET.exec(text)![0];
     const end = last.end + tail.length + 1;
-    if (
-      start < found.start ||
-      end > found.end ||
-      text[start] !== this.#source[group.start] ||
-      text[end - 1] !== this.#source[group.end - 1]
-    )
-      return undefined;
+    const hasSameBrackets = text[start] === this.#source[group.start] && text[end - 1] === this.#source[group.end - 1];
+    if (!hasSameBrackets || start < found.start || end > found.end) return undefined;
     // A last comma is harmless in a call, but `(a,)` alone is a tuple or an error.
     const isBare = text[start] === "(" && !/[\w$>)\]!]/.test(this.#source[group.start - 1] ?? "");
     if (tail.includes(",") && !last.isList && (isBare || text[start] === "[")) return undefined;

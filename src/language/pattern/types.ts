@@ -1,4 +1,4 @@
-// The public types of tx.findCode and tx.rewrite. They name no other package, so that scripts type-check with txedit alone.
+// The public types of tx.findCode and tx.rewrite. They name no other package, so scripts need only txedit's types.
 
 export type CodeLanguage =
   | "javascript"
@@ -79,5 +79,5 @@ export interface RewriteMatch extends CodeMatch {
   fill(template: string): string;
 }
 
-/** A template that uses the pattern's variables, or a function that returns literal text, or null to leave a match alone. */
+/** A template with the pattern's variables, or a function that returns literal text, or null to leave a match alone. */
 export type CodeReplacement = string | ((match: RewriteMatch) => string | null | undefined);

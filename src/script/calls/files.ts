@@ -2,7 +2,7 @@ import { renderDiff } from "../../change/render.ts";
 import { chmod, copy, move, type OverwriteOptions, parseMode, remove, symlink } from "../../stage/file-operations.ts";
 import type { Stage, WriteOptions } from "../../stage/stage.ts";
 import type { Files } from "../../tree/glob.ts";
-import { checkOptions, checkText } from "./options.ts";
+import { checkText } from "./signatures.ts";
 
 /** Paths are relative to the current folder. Reads see what is staged. */
 export interface FileCalls {
@@ -27,23 +27,18 @@ export interface FileCalls {
 
 export function fileCalls(stage: () => Stage): FileCalls {
   return {
-    read: (path, options) =>
-      stage().open(path, typeof options === "string" ? options : checkOptions("read", options, ["encoding"]).encoding)
-        .text,
+    read: (path, options) => stage().open(path, typeof options === "string" ? options : options?.encoding).text,
     readBytes: (path) => Buffer.from(stage().fileEntry(path).entry.content.bytes),
     exists: (path) => stage().exists(path),
     glob: (files) => stage().glob(files),
     diff: () => renderDiff(stage().overlay.changeset()),
-    write(path, content, given) {
-      const options = checkOptions("write", given, ["mode", "encoding", "eol"]);
-      stage().write(path, content instanceof Uint8Array ? content : checkText("write", content), {
-        ...options,
-        mode: options.mode === undefined ? undefined : parseMode(options.mode),
-      });
+    write(path, content, options = {}) {
+      const mode = options.mode === undefined ? undefined : parseMode(options.mode);
+      stage().write(path, content instanceof Uint8Array ? content : checkText("write", content), { ...options, mode });
     },
     remove: (path) => remove(stage(), path),
-    move: (from, to, options) => move(stage(), from, to, checkOptions("move", options, ["overwrite"])),
-    copy: (from, to, options) => copy(stage(), from, to, checkOptions("copy", options, ["overwrite"])),
+    move: (from, to, options) => move(stage(), from, to, options),
+    copy: (from, to, options) => copy(stage(), from, to, options),
     symlink: (target, path) => symlink(stage(), target, path),
     chmod: (path, mode) => chmod(stage(), path, mode),
   };

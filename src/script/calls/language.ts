@@ -1,9 +1,11 @@
 import type { Project } from "ts-morph";
-import { TxError } from "../../base/error.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
 import { scriptKindOf } from "../../language/registry.ts";
-import type { Reference, RenameResult, SymbolOptions } from "../../language/symbol-request.ts";
+import type { SymbolOptions } from "../../language/symbol-name.ts";
+import { type Reference, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
+import { guarded } from "./guard.ts";
+import { SERVER_SIGNATURES } from "./signatures.ts";
 import type { StagedProject } from "../../language/js/compiler/project.ts";
 
 export type {
@@ -19,17 +21,18 @@ export type { Reference, RenameResult, SymbolOptions };
 /** Edits by meaning. Each call reads the staged tree, and stages all of its edits or none. */
 export interface LanguageCalls {
   /**
-   * Renames a symbol that `path` declares or uses, everywhere. `name` may be dotted, as in "Parser.parse". A new name that is
-   * taken is refused with EXISTS. TypeScript and JavaScript need no set-up; Python, Go, Rust, C and C++ need their server on PATH.
+   * Renames a symbol that `path` declares or uses, everywhere. `name` is written as for tx.find: "parse",
+   * "Parser.parse" or "parse@12". A new name that is taken is refused with EXISTS. TypeScript and JavaScript need no
+   * set-up; Python, Go, Rust, C and C++ need their server on PATH.
    */
   renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult>;
   /** Every place in the project that names the symbol, its declaration included. */
   references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]>;
-  /** Moves a file or a folder to the full new path `to`, and mends TypeScript and JavaScript imports of it and in it, each in its own style. */
+  /** Moves a file or a folder to the full path `to`, and mends TypeScript and JavaScript imports of it and in it. */
   moveModule(from: string, to: string): Promise<RenameResult>;
   /**
-   * A ts-morph Project that holds the tree's TypeScript and JavaScript. Its changes are staged when the script or the scope ends,
-   * or by `project.save()`. Call it again to bring the project up to date with other edits.
+   * A ts-morph Project that holds the tree's TypeScript and JavaScript. Its changes are staged when the script or
+   * the scope ends, or by `project.save()`. Call it again to bring the project up to date with other edits.
    */
   project(): Promise<Project>;
   /** Starts a language server, such as "pyright-langserver --stdio", on the staged tree. No shell runs the command. */
@@ -46,42 +49,30 @@ async function inStep<T>(stage: Stage, work: (stage: Stage) => T | Promise<T>): 
   return result;
 }
 
-async function knownServer(stage: Stage, path: string): Promise<LanguageServer> {
-  const [{ StagedLanguageServer }, { serverFor }] = await Promise.all([
-    import("../../language/lsp/server.ts"),
-    import("../../language/lsp/known-servers.ts"),
-  ]);
-  return new StagedLanguageServer((work) => work(stage), serverFor(stage.open(path).file));
+/** What renames in a file: the compiler for TypeScript and JavaScript, and else the language's known server. */
+async function renamerFor(stage: Stage, input: string): Promise<Pick<LanguageServer, "renameSymbol" | "references">> {
+  const { file } = stage.open(input);
+  const kind = scriptKindOf(file);
+  if (kind === "javascript" || kind === "typescript") {
+    const { findReferences, renameSymbol } = await import("../../language/js/compiler/rename.ts");
+    return {
+      renameSymbol: async (path, name, newName, options) =>
+        renameSymbol(stage, symbolRequest(stage, path, name, options), newName),
+      references: async (path, name, options) => findReferences(stage, symbolRequest(stage, path, name, options)),
+    };
+  }
+  const { StagedLanguageServer } = await import("../../language/lsp/server.ts");
+  const { serverFor } = await import("../../language/lsp/known-servers.ts");
+  return new StagedLanguageServer((work) => work(stage), serverFor(file));
 }
 
 export function languageCalls(stage: () => Stage): LanguageCalls {
-  const isTypeScript = (current: Stage, path: string): boolean =>
-    ["javascript", "typescript"].includes(scriptKindOf(current.fileEntry(path).file) ?? "");
   return {
     renameSymbol: async (path, name, newName, options) =>
-      inStep(stage(), async (current) => {
-        if (typeof newName !== "string")
-          throw new TxError(
-            "SCRIPT",
-            "tx.renameSymbol needs the new name",
-            'The order is tx.renameSymbol("src/a.ts", "oldName", "newName").',
-          );
-        if (!isTypeScript(current, path))
-          return (await knownServer(current, path)).renameSymbol(path, name, newName, options);
-        return (await import("../../language/js/compiler/rename.ts")).renameSymbol(
-          current,
-          path,
-          name,
-          newName,
-          options,
-        );
-      }),
+      inStep(stage(), async (current) => (await renamerFor(current, path)).renameSymbol(path, name, newName, options)),
 
     references: async (path, name, options) =>
-      inStep(stage(), async (current) => {
-        if (!isTypeScript(current, path)) return (await knownServer(current, path)).references(path, name, options);
-        return (await import("../../language/js/compiler/rename.ts")).findReferences(current, path, name, options);
-      }),
+      inStep(stage(), async (current) => (await renamerFor(current, path)).references(path, name, options)),
 
     moveModule: async (from, to) =>
       inStep(stage(), async (current) =>
@@ -102,7 +93,7 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
       const { StagedLanguageServer } = await import("../../language/lsp/server.ts");
       const server = new StagedLanguageServer(async (work) => inStep(stage(), work), command, options);
       await server.start(current);
-      return server;
+      return guarded<LanguageServer>("server", server, SERVER_SIGNATURES, stage);
     },
   };
 }

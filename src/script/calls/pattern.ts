@@ -9,7 +9,7 @@ export type * from "../../language/pattern/types.ts";
 export interface PatternCalls {
   /**
    * Finds code by its syntax, whatever its spacing, in JavaScript, TypeScript, Python, Go, Rust, Java, C, C++ and CSS.
-   * `$A` stands for one node and `$$$A` for any number. No match gives an empty list; a pattern that does not parse throws.
+   * `$A` stands for one node and `$$$A` for any number. No match gives an empty list; a bad pattern throws.
    *
    * @example tx.findCode("src", "fetch($URL, $$$REST)").map((match) => match.captures.URL)
    */
@@ -17,7 +17,7 @@ export interface PatternCalls {
 
   /**
    * Replaces every match, nested ones too, and returns how many. Captured lines are indented for their new place.
-   * It stages nothing and throws when there is no match, or the template uses a variable that the pattern does not capture.
+   * It stages nothing and throws when there is no match, or the template uses a variable that is not captured.
    *
    * @example tx.rewrite("src", "assert.equal($A, $B)", "expect($A).toBe($B)")
    * @example tx.rewrite("src", "sleep($N)", ({ captures }) => `sleep(${Number(captures.N) * 1000})`)

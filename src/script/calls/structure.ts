@@ -1,9 +1,10 @@
-import { type Problem, TxError } from "../../base/error.ts";
+import type { Problem } from "../../base/error.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { nodeAt, runQuery } from "../../language/outline/nodes.ts";
 import { outlineOf } from "../../language/outline/outline.ts";
 import { problemsIn } from "../../language/gate/problems.ts";
 import type { Definition, NodeAtPosition, QueryCapture } from "../../language/outline/types.ts";
+import { checkText } from "./signatures.ts";
 
 export type {
   Definition,
@@ -30,7 +31,10 @@ export interface StructureCalls {
    * @example tx.query("a.py", '(call function: (identifier) @f (#eq? @f "print"))')
    */
   query(path: string, source: string): QueryCapture[];
-  /** The syntax problems of the staged file, old ones included; for Python, JSON, YAML and TOML, the first. Throws for a file that no parser covers. */
+  /**
+   * The syntax problems of the staged file, old ones included; for Python, JSON, YAML and TOML, the first.
+   * It throws for a file that no parser covers.
+   */
   check(path: string): Problem[];
 }
 
@@ -42,15 +46,7 @@ export function structureCalls(stage: () => Stage): StructureCalls {
   return {
     outline: (path) => outlineOf(...opened(path)),
     nodeAt: (path, line, column) => nodeAt(...opened(path), line, column),
-    query(path, source) {
-      if (typeof source !== "string")
-        throw new TxError(
-          "SCRIPT",
-          "a query must be a string",
-          'For example tx.query(path, "(call_expression) @call").',
-        );
-      return runQuery(...opened(path), source);
-    },
+    query: (path, source) => runQuery(...opened(path), checkText("query", source)),
     check: (path) => problemsIn(...opened(path)),
   };
 }

@@ -10,7 +10,7 @@ import {
   splicesFor,
   type Where,
 } from "../../stage/edit-text.ts";
-import { rememberSpans, usingSpans } from "../../stage/given-spans.ts";
+import { assertInPlace, forgetSpans } from "../../stage/given-spans.ts";
 import { noMatch } from "../../stage/misses.ts";
 import { grep, type GrepMatch, replaceAll } from "../../stage/search-files.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
@@ -27,7 +27,7 @@ import {
 import { findEach, type Pattern } from "../../text/match.ts";
 import type { Span, Splice } from "../../text/splice.ts";
 import type { Files } from "../../tree/glob.ts";
-import { checkOptions, checkText } from "./options.ts";
+import { checkOptions, checkText, EDIT_OPTIONS } from "./signatures.ts";
 
 export interface PlaceOptions {
   /** Look only in these lines, counting from 1, both included. */
@@ -56,7 +56,7 @@ export interface Found extends Span {
 export interface TextCalls {
   /** Every match in the files. A string is literal. */
   grep(files: Files, pattern: Pattern): GrepMatch[];
-  /** Replaces the one match of `old`, and gives the number replaced. With a RegExp, `$1` and callbacks work, and `g` means all. */
+  /** Replaces the one match of `old`, and gives the count. With a RegExp, `$1` and callbacks work, and `g` means all. */
   edit(path: string, old: Pattern, replacement: Replacement, options?: TextEditOptions): number;
   /** Makes several edits, each against the text as it was before the call. Every failure is reported at once. */
   edit(path: string, edits: readonly TextEdit[], options?: TextEditOptions): number;
@@ -71,16 +71,14 @@ export interface TextCalls {
   insert(path: string, text: string, options: InsertOptions): void;
   /** Adds text at the very end, and creates the file if need be. */
   append(path: string, text: string, options?: { encoding?: string }): void;
-  /** A symbol with its doc comment and decorators, or the text from the one match of `from` through the next match of `to`. */
+  /** A symbol with its doc comment and decorators, or the text from the one match of `from` through the next `to`. */
   find(path: string, options: FindOptions): Found;
   /** Replaces spans. Offsets index the string that tx.read gives, before any of them is made. */
   splice(path: string, splices: readonly Splice[], options?: { encoding?: string }): void;
-  /** Indents each line that is not blank by a number of spaces or a string. A negative number takes indentation away. */
+  /** Indents each line that is not blank by a number of spaces or a string. A negative number unindents. */
   indent(text: string, by: number | string): string;
 }
 
-const PLACE = ["lines", "within", "encoding", "nth"] as const;
-const EDIT = [...PLACE, "all", "count", "optional", "literal"] as const;
 /** From here on, one pass over the text for all edits beats one pass for each. */
 const MANY_EDITS = 100;
 const lineIndexes = new WeakMap<TextFile, LineIndex>();
@@ -91,62 +89,39 @@ function rangeOf(file: TextFile, { lines, within }: PlaceOptions): Span | undefi
   const index = lineIndexes.get(file) ?? new LineIndex(file.text);
   lineIndexes.set(file, index);
   const [from, to] = Array.isArray(lines) ? (lines as number[]) : [];
-  if (from === undefined || to === undefined || !Number.isInteger(from) || from < 1 || !(to >= from)) {
+  if (from === undefined || to === undefined || !Number.isInteger(from) || from < 1 || !(to >= from))
     throw new TxError(
       "SCRIPT",
       `lines cannot be ${JSON.stringify(lines)}`,
       "Give [from, to], counting from 1, both included.",
     );
+  if (from > index.count) {
+    const message = `${file.path} has ${count(index.count, "line")}, so there is no line ${from}`;
+    throw new TxError("NO_MATCH", message, "Lines count from 1 in the staged text.");
   }
-  if (from > index.count)
-    throw new TxError(
-      "NO_MATCH",
-      `${file.path} has ${count(index.count, "line")}, so there is no line ${from}`,
-      "Lines count from 1 in the staged text.",
-    );
   return {
     start: Math.max(index.start(from), symbol?.start ?? 0),
     end: Math.min(index.start(to + 1), symbol?.end ?? Infinity),
   };
 }
 
-function editSplices(
-  stage: Stage,
-  file: TextFile,
-  old: Pattern,
-  replacement: Replacement,
-  options: TextEditOptions,
-  found?: Where["found"],
-): Splice[] {
-  return splicesFor(
-    file,
-    old,
-    chooseMatches(stage, file, old, replacement ?? "", options, { range: rangeOf(file, options), found }),
-    replacement,
-    options.literal,
-  );
+function editSplices(stage: Stage, file: TextFile, edit: TextEdit, found?: Where["found"]): Splice[] {
+  const [old, replacement, options = {}] = edit;
+  const matches = chooseMatches(stage, file, old, replacement ?? "", options, { range: rangeOf(file, options), found });
+  return splicesFor(file, old, matches, replacement, options.literal);
 }
 
-function editMany(stage: Stage, file: TextFile, edits: readonly TextEdit[], shared: TextEditOptions): Splice[] {
+function editMany(stage: Stage, file: TextFile, edits: readonly TextEdit[], shared?: TextEditOptions): Splice[] {
   const failures: { label: string; error: TxError }[] = [];
-  const found =
-    edits.length < MANY_EDITS
-      ? undefined
-      : findEach(
-          file.text,
-          edits.map((edit) => edit?.[0]).filter((old) => typeof old === "string"),
-        );
+  const literals = edits.map((edit) => edit?.[0]).filter((old) => typeof old === "string");
+  const found = edits.length < MANY_EDITS ? undefined : findEach(file.text, literals);
   const splices = edits.flatMap((edit, index) => {
     try {
-      if (!Array.isArray(edit)) throw new TxError("SCRIPT", "it is not a pair", "Give a list of [old, new] pairs.");
-      return editSplices(
-        stage,
-        file,
-        edit[0],
-        edit[1],
-        { ...shared, ...checkOptions<TextEditOptions>("edit", edit[2], EDIT) },
-        found,
-      );
+      if (!Array.isArray(edit) || edit.length > 3)
+        throw new TxError("SCRIPT", "it is not a pair", "Give a list of [old, new] pairs.");
+      const [old, replacement, own] = edit;
+      checkOptions("tx.edit", own, EDIT_OPTIONS);
+      return editSplices(stage, file, [old, replacement, { ...shared, ...own }], found);
     } catch (error) {
       if (!(error instanceof TxError)) throw error;
       failures.push({ label: `edit ${index + 1}`, error });
@@ -168,11 +143,8 @@ function insertSplice(file: TextFile, text: string, anchor: Span, isAfter: boole
   const last = Math.max(anchor.start, anchor.end - 1);
   const first =
     file.text[anchor.start] === lineBreak && anchor.end > anchor.start + 1 ? anchor.start + 1 : anchor.start;
-  const at = isAfter
-    ? file.text.indexOf(lineBreak, last) + 1 || file.text.length
-    : first === 0
-      ? 0
-      : file.text.lastIndexOf(lineBreak, first - 1) + 1;
+  const lineStart = first === 0 ? 0 : file.text.lastIndexOf(lineBreak, first - 1) + 1;
+  const at = isAfter ? file.text.indexOf(lineBreak, last) + 1 || file.text.length : lineStart;
   const ending = endingNear(file.text, isAfter ? last : first, lineBreak);
   const lines = (endingOf(text) === "" ? `${text}\n` : text).replace(
     uniformEnding(file.text) ? /\r?\n/g : /(?<!\r)\n/g,
@@ -200,80 +172,58 @@ function findSpan(stage: Stage, file: TextFile, options: Partial<FindOptions>): 
   return { start, end: to.end };
 }
 
+/** The arguments after the path are (old, replacement, options), or (edits, options). */
+function edit(stage: Stage, path: string, [first, second, third]: unknown[]): number {
+  const isMany = Array.isArray(first);
+  const options = (isMany ? second : third) as TextEditOptions | undefined;
+  const file = stage.open(path, options?.encoding);
+  const splices = isMany
+    ? editMany(stage, file, first, options)
+    : editSplices(stage, file, [first as Pattern, second as Replacement, options]);
+  stage.splice(file, splices);
+  return splices.length;
+}
+
+function insert(stage: Stage, path: string, text: string, options: Partial<InsertOptions>): void {
+  if ((options.before === undefined) === (options.after === undefined)) {
+    const hint = 'Call tx.insert(path, text, { after: "anchor" }) or { before: "anchor" }.';
+    throw new TxError("SCRIPT", "tx.insert needs one anchor, last", hint);
+  }
+  const file = stage.open(path, options.encoding);
+  const anchor = anchorIn(stage, file, (options.before ?? options.after)!, options);
+  if (text !== "") stage.splice(file, [insertSplice(file, text, anchor, options.after !== undefined)]);
+}
+
 export function textCalls(stage: () => Stage): TextCalls {
   return {
     grep: (files, pattern) => grep(stage(), files, pattern),
-    edit(
-      path: string,
-      old: Pattern | readonly TextEdit[],
-      second?: Replacement | TextEditOptions,
-      third?: TextEditOptions,
-    ) {
-      const options = checkOptions("edit", Array.isArray(old) ? (second as TextEditOptions | undefined) : third, EDIT);
-      const file = stage().open(path, options.encoding);
-      const splices = Array.isArray(old)
-        ? editMany(stage(), file, old, options)
-        : editSplices(stage(), file, old as Pattern, second as Replacement, options);
-      stage().splice(file, splices);
-      return splices.length;
+    edit: (path: string, ...rest: unknown[]) => edit(stage(), path, rest),
+    replaceAll: (files, old, replacement, options = {}) => replaceAll(stage(), files, old, replacement, options),
+    insert: (path, text, options) => insert(stage(), path, checkText("insert", text), options ?? {}),
+    append(path, text, options) {
+      checkText("append", text);
+      if (stage().locate(path).entry.kind === "absent") return stage().write(path, text, options);
+      const file = stage().open(path, options?.encoding);
+      stage().splice(file, [{ start: file.text.length, end: file.text.length, text }]);
     },
-    replaceAll: (files, old, replacement, options) =>
-      replaceAll(
-        stage(),
-        files,
-        old,
-        replacement,
-        checkOptions("replaceAll", options, ["count", "literal", "optional"]),
-      ),
-    insert(path, text, given) {
-      if (typeof given !== "object")
-        throw new TxError(
-          "SCRIPT",
-          "tx.insert needs its anchor last",
-          'Call tx.insert(path, text, { after: "anchor" }).',
-        );
-      const options = checkOptions<InsertOptions>("insert", given, [...PLACE, "before", "after"]);
-      if ((options.before === undefined) === (options.after === undefined))
-        throw new TxError(
-          "SCRIPT",
-          "tx.insert needs one anchor",
-          'Call tx.insert(path, text, { after: "anchor" }) or { before: "anchor" }.',
-        );
-      const file = stage().open(path, options.encoding);
-      const anchor = anchorIn(stage(), file, (options.before ?? options.after)!, options);
-      if (checkText("insert", text) !== "")
-        stage().splice(file, [insertSplice(file, text, anchor, options.after !== undefined)]);
-    },
-    append(path, text, given) {
-      const options = checkOptions("append", given, ["encoding"]);
-      if (stage().locate(path).entry.kind === "absent") return stage().write(path, checkText("append", text), options);
-      const file = stage().open(path, options.encoding);
-      stage().splice(file, [{ start: file.text.length, end: file.text.length, text: checkText("append", text) }]);
-    },
-    find(path, given) {
-      const options = checkOptions<FindOptions>("find", given, [...PLACE, "symbol", "from", "to"]);
+    find(path, options: Partial<FindOptions> = {}) {
       const file = stage().open(path, options.encoding);
       const { start, end } = findSpan(stage(), file, options);
-      rememberSpans(stage(), file, [{ start, end }]);
       return { start, end, text: file.text.slice(start, end) };
     },
     splice(path, given, options) {
-      const [file, splices] = [
-        stage().open(path, checkOptions("splice", options, ["encoding"]).encoding),
-        [given].flat(),
-      ];
+      const file = stage().open(path, options?.encoding);
+      const splices = [given].flat();
       if (!splices.every((splice) => typeof splice === "object" && splice !== null))
         throw new TxError("SCRIPT", "tx.splice needs a list of spans", "Call tx.splice(path, [{ start, end, text }]).");
-      usingSpans(stage(), file, splices, () => stage().splice(file, splices));
+      assertInPlace(stage(), file, splices);
+      stage().splice(file, splices);
+      forgetSpans(stage(), file, splices);
     },
     indent(text, by) {
-      if (typeof by !== "string" && !Number.isInteger(by))
-        throw new TxError(
-          "SCRIPT",
-          `tx.indent cannot indent by ${String(by)}`,
-          'Give a number of spaces, or a string such as "\\t".',
-        );
-      return indent(checkText("indent", text), by);
+      if (typeof by === "string" || Number.isInteger(by)) return indent(checkText("indent", text), by);
+      const hint = 'Give a number of spaces, or a string such as "\\t".';
+      throw new TxError("SCRIPT", `tx.indent cannot indent by ${String(by)}`, hint);
     },
   };
 }

@@ -1,7 +1,8 @@
 import { TxError } from "../../../base/error.ts";
 import type { Stage } from "../../../stage/stage.ts";
-import { ambiguousSymbol, bestCandidates, groupBy, type SymbolRequest, wordOffsets } from "../../symbol-request.ts";
 import { isDeclaration, isJavaScript, isSource } from "../file-kinds.ts";
+import { assertUnambiguous, type Candidate } from "../../symbol-name.ts";
+import { placesMeant, type SymbolRequest, wordOffsets } from "../../symbol-request.ts";
 import { type Analysis, nativeAnalysis } from "./analysis.ts";
 import { sourceRedirects } from "./redirects.ts";
 import { classicAnalysis } from "./classic.ts";
@@ -65,7 +66,7 @@ export class SymbolSearch {
     return texts;
   }
 
-  /** The graph of a name in the text as it is staged now. `alsoLoad` are files to compile although they lack the name. */
+  /** The graph of a name in the staged text. `alsoLoad` are files to compile although they lack the name. */
   graph(
     name: string,
     mayTie?: (a: Site, b: Site) => boolean,
@@ -73,8 +74,8 @@ export class SymbolSearch {
   ): { graph: NameGraph; analysisOf: (file: string) => Analysis } {
     const { layout } = this;
     const texts = this.filesHolding(name);
-    const groups = [...groupBy([...texts.keys(), ...alsoLoad], (file) => layout.groupOf(file)!).keys()];
     const asked = new Set([...texts.keys(), ...alsoLoad]);
+    const groups = [...new Set([...asked].map((file) => layout.groupOf(file)!))];
     const isRoot = (file: string): boolean => {
       const text = textAt(layout.overlay, file) ?? "";
       return asked.has(file) || isDeclaration(file) || REACHES_UNASKED.test(text) || !IS_MODULE.test(text);
@@ -104,30 +105,22 @@ export class SymbolSearch {
 
   /** The sites of the one symbol that the request names. */
   find(): { sites: Site[]; graph: NameGraph } {
-    const { graph } = this.graph(this.#request.name);
-    const candidates = graph.sites
-      .filter(({ file }) => file === this.#file)
-      .sort((a, b) => a.start - b.start)
-      .flatMap((site) => {
-        const declares =
-          site.side === declaredSide(site.analysis, site.node) ? dottedName(site.analysis, site.node) : undefined;
-        const isKeyOfShorthand = site.side === "left";
-        // A shorthand stands for its value, unless a dotted name asks for its key.
-        const isWanted = isKeyOfShorthand
-          ? declares !== undefined && this.#request.dotted !== this.#request.name
-          : !site.unresolved || declares !== undefined;
-        return isWanted ? [{ site, start: site.start, declares }] : [];
-      });
-    const symbols: { candidate: (typeof candidates)[number]; sites: Set<Site> }[] = [];
-    for (const candidate of bestCandidates(this.#request, candidates)) {
+    const { name, dotted } = this.#request;
+    const { graph } = this.graph(name);
+    const own = graph.sites.filter(({ file }) => file === this.#file).sort((a, b) => a.start - b.start);
+    const candidates = own.flatMap((site) => {
+      const { analysis, node, side, start } = site;
+      const declares = side === declaredSide(analysis, node) ? dottedName(analysis, node) : undefined;
+      // A shorthand stands for its value, unless a dotted name asks for its key, which is its left side.
+      const isWanted = side === "left" ? declares && dotted !== name : declares || !site.unresolved;
+      return isWanted ? [{ site, start, end: start + name.length, declares }] : [];
+    });
+    const symbols: (Candidate & { sites: Set<Site> })[] = [];
+    for (const candidate of placesMeant(this.#request, candidates)) {
       if (!symbols.some(({ sites }) => sites.has(candidate.site)))
-        symbols.push({ candidate, sites: graph.connected(candidate.site) });
+        symbols.push({ ...candidate, sites: graph.connected(candidate.site) });
     }
-    if (symbols.length > 1)
-      throw ambiguousSymbol(
-        this.#request,
-        symbols.map(({ candidate }) => candidate),
-      );
+    assertUnambiguous(this.#request, symbols);
     return { sites: [...symbols[0]!.sites], graph };
   }
 }
