@@ -1,7 +1,7 @@
 import type { Project } from "ts-morph";
 import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
-import { scriptKindOf } from "../../language/registry.ts";
+import { isSource } from "../../language/js/file-kinds.ts";
 import type { SymbolOptions } from "../../language/symbol-name.ts";
 import { type Reference, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
 import { guarded } from "./guard.ts";
@@ -52,8 +52,7 @@ async function inStep<T>(stage: Stage, work: (stage: Stage) => T | Promise<T>): 
 /** What renames in a file: the compiler for TypeScript and JavaScript, and else the language's known server. */
 async function renamerFor(stage: Stage, input: string): Promise<Pick<LanguageServer, "renameSymbol" | "references">> {
   const { file } = stage.open(input);
-  const kind = scriptKindOf(file);
-  if (kind === "javascript" || kind === "typescript") {
+  if (isSource(file)) {
     const { findReferences, renameSymbol } = await import("../../language/js/compiler/rename.ts");
     return {
       renameSymbol: async (path, name, newName, options) =>

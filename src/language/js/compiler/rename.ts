@@ -3,7 +3,7 @@ import { TxError } from "../../../base/error.ts";
 import { shortList } from "../../../base/wording.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import type { Splice } from "../../../text/splice.ts";
-import { scriptKindOf } from "../../registry.ts";
+import { isComponent } from "../file-kinds.ts";
 import {
   assertNewName,
   nameTaken,
@@ -208,7 +208,7 @@ function leftoverNotes(job: Job, graph: NameGraph): string[] {
     .filter((site) => site.unresolved && !isLexicalSite(site))
     .filter((site) => isReachableByKey || isIn(site, "ImportSpecifier", "ExportSpecifier", "BindingElement"));
   const places = new Set(unsure.map((site) => shown(job, site)));
-  const components = search.filesHolding(name, (file) => scriptKindOf(file) === "component");
+  const components = search.filesHolding(name, isComponent);
   for (const file of components.keys()) places.add(stage.shown(file));
   if (places.size > 0)
     notes.push(
