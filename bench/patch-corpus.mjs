@@ -51,7 +51,7 @@ async function loadSource() {
   const [entry, file] = [path.join(scratch, "entry.mjs"), path.join(scratch, "bundle.mjs")];
   fs.writeFileSync(
     entry,
-    ["patch/apply", "overlay/stage", "tree/project"]
+    ["patch/apply", "stage/stage", "tree/project"]
       .map((name) => `export * from ${JSON.stringify(path.join(root, "src", `${name}.ts`))};`)
       .join("\n"),
   );

@@ -1,4 +1,4 @@
-import { logFailure, runHook } from "../agents/hook.ts";
+import { logFailure, runHook } from "./hook.ts";
 import { EXIT } from "../base/error.ts";
 import { exitProcess } from "../base/exit.ts";
 import { isTerminal, readInput, STDIN } from "../base/terminal.ts";

@@ -1,10 +1,10 @@
 import type Tty from "node:tty";
-import { disk } from "../base/disk.ts";
-import { errorCode, EXIT, TxError } from "../base/error.ts";
-import { exitProcess } from "../base/exit.ts";
-import { loadPackage } from "../base/packages.ts";
-import { sleepSync } from "../base/sleep.ts";
-import { byteSize } from "../base/wording.ts";
+import { disk } from "./disk.ts";
+import { errorCode, EXIT, TxError } from "./error.ts";
+import { exitProcess } from "./exit.ts";
+import { loadPackage } from "./packages.ts";
+import { sleepSync } from "./sleep.ts";
+import { byteSize } from "./wording.ts";
 
 export const STDIN = 0;
 export const STDOUT = 1;

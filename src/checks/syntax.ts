@@ -3,13 +3,7 @@ import { count } from "../base/wording.ts";
 import { type Changeset, comparePaths, type FilePair, filePairs } from "../change/changeset.ts";
 import type { Content } from "../change/content.ts";
 import { checkerFor } from "../language/gate/choose.ts";
-import {
-  type Checker,
-  CLEAN,
-  type Finding as Complaint,
-  type Subject,
-  type Verdict,
-} from "../language/gate/verdict.ts";
+import { type Checker, CLEAN, type Complaint, type Subject, type Verdict } from "../language/gate/verdict.ts";
 import { extensionOf, SHEBANG_LENGTH } from "../language/registry.ts";
 import { toProblems, tooLarge } from "../language/gate/problems.ts";
 import { parsable } from "../language/tree-sitter.ts";
@@ -88,15 +82,15 @@ async function findIntroduced(
   fresh: Subject,
   verdict: Verdict,
 ): Promise<Complaint[]> {
-  const { introducedFindings } = await import("../language/gate/introduced.ts");
-  const found = introducedFindings({ text: old.text, verdict: oldVerdict }, { text: fresh.text, verdict });
+  const { introducedComplaints } = await import("../language/gate/introduced.ts");
+  const found = introducedComplaints({ text: old.text, verdict: oldVerdict }, { text: fresh.text, verdict });
   if (found.length > 0 || !checker.fallback || (oldVerdict.horizon ?? verdict.horizon) === undefined) return found;
   // The parser stopped at an old problem. One that reads on must say whether the rest got worse.
   const [before, after] = checker.fallback.check([old, fresh]) as [Verdict, Verdict];
   const unseen = ({ end }: Complaint): boolean => end >= (verdict.horizon ?? 0);
   return before.unchecked
     ? []
-    : introducedFindings({ text: old.text, verdict: before }, { text: fresh.text, verdict: after }).filter(unseen);
+    : introducedComplaints({ text: old.text, verdict: before }, { text: fresh.text, verdict: after }).filter(unseen);
 }
 
 /** The files that are to be parsed, and the findings for those that cannot be. */
@@ -119,20 +113,20 @@ function subjectsOf(changes: Changeset): { subjects: Subject[]; findings: Findin
 export async function checkSyntax(changes: Changeset): Promise<Finding[]> {
   const { subjects, findings } = subjectsOf(changes);
   const verdicts = await checkInBatches(subjects);
-  const flawed = subjects.filter((subject) => verdicts.get(subject)!.findings.length > 0);
+  const flawed = subjects.filter((subject) => verdicts.get(subject)!.complaints.length > 0);
   const earlier = new Map(flawed.map((subject) => [subject, subject.earlier!()]));
   const oldVerdicts = await checkInBatches([...earlier.values()].filter((old) => old !== undefined));
   for (const [subject, verdict] of verdicts) {
     if (verdict.unchecked) findings.push(...unchecked(subject.path, verdict.unchecked));
     if (verdict.note) findings.push(...findingsFor("doubt", [subject.path], verdict.note));
-    if (verdict.findings.length === 0) continue;
+    if (verdict.complaints.length === 0) continue;
     const checker = checkerFor(subject.path, subject.text)!;
     const old = earlier.get(subject);
     const oldVerdict = (old && oldVerdicts.get(old)) ?? CLEAN;
     const complaints =
-      old && oldVerdict.findings.length > 0
+      old && oldVerdict.complaints.length > 0
         ? await findIntroduced(checker, old, oldVerdict, subject, verdict)
-        : verdict.findings;
+        : verdict.complaints;
     findings.push(...toFindings(subject, complaints, checker.echoes ? 1 : PROBLEMS_PER_FILE));
   }
   return findings.sort((a, b) => comparePaths(a.path, b.path));

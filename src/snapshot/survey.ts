@@ -190,12 +190,7 @@ export class Survey {
     isIgnored: boolean,
     known: Pick<FreshListing, "key" | "marks">,
   ): FreshListing {
-    const {
-      root,
-      settings: {
-        snapshot: { maxFileBytes },
-      },
-    } = this.#project;
+    const { root } = this.#project;
     const stamps = new Float64Array((entries.length + 1) * STAMP_LENGTH);
     const fresh: FreshListing = {
       ...known,
@@ -211,7 +206,8 @@ export class Survey {
     writeStamp(stamps, 0, own, this.#began);
     for (const entry of entries) {
       const { name } = entry;
-      const [file, isFolder] = [folder ? `${folder}/${name}` : name, entry.isDirectory()];
+      const file = folder ? `${folder}/${name}` : name;
+      const isFolder = entry.isDirectory();
       if (name[0] === "." && LANDING_TEMPORARY.test(name)) continue;
       // Listed, though never entered, so that a nested repository cannot vanish unnoticed.
       if (name === ".git" && folder !== "") fresh.uncaptured.set(name, IGNORED);
@@ -224,34 +220,34 @@ export class Survey {
       else if (name.includes("\ufffd") && !fs.lstatSync(`${root}/${file}`, MAY_BE_ABSENT))
         fresh.uncaptured.set(name, ["unknown", "its name is not UTF-8"]);
       else if (isFolder) fresh.subfolders.push(name);
-      else {
-        const index = fresh.leaves.push(name);
-        try {
-          const stats = fs.lstatSync(`${root}/${file}`);
-          writeStamp(stamps, index, stats, this.#began);
-          if (!stats.isFile() && !stats.isSymbolicLink())
-            fresh.uncaptured.set(
-              name,
-              stats.isDirectory() ? CHANGED_MEANWHILE : ["unknown", "a socket, pipe or device"],
-            );
-          else if (stats.isFile() && stats.size > maxFileBytes)
-            fresh.uncaptured.set(name, [
-              "unknown",
-              `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`,
-            ]);
-          else {
-            fresh.files++;
-            fresh.bytes += stats.size;
-            fresh.linked ||= stats.nlink > 1;
-          }
-        } catch (error) {
-          fresh.uncaptured.set(name, unknownFor(error));
-        }
-      }
+      else this.#addLeaf(fresh, name, `${root}/${file}`);
     }
     fresh.stamps = stamps.subarray(0, (fresh.leaves.length + 1) * STAMP_LENGTH);
     return fresh;
   }
+
+  #addLeaf(fresh: FreshListing, name: string, file: string): void {
+    const index = fresh.leaves.push(name);
+    try {
+      const stats = fs.lstatSync(file);
+      writeStamp(fresh.stamps, index, stats, this.#began);
+      const unknown = whyUncaptured(stats, this.#project.settings.snapshot.maxFileBytes);
+      if (unknown) return void fresh.uncaptured.set(name, unknown);
+      fresh.files++;
+      fresh.bytes += stats.size;
+      fresh.linked ||= stats.nlink > 1;
+    } catch (error) {
+      fresh.uncaptured.set(name, unknownFor(error));
+    }
+  }
+}
+
+function whyUncaptured(stats: Stats, maxFileBytes: number): TreeNode | undefined {
+  if (stats.isSymbolicLink()) return undefined;
+  if (stats.isDirectory()) return CHANGED_MEANWHILE;
+  if (!stats.isFile()) return ["unknown", "a socket, pipe or device"];
+  if (stats.size <= maxFileBytes) return undefined;
+  return ["unknown", `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`];
 }
 
 /** The hot loop of an unchanged scan. */

@@ -102,6 +102,7 @@ test("a call can be the callback of a list or a set", () => {
   const { tx, staged } = txOn({ a: "1", b: "2", c: "3" });
   expect(["a", "b"].map(tx.read)).toEqual(["1", "2"]);
   expect(["a", "z"].filter(tx.exists)).toEqual(["a"]);
+  expect(Array.from(["a", "nothing"], tx.exists)).toEqual([true, false]);
   ["a", "b"].forEach(tx.remove);
   new Set(["c"]).forEach(tx.remove);
   expect(staged()).toEqual({ a: null, b: null, c: null });

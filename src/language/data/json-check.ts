@@ -2,10 +2,10 @@ import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import {
   type Checker,
   CLEAN,
-  type Finding,
-  findingAt,
+  type Complaint,
+  complaintAt,
   horizonOf,
-  MAX_FINDINGS,
+  MAX_COMPLAINTS,
   oneByOne,
   type Subject,
   type Verdict,
@@ -45,15 +45,15 @@ function isStrictJson(text: string): boolean {
   }
 }
 
-function findErrors(text: string, isLenient: boolean): Finding[] {
-  const findings: Finding[] = [];
+function findErrors(text: string, isLenient: boolean): Complaint[] {
+  const complaints: Complaint[] = [];
   // Throwing is the only way to stop the parser.
-  const enough = new Error("enough findings");
+  const enough = new Error("enough complaints");
   const onError = (error: ParseErrorCode, offset: number): void => {
-    if (offset === findings.at(-1)?.start) return;
+    if (offset === complaints.at(-1)?.start) return;
     const code = printParseErrorCode(error);
-    findings.push(findingAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase()));
-    if (findings.length === MAX_FINDINGS) throw enough;
+    complaints.push(complaintAt(offset, MESSAGES[code] ?? code.replace(/\B[A-Z]/g, " $&").toLowerCase()));
+    if (complaints.length === MAX_COMPLAINTS) throw enough;
   };
   try {
     const dialect = { disallowComments: !isLenient, allowTrailingComma: isLenient, allowEmptyContent: isLenient };
@@ -61,7 +61,7 @@ function findErrors(text: string, isLenient: boolean): Finding[] {
   } catch (error) {
     if (error !== enough) throw error;
   }
-  return findings;
+  return complaints;
 }
 
 /** A file that had comments before evidently has a reader that takes them. */
@@ -79,17 +79,17 @@ function allowsComments({ path, earlier }: Subject): boolean {
 
 function judge(subject: Subject): Verdict {
   if (isStrictJson(subject.text)) return CLEAN;
-  const findings = findErrors(subject.text, allowsComments(subject));
-  return { findings, horizon: horizonOf(findings) };
+  const complaints = findErrors(subject.text, allowsComments(subject));
+  return { complaints, horizon: horizonOf(complaints) };
 }
 
 function judgeLines({ text }: Subject): Verdict {
-  const findings: Finding[] = [];
+  const complaints: Complaint[] = [];
   for (const { 0: line, index } of text.matchAll(/[^\n]+/g)) {
     if (line.trim() === "" || isStrictJson(line)) continue;
-    if (findings.push(findingAt(index, "this line is not one whole JSON value")) === MAX_FINDINGS) break;
+    if (complaints.push(complaintAt(index, "this line is not one whole JSON value")) === MAX_COMPLAINTS) break;
   }
-  return { findings, horizon: horizonOf(findings) };
+  return { complaints, horizon: horizonOf(complaints) };
 }
 
 export const jsonChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: oneByOne(judge) };

@@ -2,8 +2,8 @@ import type Yaml from "yaml";
 import { loadPackage } from "../../base/packages.ts";
 import {
   type Checker,
-  type Finding,
-  findingAt,
+  type Complaint,
+  complaintAt,
   notJudged,
   oneByOne,
   type Subject,
@@ -17,14 +17,14 @@ const MAX_LENGTH = 1024 * 1024;
 const TEMPLATE_LINE = /^\s*(\{\{|\{%|<%)|\{\{-?\s*(\.|\$|include\b|template\b)/m;
 
 /** Duplicate keys, which the parser finds only in quadratic time, and aliases without an anchor, which it lets pass. */
-function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Finding[] {
-  const findings: Finding[] = [];
+function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Complaint[] {
+  const complaints: Complaint[] = [];
   const anchors = new Set<string>();
   yaml.visit(document, {
     Node(_, node) {
       if (yaml.isAlias(node)) {
         if (!anchors.has(node.source))
-          findings.push(findingAt(node.range![0], `the alias *${node.source} has no anchor before it`));
+          complaints.push(complaintAt(node.range![0], `the alias *${node.source} has no anchor before it`));
         return;
       }
       if (node.anchor) anchors.add(node.anchor);
@@ -33,12 +33,12 @@ function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Finding[
       for (const { key } of node.items) {
         if (!yaml.isScalar(key) || key.source === "<<") continue;
         if (seen.has(key.value))
-          findings.push(findingAt(key.range![0], `the key "${String(key.value)}" stands twice in one mapping`));
+          complaints.push(complaintAt(key.range![0], `the key "${String(key.value)}" stands twice in one mapping`));
         seen.add(key.value);
       }
     },
   });
-  return findings;
+  return complaints;
 }
 
 function judge({ text }: Subject): Verdict {
@@ -49,10 +49,10 @@ function judge({ text }: Subject): Verdict {
   // Tags belong to the file's reader: !Ref, !!python/object, !vault.
   const syntax = errors
     .filter(({ code }) => code !== "TAG_RESOLVE_FAILED")
-    .map(({ pos, message }) => findingAt(pos[0], message));
+    .map(({ pos, message }) => complaintAt(pos[0], message));
   const references = documents.flatMap((document) => findBadReferences(yaml, document));
-  const findings = [...syntax, ...references].sort((a, b) => a.start - b.start);
-  return findings.length > 0 && TEMPLATE_LINE.test(text) ? notJudged("is a template, not yet YAML") : { findings };
+  const complaints = [...syntax, ...references].sort((a, b) => a.start - b.start);
+  return complaints.length > 0 && TEMPLATE_LINE.test(text) ? notJudged("is a template, not yet YAML") : { complaints };
 }
 
 export const yamlChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: oneByOne(judge) };

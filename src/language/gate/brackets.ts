@@ -1,4 +1,4 @@
-import { type Finding, findingAt } from "./verdict.ts";
+import { type Complaint, complaintAt } from "./verdict.ts";
 
 /** Each matches a bracket, or a stretch in which brackets mean nothing. */
 const TOKENS = {
@@ -28,11 +28,14 @@ function follow(conditionals: Conditional[], directive: string): void {
 }
 
 /** The first bracket without its partner. Macros and new syntax confuse a grammar, but they leave brackets in pairs. */
-export function unpairedBracket(text: string, dialect: keyof typeof TOKENS): Finding | undefined {
+export function unpairedBracket(text: string, dialect: keyof typeof TOKENS): Complaint | undefined {
   const open: number[] = [];
   const conditionals: Conditional[] = [];
-  const unpaired = (offset: number, message: string): Finding => ({ ...findingAt(offset, message), kind: "bracket" });
-  const neverClosed = (offset: number): Finding => unpaired(offset, `"${text[offset]}" is never closed`);
+  const unpaired = (offset: number, message: string): Complaint => ({
+    ...complaintAt(offset, message),
+    kind: "bracket",
+  });
+  const neverClosed = (offset: number): Complaint => unpaired(offset, `"${text[offset]}" is never closed`);
   for (const { 0: token, index } of text.matchAll(TOKENS[dialect])) {
     if (token === "/*") return unpaired(index, "this comment is never closed");
     if (token.length > 1) follow(conditionals, token);

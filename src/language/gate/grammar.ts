@@ -4,9 +4,9 @@ import { LineIndex } from "../../text/lines.ts";
 import {
   type Checker,
   CLEAN,
-  type Finding,
+  type Complaint,
   horizonOf,
-  MAX_FINDINGS,
+  MAX_COMPLAINTS,
   oneByOne,
   type Subject,
   type Verdict,
@@ -20,7 +20,7 @@ import { unpairedBracket } from "./brackets.ts";
 const QUOTED_LENGTH = 40;
 /** An error node with more children is a whole file of loose tokens, and is not searched. */
 const MAX_ERROR_CHILDREN = 20_000;
-/** How much of a line is searched for a blind spot, on each side of a finding. */
+/** How much of a line is searched for a blind spot, on each side of a complaint. */
 const NEARBY_LENGTH = 200;
 const LINES_AROUND = 3;
 const LINES_LOST = 10;
@@ -36,32 +36,32 @@ function complaintAbout(node: Node, code: string): string {
   return `cannot parse from "${quoted}" to line ${lastLine}: look for an unclosed bracket, string or block`;
 }
 
-function toFinding(node: Node, text: string): Finding {
+function toComplaint(node: Node, text: string): Complaint {
   const span = spanIn(text, node);
   return { ...span, message: complaintAbout(node, text.slice(span.start, span.end)), kind: "grammar" };
 }
 
 /** Not recursive: trees can be deeper than the stack. */
-function findErrors(root: Node, text: string): Finding[] {
-  const findings: Finding[] = [];
+function findErrors(root: Node, text: string): Complaint[] {
+  const complaints: Complaint[] = [];
   const waiting = root.hasError ? [root] : [];
-  for (let node = waiting.pop(); node && findings.length < MAX_FINDINGS; node = waiting.pop()) {
+  for (let node = waiting.pop(); node && complaints.length < MAX_COMPLAINTS; node = waiting.pop()) {
     const children = node.isError && node.childCount > MAX_ERROR_CHILDREN ? [] : node.children;
     const faulty = children.filter((child): child is Node => child !== null && (child.hasError || child.isMissing));
     // A missing token that the grammar hides shows only as an error without a faulty child.
-    if (node.isError || faulty.length === 0) findings.push(toFinding(node, text));
+    if (node.isError || faulty.length === 0) complaints.push(toComplaint(node, text));
     for (const child of faulty.toReversed())
       if (!node.isError || child.startIndex > node.startIndex) waiting.push(child);
   }
-  return findings;
+  return complaints;
 }
 
-function isMissingAtLineEnd({ start, end }: Finding, text: string): boolean {
+function isMissingAtLineEnd({ start, end }: Complaint, text: string): boolean {
   return start === end && /^[ \t]*\r?\n/.test(text.slice(end, end + NEARBY_LENGTH));
 }
 
-/** Marks the findings that stand on or next to a line of a kind that the grammar cannot read. */
-function markDoubtful(findings: Finding[], text: string, { blindSpots = [], brackets }: Grammar): void {
+/** Marks the complaints that stand on or next to a line of a kind that the grammar cannot read. */
+function markDoubtful(complaints: Complaint[], text: string, { blindSpots = [], brackets }: Grammar): void {
   const patterns = blindSpots.map((source) => new RegExp(source));
   const lines = new LineIndex(text);
   const isBlind = (line: number, offset: number): boolean => {
@@ -70,21 +70,21 @@ function markDoubtful(findings: Finding[], text: string, { blindSpots = [], brac
     return !/^\s*(\/[/*]|\* )/.test(code) && patterns.some((pattern) => pattern.test(code));
   };
   let lastDoubtfulLine = -Infinity;
-  for (const finding of findings) {
-    const first = lines.position(finding.start).line;
-    const last = lines.position(finding.end).line;
+  for (const complaint of complaints) {
+    const first = lines.position(complaint.start).line;
+    const last = lines.position(complaint.end).line;
     // The statement may have begun on the lines above.
     let line = first;
     while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH)))
       line--;
-    finding.isDoubtful = patterns.some((pattern) => pattern.test(finding.message));
-    // An unclosed bracket makes one finding of all that follows.
+    complaint.isDoubtful = patterns.some((pattern) => pattern.test(complaint.message));
+    // An unclosed bracket makes one complaint of all that follows.
     // Unless brackets are paired apart, only its head can excuse it.
     const reach = brackets ? last : Math.min(last, first + LINES_AROUND);
-    for (; line <= reach && !finding.isDoubtful; line++) finding.isDoubtful = isBlind(line, finding.start);
+    for (; line <= reach && !complaint.isDoubtful; line++) complaint.isDoubtful = isBlind(line, complaint.start);
     // Just after the parser has lost its way, only a token missing at the end of a line is to be believed.
-    finding.isDoubtful ||= !isMissingAtLineEnd(finding, text) && first - lastDoubtfulLine <= LINES_LOST;
-    if (finding.isDoubtful) lastDoubtfulLine = last;
+    complaint.isDoubtful ||= !isMissingAtLineEnd(complaint, text) && first - lastDoubtfulLine <= LINES_LOST;
+    if (complaint.isDoubtful) lastDoubtfulLine = last;
   }
 }
 
@@ -96,17 +96,19 @@ function isConfirmed([name, ...args]: readonly [string, ...string[]], text: stri
 }
 
 function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
-  const findings = withTree(grammar, path, text, (root) => findErrors(root, text));
-  if (findings.length === 0 || (grammar.confirm && isConfirmed(grammar.confirm, text) === false)) return CLEAN;
-  const horizon = horizonOf(findings);
-  if (grammar.blindSpots) markDoubtful(findings, text, grammar);
-  // A new file has no old text to show which findings are the grammar's own fault.
-  if (grammar.brackets && findings.some(({ isDoubtful }) => isDoubtful) && earlier && !earlier()) {
-    for (const finding of findings) finding.isDoubtful ||= !isMissingAtLineEnd(finding, text);
+  const complaints = withTree(grammar, path, text, (root) => findErrors(root, text));
+  if (complaints.length === 0 || (grammar.confirm && isConfirmed(grammar.confirm, text) === false)) return CLEAN;
+  const horizon = horizonOf(complaints);
+  if (grammar.blindSpots) markDoubtful(complaints, text, grammar);
+  // A new file has no old text to show which complaints are the grammar's own fault.
+  if (grammar.brackets && complaints.some(({ isDoubtful }) => isDoubtful) && earlier && !earlier()) {
+    for (const complaint of complaints) complaint.isDoubtful ||= !isMissingAtLineEnd(complaint, text);
   }
   const bracket = grammar.brackets && unpairedBracket(text, grammar.brackets);
   return {
-    findings: bracket ? [bracket, ...findings.filter(({ message }) => !/^missing "[)\]}]"/.test(message))] : findings,
+    complaints: bracket
+      ? [bracket, ...complaints.filter(({ message }) => !/^missing "[)\]}]"/.test(message))]
+      : complaints,
     horizon,
   };
 }

@@ -2,17 +2,17 @@ import { type Problem, TxError } from "../../base/error.ts";
 import { byteSize, clip } from "../../base/wording.ts";
 import { LineIndex } from "../../text/lines.ts";
 import { checkerFor } from "./choose.ts";
-import { type Checker, type Finding, notJudged, type Subject } from "./verdict.ts";
+import { type Checker, type Complaint, notJudged, type Subject } from "./verdict.ts";
 import { parsable } from "../tree-sitter.ts";
 
 const MESSAGE_LENGTH = 200;
 
-export function toProblems({ path, text }: Subject, findings: readonly Finding[]): Problem[] {
-  if (findings.length === 0) return [];
+export function toProblems({ path, text }: Subject, complaints: readonly Complaint[]): Problem[] {
+  if (complaints.length === 0) return [];
   const lines = new LineIndex(text);
   // A problem at the end of the text belongs to its last line.
   const end = text.trimEnd().length;
-  return findings.map(({ start, message }) => ({
+  return complaints.map(({ start, message }) => ({
     path,
     ...lines.position(Math.min(start, end)),
     message: clip(message, MESSAGE_LENGTH),
@@ -30,8 +30,8 @@ export function problemsIn(path: string, text: string): Problem[] {
   if (!checker) throw new TxError("NOT_FOUND", `txedit has no parser for ${path}`, hint);
   const subject = { path, text: parsable(text) };
   const isTooLarge = text.length > checker.maxLength;
-  const { findings, unchecked } = isTooLarge ? notJudged(tooLarge(checker)) : checker.check([subject])[0]!;
+  const { complaints, unchecked } = isTooLarge ? notJudged(tooLarge(checker)) : checker.check([subject])[0]!;
   if (unchecked) throw new TxError("LIMIT", `${path} ${unchecked}, so its syntax cannot be checked`, hint);
-  const certain = findings.filter(({ isDoubtful }) => !isDoubtful);
+  const certain = complaints.filter(({ isDoubtful }) => !isDoubtful);
   return toProblems(subject, checker.echoes ? certain.slice(0, 1) : certain);
 }

@@ -2,16 +2,16 @@ import { TxError } from "../../base/error.ts";
 import type { Span } from "../../text/splice.ts";
 
 /** A parser's complaint about one text. */
-export interface Finding extends Span {
+export interface Complaint extends Span {
   message: string;
-  /** Equal for two findings that may be one problem. By default the message without its numbers. */
+  /** Equal for two complaints that may be one problem. By default the message without its numbers. */
   kind?: string;
-  /** The parser is known to stumble over valid code like this, so the finding never blocks. */
+  /** The parser is known to stumble over valid code like this, so the complaint never blocks. */
   isDoubtful?: boolean;
 }
 
 export interface Verdict {
-  findings: Finding[];
+  complaints: Complaint[];
   /** Where the parser gave up, if it did: problems past this offset went unseen. */
   horizon?: number;
   /** Why the text could not be judged, as the end of a sentence that begins with the file's path. */
@@ -34,26 +34,26 @@ export interface Checker {
   clearInBackground?(subjects: readonly Subject[]): Promise<boolean[]>;
   /** A parser that reads on after an error, for the text past the horizon. */
   readonly fallback?: Checker;
-  /** Findings after the first new one tend to be its echoes. */
+  /** Complaints after the first new one tend to be its echoes. */
   readonly echoes?: boolean;
 }
 
-export const CLEAN: Verdict = { findings: [] };
+export const CLEAN: Verdict = { complaints: [] };
 
 export function notJudged(reason: string): Verdict {
-  return { findings: [], unchecked: reason };
+  return { complaints: [], unchecked: reason };
 }
 
-export function findingAt(offset: number, message: string): Finding {
+export function complaintAt(offset: number, message: string): Complaint {
   return { start: offset, end: offset, message };
 }
 
-/** A text with more findings than this is not in the language, and is read no further. */
-export const MAX_FINDINGS = 1000;
+/** A text with more complaints than this is not in the language, and is read no further. */
+export const MAX_COMPLAINTS = 1000;
 export const TOO_DEEP = notJudged("is nested too deeply for the parser");
 
-export function horizonOf(findings: readonly Finding[]): number | undefined {
-  return findings.length === MAX_FINDINGS ? findings.at(-1)!.start : undefined;
+export function horizonOf(complaints: readonly Complaint[]): number | undefined {
+  return complaints.length === MAX_COMPLAINTS ? complaints.at(-1)!.start : undefined;
 }
 
 /** `check` for a parser that takes one text at a time, and may run out of stack or time on it. */

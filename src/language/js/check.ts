@@ -3,8 +3,8 @@ import { grammarChecker } from "../gate/grammar.ts";
 import {
   type Checker,
   CLEAN,
-  type Finding,
-  findingAt,
+  type Complaint,
+  complaintAt,
   notJudged,
   type Subject,
   type Verdict,
@@ -17,20 +17,20 @@ import { dialectOf, type Job, type Parsed, parsesCleanly, runJob, type Script } 
 const PARSES_AT_ONCE = 32;
 const FLOW_PRAGMA = /^\s*(?:\/\/|\/?\*+).*@(?:no)?flow\b/m;
 
-function toFinding({ message, labels, helpMessage }: OxcError): Finding {
+function toComplaint({ message, labels, helpMessage }: OxcError): Complaint {
   const starts = labels.map((label) => label.start);
-  if (/conflict marker|diff marker/.test(message)) return findingAt(Math.min(...starts), "a merge conflict marker");
+  if (/conflict marker|diff marker/.test(message)) return complaintAt(Math.min(...starts), "a merge conflict marker");
   // Of "declared here" and "redeclared here", or "opened here" and "expected here", the later is the place.
   const start = Math.max(0, ...starts);
-  return findingAt(start, helpMessage && !message.includes("semicolon") ? `${message} (${helpMessage})` : message);
+  return complaintAt(start, helpMessage && !message.includes("semicolon") ? `${message} (${helpMessage})` : message);
 }
 
 function verdictOn({ errors, gaveUp }: Parsed): Verdict {
-  const findings = errors
+  const complaints = errors
     .filter(({ severity }) => (severity as string) === "Error")
-    .map(toFinding)
+    .map(toComplaint)
     .sort((a, b) => a.start - b.start);
-  return { findings, horizon: gaveUp ? findings.at(-1)?.start : undefined };
+  return { complaints, horizon: gaveUp ? complaints.at(-1)?.start : undefined };
 }
 
 export const checkJob: Job<Verdict> = {
@@ -39,7 +39,7 @@ export const checkJob: Job<Verdict> = {
     let likeliest: Verdict | undefined;
     for (const options of readings) {
       const verdict = verdictOn(parse(options));
-      if (verdict.findings.length === 0) return CLEAN;
+      if (verdict.complaints.length === 0) return CLEAN;
       likeliest ??= verdict;
     }
     return readings[0]!.lang === "jsx" && FLOW_PRAGMA.test(text) ? notJudged("uses Flow types") : likeliest!;
@@ -72,7 +72,7 @@ function judgeAsTyped({ text, earlier }: Subject): Verdict | undefined {
   const old = earlier?.();
   if (!old || /\.[cm]?tsx?$/.test(old.path)) return undefined;
   const asTsx = (source: string): Verdict => judge([{ path: "typed.tsx", text: source }], true)[0]!;
-  const wasTyped = judge([old], false)[0]!.findings.length > 0 && asTsx(old.text).findings.length === 0;
+  const wasTyped = judge([old], false)[0]!.complaints.length > 0 && asTsx(old.text).complaints.length === 0;
   return wasTyped ? asTsx(text) : undefined;
 }
 
@@ -92,7 +92,7 @@ export function javascriptChecker(grammar: Grammar): Checker {
     },
     check: (subjects) =>
       judge(subjects, isTypeScript).map((verdict, at) => {
-        if (isTypeScript || verdict.findings.length === 0) return verdict;
+        if (isTypeScript || verdict.complaints.length === 0) return verdict;
         return judgeAsTyped(subjects[at]!) ?? verdict;
       }),
   };

@@ -1,7 +1,7 @@
 import { TxError } from "../../base/error.ts";
 import { LineIndex } from "../../text/lines.ts";
-import { type Checker, CLEAN, findingAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
-import type { Grammar } from "../../language/registry.ts";
+import { type Checker, CLEAN, complaintAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
+import type { Grammar } from "../registry.ts";
 import { grammarChecker } from "../gate/grammar.ts";
 import { type Compiled, type CompiledBatch, compileAll, findPythons } from "./compile.ts";
 import { withoutNewerSyntax } from "./newer-syntax.ts";
@@ -13,13 +13,13 @@ function toVerdict({ errors, isComplete }: Compiled, text: string): Verdict {
   if (errors === null) return notJudged("is nested too deeply for Python's compiler");
   if (errors.length === 0) return CLEAN;
   const lines = new LineIndex(text);
-  const findings = errors.map(([line, column, message]) => {
+  const complaints = errors.map(([line, column, message]) => {
     const before = Array.from(lines.text(line).slice(0, 2 * column))
       .slice(0, Math.max(0, column - 1))
       .join("");
-    return findingAt(lines.start(line) + before.length, message);
+    return complaintAt(lines.start(line) + before.length, message);
   });
-  return { findings, horizon: isComplete ? undefined : findings.at(-1)!.start };
+  return { complaints, horizon: isComplete ? undefined : complaints.at(-1)!.start };
 }
 
 function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): string {
@@ -35,16 +35,16 @@ function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): st
 function judge(grammar: Grammar, subjects: readonly Subject[], batch: CompiledBatch): Verdict[] {
   const verdicts = batch.results.map((result, at) => toVerdict(result, subjects[at]!.text));
   const retries = subjects.flatMap((subject, at) => {
-    const text = verdicts[at]!.findings.length > 0 ? olderForm(grammar, subject, batch.minor) : subject.text;
+    const text = verdicts[at]!.complaints.length > 0 ? olderForm(grammar, subject, batch.minor) : subject.text;
     return text === subject.text ? [] : [{ at, text }];
   });
   const results = compileAll(batch.python, retries).batch?.results ?? [];
   for (const [index, result] of results.entries()) {
     const { at } = retries[index]!;
     const retried = toVerdict(result, subjects[at]!.text);
-    const { message } = verdicts[at]!.findings[0]!;
+    const { message } = verdicts[at]!.complaints[0]!;
     const note = `uses syntax that Python 3.${batch.minor}, the python3 on PATH, does not have (${message})`;
-    verdicts[at] = retried === CLEAN ? { findings: [], note } : retried;
+    verdicts[at] = retried === CLEAN ? { complaints: [], note } : retried;
   }
   return verdicts;
 }

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { applySplices, type Splice } from "../../text/splice.ts";
-import type { Grammar } from "../../language/registry.ts";
-import { withTree } from "../../language/tree-sitter.ts";
+import type { Grammar } from "../registry.ts";
+import { withTree } from "../tree-sitter.ts";
 
 /** Text of the same length and lines as start..end, which reads as `word` alone. */
 function standIn(text: string, start: number, end: number, word = ""): Splice {

@@ -54,6 +54,9 @@ export const SERVER_SIGNATURES: Record<keyof LanguageServer, Signature> = {
   close: "",
 };
 
+/** `Array.from(paths, tx.exists)` passes an index alone. It can be mistaken for a line only by a call that writes. */
+const ONLY_READS = ["read", "readBytes", "exists", "glob", "outline", "check", "payload"].map((name) => `tx.${name}`);
+
 const wordsOf = (list: string): string[] => list.match(/\w+/g) ?? [];
 const isAbsent = (value: unknown): value is null | undefined => value === undefined || value === null;
 
@@ -79,8 +82,9 @@ export function checkOptions(
 }
 
 /** `paths.forEach(tx.remove)` passes each item with its key and its collection, and those two are not arguments. */
-function withoutIteration(args: readonly unknown[], taken: number): readonly unknown[] {
+function withoutIteration(call: string, args: readonly unknown[], taken: number): readonly unknown[] {
   const [item, key, collection] = args;
+  if (args.length === 2 && typeof key === "number" && ONLY_READS.includes(call)) return [item];
   if (args.length !== 3) return args;
   if (collection instanceof Map && collection.get(key) === item) return [item, key].slice(0, taken);
   const isFromList = Array.isArray(collection) && typeof key === "number" && collection[key] === item;
@@ -92,7 +96,7 @@ export function checkArguments(call: string, signature: Signature, given: readon
   const written = typeof signature === "string" ? signature : signature(given);
   const [positional = "", known = ""] = written.split("{");
   const taken = wordsOf(positional).length;
-  const args = withoutIteration(given, taken);
+  const args = withoutIteration(call, given, taken);
   const hint = `Call ${call}(${written}).`;
   checkOptions(call, args[taken], known, hint);
   for (const stray of args.slice(taken + 1)) checkOptions(call, stray, "", hint);
