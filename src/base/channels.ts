@@ -1,27 +1,13 @@
 // What Node calls a pipe to a child is a pair of sockets. A sandbox that denies socket calls, as Codex's does, keeps the
 // child from seeing the end of its input, and a child that is itself Node then drops all that it prints.
 import { constants } from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { disk } from "./disk.ts";
+import { inTemporaryFolder } from "./temporary.ts";
 
 /** The descriptors at the two ends of a file or a pipe. Its name is gone, so nothing can be left behind. */
 export interface Channel {
   reader: number;
   writer: number;
-}
-
-/** Gives `make` an unused path in the first temporary folder where it succeeds. A sandbox may allow only one of them. */
-function inTemporaryFolder<T>(make: (file: string) => T): T {
-  let refusal: unknown;
-  for (const folder of [os.tmpdir(), "/tmp", "/dev/shm"]) {
-    try {
-      return make(path.resolve(folder, `txedit-${process.pid}-${Math.random().toString(36).slice(2)}`));
-    } catch (error) {
-      refusal ??= error;
-    }
-  }
-  throw refusal;
 }
 
 export function closeChannel({ reader, writer }: Channel): void {

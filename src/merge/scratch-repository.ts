@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import zlib from "node:zlib";
+import { temporaryFolder } from "../base/temporary.ts";
 import { gitObject } from "../change/git-binary.ts";
 
 export interface MergeRequest {
@@ -32,7 +32,7 @@ function writeObject(repository: string, type: "blob" | "tree", body: Uint8Array
 
 /** Neither binding has an object database in memory, so each merge gets a private bare repository. */
 export async function mergeInScratch(binding: Binding, { base, ours, theirs }: MergeRequest): Promise<MergeAnswer> {
-  const repository = fs.mkdtempSync(path.join(os.tmpdir(), "txedit-merge-"));
+  const repository = temporaryFolder();
   try {
     for (const folder of ["refs", "info"]) fs.mkdirSync(path.join(repository, folder));
     fs.writeFileSync(path.join(repository, "HEAD"), "ref: refs/heads/main\n");
