@@ -1,4 +1,5 @@
-import { parseArgs } from "node:util";
+import { parseArgs, type ParseArgsConfig } from "node:util";
+import { addTo } from "../base/collections.ts";
 import { TxError } from "../base/error.ts";
 import type { Command } from "./command.ts";
 import { COMMON_FLAGS, EDIT_FLAGS, type Flags, Given, SCRIPT_FLAGS } from "./flags.ts";
@@ -6,31 +7,28 @@ import { COMMON_FLAGS, EDIT_FLAGS, type Flags, Given, SCRIPT_FLAGS } from "./fla
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
 function tokenize(args: readonly string[], flags: Flags): Token[] {
-  const options = Object.fromEntries(
-    Object.entries(flags).map(([name, { short, value }]) => [
-      name,
-      { type: value ? ("string" as const) : ("boolean" as const), ...(short ? { short } : {}) },
-    ]),
-  );
+  const options: ParseArgsConfig["options"] = {};
+  for (const [name, { short, value }] of Object.entries(flags))
+    options[name] = { type: value ? "string" : "boolean", ...(short && { short }) };
   return parseArgs({ args: [...args], options, strict: false, tokens: true }).tokens;
 }
 
-/** What can be told before the command is known: the first word that is no flag's value, and the flags that decide how to answer. */
-export function firstLook(args: readonly string[]): {
+/** What can be told before the command is known. */
+export interface FirstLook {
+  /** The first word that is no flag's value. */
   word?: { value: string; index: number };
   json: boolean;
   version: boolean;
-} {
+}
+
+export function firstLook(args: readonly string[]): FirstLook {
   const tokens = tokenize(args, { ...COMMON_FLAGS, ...EDIT_FLAGS, ...SCRIPT_FLAGS });
   const end = tokens.findIndex(({ kind }) => kind === "option-terminator");
   const own = end < 0 ? tokens : tokens.slice(0, end);
   const has = (...names: string[]): boolean =>
     own.some((token) => token.kind === "option" && names.includes(token.name));
-  return {
-    word: own.find((token) => token.kind === "positional"),
-    json: has("json"),
-    version: has("version", "v", "V"),
-  };
+  const word = own.find((token) => token.kind === "positional");
+  return { word, json: has("json"), version: has("version", "v", "V") };
 }
 
 export function parseArguments(
@@ -39,12 +37,8 @@ export function parseArguments(
   args: readonly string[],
 ): { flags: Given; positionals: string[]; rest: string[] } {
   const known = { ...COMMON_FLAGS, ...command.flags };
-  const usage = (message: string): TxError =>
-    new TxError(
-      "USAGE",
-      message,
-      `Usage: txedit ${`${name} ${command.usage}`.trim()}. \`txedit ${name} --help\` lists its flags.`,
-    );
+  const hint = `Usage: txedit ${`${name} ${command.usage}`.trim()}. \`txedit ${name} --help\` lists its flags.`;
+  const usage = (message: string): TxError => new TxError("USAGE", message, hint);
   const values = new Map<string, string[]>();
   const positionals: string[] = [];
   const rest: string[] = [];
@@ -60,7 +54,7 @@ export function parseArguments(
         !token.inlineValue && token.value?.startsWith("--") && Object.hasOwn(known, token.value.slice(2));
       if (wanted && (token.value === undefined || tookAFlag)) throw usage(`${token.rawName} needs ${wanted}`);
       if (!wanted && token.value !== undefined) throw usage(`${token.rawName} takes no value`);
-      values.set(token.name, [...(values.get(token.name) ?? []), token.value ?? ""]);
+      addTo(values, token.name, token.value ?? "");
     }
   }
   const [fewest, most] = command.arity;

@@ -15,11 +15,8 @@ export function writeOutputFile({ flags, workspace }: Invocation, patch: Uint8Ar
   try {
     disk.writeFileSync(path.resolve(workspace.project.cwd, file), patch);
   } catch (error) {
-    throw new TxError(
-      "IO",
-      `cannot write the patch to ${file}: ${errorMessage(error)}`,
-      "Give -o a file in a folder that exists and can be written.",
-    );
+    const hint = "Give -o a file in a folder that exists and can be written.";
+    throw new TxError("IO", `cannot write the patch to ${file}: ${errorMessage(error)}`, hint);
   }
 }
 
@@ -27,10 +24,8 @@ function savePatch(invocation: Invocation, result: EditResult): void {
   const id = result.undoId ?? result.id;
   const changes = id === null ? [] : changesNamed(invocation.workspace, id, {}).changes;
   try {
-    writeOutputFile(
-      invocation,
-      renderPatch(result.applied ? invert(changes) : changes, invocation.flags.number("unified")),
-    );
+    const patch = renderPatch(result.applied ? invert(changes) : changes, invocation.flags.number("unified"));
+    writeOutputFile(invocation, patch);
   } catch (error) {
     // The landing stands, so its undo id must still be printed.
     if (!result.applied) throw error;
@@ -42,10 +37,6 @@ function savePatch(invocation: Invocation, result: EditResult): void {
 export function editOutcome(invocation: Invocation, result: EditResult, withDiff = false): Outcome {
   const { flags, json } = invocation;
   if (flags.has("output")) savePatch(invocation, result);
-  return {
-    result,
-    text: json
-      ? ""
-      : resultText(result, { stat: flags.has("stat") || flags.has("output"), withDiff, colour: diffForOutput }),
-  };
+  const stat = flags.has("stat") || flags.has("output");
+  return { result, text: json ? "" : resultText(result, { stat, withDiff, colour: diffForOutput }) };
 }

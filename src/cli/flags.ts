@@ -17,13 +17,9 @@ export const COMMON_FLAGS: Flags = {
   help: { short: "h", help: "show this help" },
 };
 
-export const FILTER_FLAGS: Flags = {
+export const VIEW_FLAGS: Flags = {
   include: { value: "GLOB", help: "only these paths; may be repeated" },
   exclude: { value: "GLOB", help: "not these paths; may be repeated" },
-};
-
-export const VIEW_FLAGS: Flags = {
-  ...FILTER_FLAGS,
   stat: { help: "print the file summary, not the diff" },
   unified: { short: "U", value: "N", help: "lines of context (3)" },
   output: { short: "o", value: "FILE", help: "write the whole patch to FILE, and print the summary" },
@@ -82,8 +78,8 @@ export class Given {
 
   number(name: string, { whole = true } = {}): number | undefined {
     const text = this.text(name);
-    if (text === undefined || (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text))
-      return text === undefined ? undefined : Number(text);
+    if (text === undefined) return undefined;
+    if ((whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text)) return Number(text);
     throw new TxError("USAGE", `--${name} cannot be "${text}"`, `Give a ${whole ? "whole " : ""}number, 0 or more.`);
   }
 

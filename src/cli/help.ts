@@ -8,10 +8,10 @@ function table(rows: readonly (readonly [string, string])[]): string {
 }
 
 export function commandHelp(name: string, { usage, about, flags, examples }: Command): string {
-  const rows = Object.entries({ ...flags, ...COMMON_FLAGS }).map(
-    ([flag, { short, value, help }]) =>
-      [`${short ? `-${short}, ` : ""}--${flag}${value ? ` ${value}` : ""}`, help] as const,
-  );
+  const rows = Object.entries({ ...flags, ...COMMON_FLAGS }).map(([long, { short, value, help }]) => {
+    const spellings = short ? `-${short}, --${long}` : `--${long}`;
+    return [value ? `${spellings} ${value}` : spellings, help] as const;
+  });
   const shown = examples.map((example) => `${example.replace(/^/gm, "  ")}\n`).join("");
   return `Usage: txedit ${`${name} ${usage}`.trim()}\n\n${about}\n\nFlags:\n${table(rows)}\nExamples:\n${shown}`;
 }

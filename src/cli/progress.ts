@@ -5,7 +5,7 @@ const FIRST_AFTER_MS = 400;
 const EVERY_MS = 100;
 const CLEAR_ROW = "\r\x1b[K";
 
-/** Runs work that may be long. On a terminal one row shows how far it is, and is gone before anything else is printed. */
+/** Runs work that may be long. On a terminal one row shows how far it is, and goes before anything else is printed. */
 export async function withProgress<T>(work: (onProgress: OnProgress | undefined) => Promise<T>): Promise<T> {
   if (!isTerminal(STDERR) || process.env.TERM === "dumb") return work(undefined);
   let next = Date.now() + FIRST_AFTER_MS;
@@ -18,7 +18,8 @@ export async function withProgress<T>(work: (onProgress: OnProgress | undefined)
     return await work((name, done, total) => {
       if (done >= total) return clear();
       if (Date.now() < next) return;
-      [next, isShown] = [Date.now() + EVERY_MS, true];
+      next = Date.now() + EVERY_MS;
+      isShown = true;
       write(STDERR, `${CLEAR_ROW}${name}: ${done} of ${total} (${Math.floor((100 * done) / total)}%)`);
     });
   } finally {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { TxError } from "../base/error.ts";
+import { CONFLICT_POLICIES } from "../land/prepare.ts";
 import { resultText } from "../present/results.ts";
 import { apply, redo, undo } from "../workspace/land/apply.ts";
 import { patch } from "../workspace/edit/edit.ts";
@@ -10,7 +11,7 @@ import type { EditResult } from "../workspace/result.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Answer, EFFECTS, type Tool, tool } from "./tool.ts";
 
-export const flag = z.boolean().optional();
+const flag = z.boolean().optional();
 export const text = z.string().optional();
 export const amount = z.int().min(0).optional();
 const anyGlobs = z.array(z.string());
@@ -18,7 +19,7 @@ const anyGlobs = z.array(z.string());
 export const globs = anyGlobs
   .refine((list) => list.length > 0, "an empty list picks no file; name some, or leave it out for all")
   .optional();
-const onConflict = z.enum(["refuse", "skip", "markers", "overwrite"]).optional();
+const onConflict = z.enum(CONFLICT_POLICIES).optional();
 
 const RUN = `Edit files with a TypeScript/JavaScript script, all or nothing, syntax-checked. Returns a diff and an id for apply; writes only with apply:true. Global tx (synchronous; files = path, glob or list):
 read(path) glob(files) grep(files,pattern) write(path,text) append(path,text)
@@ -56,10 +57,8 @@ export const EDIT_TOOLS: Record<string, Tool> = {
     async ({ script, ...options }, { workspace, project, scripts, signal }) => {
       if (script.trim() === "")
         throw new TxError("USAGE", "the script is empty", 'Give one, such as tx.edit("src/app.ts", "old", "new").');
-      return answer(
-        await scripts.run(workspace, { source: script, options: { ...options, session: project.session } }, signal),
-        true,
-      );
+      const request = { source: script, options: { ...options, session: project.session } };
+      return answer(await scripts.run(workspace, request, signal), true);
     },
   ),
 
@@ -75,29 +74,16 @@ export const EDIT_TOOLS: Record<string, Tool> = {
       overwrite: flag,
       skipFailed: flag,
     },
-    async ({ patch: given, overwrite, skipFailed, ...options }, { workspace, project, signal }) =>
-      answer(
-        await patch(workspace, given, {
-          ...options,
-          patch: { overwrite, skipFailed },
-          session: project.session,
-          signal,
-        }),
-        true,
-      ),
+    async ({ patch: diff, overwrite, skipFailed, ...given }, { workspace, project, signal }) => {
+      const options = { ...given, patch: { overwrite, skipFailed }, session: project.session, signal };
+      return answer(await patch(workspace, diff, options), true);
+    },
   ),
 
   apply: tool(
     "Write a previewed id (or an undoId) to disk, merging with newer edits. Returns an undoId. force passes syntax errors.",
     EFFECTS.writes,
-    {
-      id: z.string(),
-      include: globs,
-      exclude: anyGlobs.optional(),
-      dryRun: flag,
-      force: flag,
-      onConflict,
-    },
+    { id: z.string(), include: globs, exclude: anyGlobs.optional(), dryRun: flag, force: flag, onConflict },
     async ({ id, ...options }, { workspace, project, signal }) =>
       answer(await apply(workspace, id, { ...options, session: project.session, signal })),
   ),
@@ -105,15 +91,11 @@ export const EDIT_TOOLS: Record<string, Tool> = {
   undo: tool(
     "Take back the newest step, or step id, keeping later edits. paths limits it to some files. A checkpoint's id restores that checkpoint.",
     EFFECTS.writes,
-    {
-      id: text,
-      paths: globs,
-      dryRun: flag,
-      onConflict,
-    },
+    { id: text, paths: globs, dryRun: flag, onConflict },
     async ({ id, paths, ...given }, { workspace, project, signal }) => {
       const options = { ...given, include: paths, session: project.namedSession, signal };
-      return answer(await ((await isCheckpoint(workspace, id)) ? restore : undo)(workspace, id, options));
+      const takeBack = (await isCheckpoint(workspace, id)) ? restore : undo;
+      return answer(await takeBack(workspace, id, options));
     },
   ),
 

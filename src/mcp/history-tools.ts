@@ -28,21 +28,15 @@ async function end(project: OpenProject): Promise<Answer> {
   const result = await endTurn(project.open(), { session });
   project.turnSession = undefined;
   if (result.id === null) return { result, text: "# txedit: the turn has ended, with no change left to record\n" };
-  return {
-    result,
-    text: `${renderSummary(result.files)}# txedit turn ${result.id} recorded (to revert: txedit apply ${result.undoId})\n`,
-  };
+  const closing = `# txedit turn ${result.id} recorded (to revert: txedit apply ${result.undoId})\n`;
+  return { result, text: renderSummary(result.files) + closing };
 }
 
 export const HISTORY_TOOLS: Record<string, Tool> = {
   show: tool(
     "The diff of a plan, step or undoId, or of what changed since a checkpoint. maxOutput is in bytes; 0 for all.",
     EFFECTS.reads,
-    {
-      id: z.string(),
-      include: globs,
-      maxOutput: amount,
-    },
+    { id: z.string(), include: globs, maxOutput: amount },
     async ({ id, include, maxOutput }, call) => {
       if (!(await isCheckpoint(call.workspace, id))) {
         const result = await show(call.workspace, id, { include, maxOutput });
@@ -79,20 +73,15 @@ export const HISTORY_TOOLS: Record<string, Tool> = {
     { message: text },
     async ({ message }, { workspace, project }) => {
       const result = await snap(workspace, { message, session: project.session });
-      return {
-        result,
-        text: `# txedit checkpoint ${result.id}: ${count(result.files, "file")} (to go back to it: undo with this id)\n`,
-      };
+      const files = count(result.files, "file");
+      return { result, text: `# txedit checkpoint ${result.id}: ${files} (to go back to it: undo with this id)\n` };
     },
   ),
 
   turn: tool(
     "Group all edits between begin and end, made by any means (shell too), into one step for undo.",
     EFFECTS.records,
-    {
-      action: z.enum(["begin", "end"]),
-      message: text,
-    },
+    { action: z.enum(["begin", "end"]), message: text },
     ({ action, message }, call) => (action === "begin" ? begin(call, message) : end(call.project)),
   ),
 };

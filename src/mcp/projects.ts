@@ -43,14 +43,11 @@ function realFolder(named: unknown): string {
   const folder = typeof named === "string" ? named.replace(/^~(?=$|[\\/])/, () => os.homedir()) : "";
   if (path.isAbsolute(folder) && disk.existsSync(folder) && disk.statSync(folder).isDirectory())
     return disk.realpathSync(folder);
-  throw new TxError(
-    "USAGE",
-    `project: ${JSON.stringify(named)} is not the absolute path of a folder`,
-    "Ask the user where the project is.",
-  );
+  const message = `project: ${JSON.stringify(named)} is not the absolute path of a folder`;
+  throw new TxError("USAGE", message, "Ask the user where the project is.");
 }
 
-/** Which project a call means. A server that started in one keeps to it. One that started in / or the home folder must be told. */
+/** Which project a call means. A server that started in one keeps to it. One that started elsewhere must be told. */
 export class Projects {
   readonly fixed: OpenProject | undefined;
   readonly #start: string;
@@ -70,20 +67,15 @@ export class Projects {
   async choose(named: unknown, clientFolders: () => Promise<string[]>): Promise<OpenProject> {
     if (this.fixed) {
       if (named === undefined || realFolder(named) === this.fixed.folder) return this.fixed;
-      throw new TxError(
-        "OUTSIDE_ROOT",
-        `this server works only in ${this.fixed.folder}`,
-        "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.",
-      );
+      const hint = "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.";
+      throw new TxError("OUTSIDE_ROOT", `this server works only in ${this.fixed.folder}`, hint);
     }
     const offered = named === undefined ? await clientFolders() : [named];
     const folder = offered.length === 1 ? realFolder(offered[0]) : undefined;
     if (folder !== undefined && isProject(folder)) return this.#at(folder);
-    throw new TxError(
-      "USAGE",
-      `${folder ?? this.#start} is not a project, so txedit does not work there`,
-      `Pass \`project\`, the absolute path of the project's folder${offered.length > 1 ? `: one of ${offered.join(", ")}` : " (ask the user)"}.`,
-    );
+    const choice = offered.length > 1 ? `: one of ${offered.join(", ")}` : " (ask the user)";
+    const hint = `Pass \`project\`, the absolute path of the project's folder${choice}.`;
+    throw new TxError("USAGE", `${folder ?? this.#start} is not a project, so txedit does not work there`, hint);
   }
 
   #at(folder: string): OpenProject {

@@ -14,7 +14,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { disk } from "../base/disk.ts";
-import { asTxError, errorMessage, withDetails } from "../base/error.ts";
+import { errorMessage, withDetails } from "../base/error.ts";
 import { packageFile, packageVersion } from "../base/packages.ts";
 import { printableLines } from "../base/wording.ts";
 import { errorText, notesText, problemsText } from "../present/results.ts";
@@ -23,7 +23,7 @@ import { EDIT_TOOLS } from "./edit-tools.ts";
 import { endOpenTurn, HISTORY_TOOLS } from "./history-tools.ts";
 import { Projects } from "./projects.ts";
 import { ScriptPool } from "../host/script-pool.ts";
-import { type Answer, listed } from "./tool.ts";
+import { type Answer, listed, type Tool } from "./tool.ts";
 
 export interface ServeOptions {
   folder: string;
@@ -62,12 +62,9 @@ function success({ result, text }: Answer, sideNotes: string[]): CallToolResult 
 }
 
 function failure(thrown: unknown, notes: string[] | undefined): CallToolResult {
-  const error = withDetails(asTxError(thrown), { notes }).toJSON();
-  return {
-    isError: true,
-    content: [{ type: "text", text: errorText(error) }],
-    structuredContent: { ok: false, error },
-  };
+  const error = withDetails(thrown, { notes }).toJSON();
+  const text = errorText(error);
+  return { isError: true, content: [{ type: "text", text }], structuredContent: { ok: false, error } };
 }
 
 async function foldersOfClient(server: Server): Promise<string[]> {
@@ -87,73 +84,68 @@ function offerManual(server: Server): void {
   });
 }
 
-/** Serves on standard input and output. It settles once the client has gone and every landing is whole or rolled back. */
+/** Gives the set of calls that are still running. */
+function offerTools(server: Server, projects: Projects, scripts: ScriptPool): Set<Promise<unknown>> {
+  const callTool = async (tool: Tool, given: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> => {
+    const { project: named, ...args } = given;
+    let workspace: Workspace | undefined;
+    try {
+      const project = await projects.choose(named ?? undefined, () => foldersOfClient(server));
+      workspace = project.open();
+      return success(await tool.call(args, { workspace, project, scripts, signal }), workspace.takeNotes());
+    } catch (error) {
+      return failure(error, workspace?.takeNotes());
+    }
+  };
+  const calls = new Set<Promise<unknown>>();
+  const projectArgument: z.ZodRawShape = projects.fixed ? {} : { project: z.string().optional() };
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: Object.entries(TOOLS).map(([name, tool]) => listed(name, tool, projectArgument)),
+  }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
+    if (!Object.hasOwn(TOOLS, params.name)) {
+      const names = Object.keys(TOOLS).join(", ");
+      throw new McpError(ErrorCode.InvalidParams, `there is no tool ${params.name}; the tools are ${names}`);
+    }
+    const call = callTool(TOOLS[params.name]!, params.arguments ?? {}, signal).finally(() => calls.delete(call));
+    calls.add(call);
+    return call;
+  });
+  return calls;
+}
+
+/** The short delays let the last request reach its handler, and the last answer leave it. */
+async function lastAnswers(calls: Set<Promise<unknown>>): Promise<void> {
+  await delay();
+  await Promise.all(calls);
+  await delay();
+}
+
+function clientLeaves(server: Server, calls: Set<Promise<unknown>>, signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => {
+    server.onclose = () => resolve(undefined);
+    process.stdin.once("end", () => void Promise.race([lastAnswers(calls), delay(LAST_CALLS_MS)]).then(resolve));
+    process.stdout.on("error", resolve);
+    signal.addEventListener("abort", resolve);
+  });
+}
+
+/** Serves on standard input and output until the client has gone and every landing is whole or rolled back. */
 export async function serve({ folder, session, signal, warn }: ServeOptions): Promise<void> {
   const projects = new Projects(folder, session);
   const scripts = new ScriptPool();
-  const calls = new Set<Promise<unknown>>();
   // Not McpServer: that answers bad arguments with its own text, where a caller expects txedit's error object.
   const server = new Server(
     { name: "txedit", version: packageVersion() },
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS + (projects.fixed ? "" : NO_PROJECT) },
   );
-
-  const callTool = async (
-    name: string,
-    { project: named, ...args }: Record<string, unknown>,
-    cancelled: AbortSignal,
-  ): Promise<CallToolResult> => {
-    let workspace: Workspace | undefined;
-    try {
-      const project = await projects.choose(named ?? undefined, () => foldersOfClient(server));
-      workspace = project.open();
-      return success(
-        await TOOLS[name]!.call(args, { workspace, project, scripts, signal: cancelled }),
-        workspace.takeNotes(),
-      );
-    } catch (error) {
-      return failure(error, workspace?.takeNotes());
-    }
-  };
-
   offerManual(server);
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: Object.entries(TOOLS).map(([name, tool]) =>
-      listed(name, tool, projects.fixed ? {} : { project: z.string().optional() }),
-    ),
-  }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
-    if (!Object.hasOwn(TOOLS, params.name))
-      throw new McpError(
-        ErrorCode.InvalidParams,
-        `there is no tool ${params.name}; the tools are ${Object.keys(TOOLS).join(", ")}`,
-      );
-    const call = callTool(params.name, params.arguments ?? {}, extra.signal).finally(() => calls.delete(call));
-    calls.add(call);
-    return call;
-  });
+  const calls = offerTools(server, projects, scripts);
   server.onerror = (error) => warn(errorMessage(error));
-
-  const ended = new Promise((resolve) => {
-    server.onclose = () => resolve(undefined);
-    // The short delays let the last request reach its handler, and the last answer leave it.
-    process.stdin.once(
-      "end",
-      () =>
-        void Promise.race([
-          delay()
-            .then(() => Promise.all(calls))
-            .then(() => delay()),
-          delay(LAST_CALLS_MS),
-        ]).then(resolve),
-    );
-    process.stdout.on("error", resolve);
-    signal.addEventListener("abort", resolve);
-  });
+  const ended = clientLeaves(server, calls, signal);
   if (projects.fixed) scripts.keepWarm(projects.fixed.folder);
-  await server.connect(
-    new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE_BYTES }),
-  );
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE_BYTES });
+  await server.connect(transport);
   try {
     // Hooks may come before the first call.
     projects.fixed?.open();

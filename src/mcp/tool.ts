@@ -1,7 +1,6 @@
 import type { Tool as ListedTool, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import type { Problem } from "../base/error.ts";
-import { TxError } from "../base/error.ts";
+import { type Problem, TxError } from "../base/error.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { OpenProject } from "./projects.ts";
 import type { ScriptPool } from "../host/script-pool.ts";

@@ -17,9 +17,8 @@ export function problemsText(problems: readonly Problem[] = []): string {
   const rows = problems
     .slice(0, SHOWN_PROBLEMS)
     .map(({ path, line, column, message }) => `${printable(path)}:${line}:${column}: ${printableLines(message)}\n`);
-  return (
-    rows.join("") + (problems.length > SHOWN_PROBLEMS ? `and ${problems.length - SHOWN_PROBLEMS} more problems\n` : "")
-  );
+  if (problems.length > SHOWN_PROBLEMS) rows.push(`and ${problems.length - SHOWN_PROBLEMS} more problems\n`);
+  return rows.join("");
 }
 
 export function notesText(notes: readonly string[] = []): string {
@@ -44,8 +43,12 @@ export function resultText(
   { stat, withDiff, colour = (text) => text }: ResultView = {},
 ): string {
   if (id === null) return "# txedit: nothing changed\n";
-  if (applied)
-    return `${withDiff && !stat ? colour(diff) : ""}${withDiff && !stat && truncated ? "" : renderSummary(files)}# txedit applied (to revert: txedit apply ${undoId})\n`;
+  if (applied) {
+    const showsDiff = withDiff && !stat;
+    // A shortened diff begins with the summary.
+    const summary = showsDiff && truncated ? "" : renderSummary(files);
+    return `${showsDiff ? colour(diff) : ""}${summary}# txedit applied (to revert: txedit apply ${undoId})\n`;
+  }
   const banner = `# txedit dry-run ${id}: nothing written (to land it: txedit apply ${id})\n`;
   return banner + (stat ? renderSummary(files, Infinity) : colour(diff)) + banner;
 }

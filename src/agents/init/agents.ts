@@ -43,7 +43,7 @@ export interface Agent {
 
 /** The first snapshot of a large tree reads all of it. */
 const HOOK_SECONDS = 120;
-/** The variables that decide where txedit's store and settings are. A server without them would keep a second history. */
+/** The variables that place txedit's store and settings. A server without them would keep a second history. */
 const LOCATION_VARIABLES = ["TXEDIT_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"];
 
 const home = (...segments: string[]): string => path.join(os.homedir(), ...segments);
@@ -156,20 +156,16 @@ export const AGENTS: readonly Agent[] = [
     userFolder: desktopFolder,
     places: (scope) => (scope === "user" ? { mcp: path.join(desktopFolder(), "claude_desktop_config.json") } : {}),
     serverFields() {
-      const set = LOCATION_VARIABLES.filter((name) => process.env[name]).map((name) => [
-        name,
-        path.resolve(process.env[name]!),
-      ]);
-      return set.length > 0 ? { env: Object.fromEntries(set) } : {};
+      const names = LOCATION_VARIABLES.filter((name) => process.env[name]);
+      const env = Object.fromEntries(names.map((name) => [name, path.resolve(process.env[name]!)]));
+      return names.length > 0 ? { env } : {};
     },
     byHand: () => "quit and reopen it, then name the project's folder in the chat",
   },
 ];
 
 export function isInUse(agent: Agent, root: string): boolean {
-  const folders = [agent.userFolder(), ...(agent.projectFolder ? [path.join(root, agent.projectFolder)] : [])];
-  return (
-    folders.some((folder) => disk.existsSync(folder)) ||
-    (agent.program !== undefined && findOnPath(agent.program) !== undefined)
-  );
+  if (disk.existsSync(agent.userFolder())) return true;
+  if (agent.projectFolder && disk.existsSync(path.join(root, agent.projectFolder))) return true;
+  return agent.program !== undefined && findOnPath(agent.program) !== undefined;
 }

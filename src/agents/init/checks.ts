@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/collections.ts";
 import { printable } from "../../base/wording.ts";
 import { isProjectFolder } from "../../snapshot/guards.ts";
 import { lastHook } from "../../store/last-hook.ts";
@@ -5,7 +6,7 @@ import { expectedFolder } from "../../store/location.ts";
 import type { Check } from "../../workspace/upkeep/doctor.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Agent, AGENTS, isInUse, type Scope, SCOPES } from "./agents.ts";
-import { type PartState, partStates } from "./state.ts";
+import { isOwnPart, type PartState, partStates } from "./state.ts";
 
 function initCommand({ name }: Agent, scope: Scope): string {
   return `txedit init --agent ${name}${scope === "user" ? " --scope user" : ""}`;
@@ -14,22 +15,14 @@ function initCommand({ name }: Agent, scope: Scope): string {
 /** Only a command that can no longer start is a fault. */
 function checkAgent(agent: Agent, states: PartState[]): Check {
   const installed = states.filter(({ isInstalled }) => isInstalled);
-  const absent = states.filter(
-    ({ part }, index) =>
-      states.findIndex((other) => other.part === part) === index && !installed.some((other) => other.part === part),
+  const absent = states.filter(({ part }) => !installed.some((other) => other.part === part));
+  const partsOf = (list: PartState[]): string => [...new Set(list.map(({ part }) => part))].join(", ");
+  const byScope = groupBy(installed, ({ scope }) => scope);
+  const summary = Array.from(byScope, ([scope, list]) => `${partsOf(list)} (${scope})`);
+  if (absent[0]) summary.push(`no ${partsOf(absent)} (to add: ${initCommand(agent, absent[0].scope)})`);
+  const broken = installed.flatMap(({ file, missing, scope }) =>
+    missing === undefined ? [] : `${file} starts ${missing}, which is not there. Run: ${initCommand(agent, scope)}`,
   );
-  const partsOf = (list: PartState[]): string => list.map(({ part }) => part).join(", ");
-  const summary = [
-    ...SCOPES.map((scope) => [scope, partsOf(installed.filter((state) => state.scope === scope))])
-      .filter(([, parts]) => parts)
-      .map(([scope, parts]) => `${parts} (${scope})`),
-    ...(absent[0] ? [`no ${partsOf(absent)} (to add: ${initCommand(agent, absent[0].scope)})`] : []),
-  ];
-  const broken = installed
-    .filter(({ missing }) => missing !== undefined)
-    .map(
-      ({ file, missing, scope }) => `${file} starts ${missing}, which is not there. Run: ${initCommand(agent, scope)}`,
-    );
   const lines = new Set([summary.join("; "), ...broken, ...states.flatMap(({ unreadable }) => unreadable ?? [])]);
   return { name: agent.name, ok: broken.length === 0, detail: [...lines].join("\n") };
 }
@@ -39,7 +32,8 @@ const EVENTS: Record<string, string> = { begin: "at a prompt", tool: "before a t
 function describeLastHook(folder: string): string {
   const last = lastHook(folder);
   if (!last) return "none has fired in this project; send the agent a prompt, and look again";
-  return `${last.time}: ${last.agent}, ${EVENTS[last.does]}${last.session === undefined ? "" : ` in session ${printable(last.session)}`}`;
+  const session = last.session === undefined ? "" : ` in session ${printable(last.session)}`;
+  return `${last.time}: ${last.agent}, ${EVENTS[last.does]}${session}`;
 }
 
 /** One check for each agent that is in use, and one for the last hook, which needs a store that can be read. */
@@ -48,13 +42,10 @@ export function agentChecks(workspace: Workspace, storeIsSound: boolean): Check[
   const scopes = isProjectFolder(root) ? SCOPES : (["user"] as const);
   const checks = AGENTS.flatMap((agent) => {
     const states = scopes.flatMap((scope) => partStates(agent, scope, root));
-    return isInUse(agent, root) || states.some(({ part, isInstalled }) => isInstalled && part !== "skill")
-      ? [checkAgent(agent, states)]
-      : [];
+    return isInUse(agent, root) || states.some(isOwnPart) ? checkAgent(agent, states) : [];
   });
   if (checks.length === 0)
     return [{ name: "agents", ok: true, detail: "none was found; `txedit init --agent NAME` sets one up" }];
-  return storeIsSound
-    ? [...checks, { name: "last hook", ok: true, detail: describeLastHook(expectedFolder(workspace.project)) }]
-    : checks;
+  if (!storeIsSound) return checks;
+  return [...checks, { name: "last hook", ok: true, detail: describeLastHook(expectedFolder(workspace.project)) }];
 }

@@ -10,10 +10,10 @@ import type { ApplyOptions } from "../../workspace/options.ts";
 import { type EditResult, nothingChanged } from "../../workspace/result.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { type Agent, AGENT_NAMES, type AgentName, AGENTS, isInUse, type Part, PARTS, type Scope } from "./agents.ts";
-import { absoluteLauncher, shortestLauncher } from "./launcher.ts";
+import { absoluteLauncher, type Launcher, shortestLauncher } from "./launcher.ts";
 import { INSTALLERS } from "./parts.ts";
 import { StagedSettings } from "./staging.ts";
-import { partStates } from "./state.ts";
+import { isOwnPart, partStates } from "./state.ts";
 
 export interface InitOptions extends Pick<ApplyOptions, "dryRun" | "context" | "signal"> {
   /** By default those that are in use, or all of them with `remove`. */
@@ -43,22 +43,15 @@ function chooseAgents(root: string, { agents = [], scope = "project", remove }: 
   const wanted = AGENTS.filter((agent) => (isNamed ? agents.includes(agent.name) : remove || isInUse(agent, root)));
   const taking = wanted.filter((agent) => Object.keys(agent.places(scope, root)).length > 0);
   for (const agent of wanted.filter((one) => !taking.includes(one))) {
-    const { name, title } = agent;
-    const [cause, command] = [
-      `${title} has no settings for one project`,
-      `txedit init --scope user --agent ${name}${remove ? " --remove" : ""}`,
-    ];
+    const cause = `${agent.title} has no settings for one project`;
+    const command = `txedit init --scope user --agent ${agent.name}${remove ? " --remove" : ""}`;
     if (isNamed || taking.length === 0) throw new TxError("USAGE", cause, `Run: ${command}`);
     if (!remove && !partStates(agent, "user", root).some(({ isInstalled }) => isInstalled))
       notes.push(`${cause} (to set it up: ${command})`);
   }
-  if (taking.length === 0)
-    throw new TxError(
-      "NOT_FOUND",
-      "no agent was found here or in the home folder",
-      `Name one with --agent: ${AGENT_NAMES.join(", ")}.`,
-    );
-  return taking;
+  if (taking.length > 0) return taking;
+  const hint = `Name one with --agent: ${AGENT_NAMES.join(", ")}.`;
+  throw new TxError("NOT_FOUND", "no agent was found here or in the home folder", hint);
 }
 
 function nearestRealFolder(file: string): string {
@@ -69,22 +62,25 @@ function nearestRealFolder(file: string): string {
 
 /** Another agent that reads the same skill file, and keeps txedit. */
 function otherReader(file: string, leaving: readonly Agent[], scope: Scope, root: string): Agent | undefined {
-  return AGENTS.find(
-    (agent) =>
-      !leaving.includes(agent) &&
-      agent.places(scope, root).skill === file &&
-      partStates(agent, scope, root).some(({ part, isInstalled }) => part !== "skill" && isInstalled),
-  );
+  const readers = AGENTS.filter((agent) => !leaving.includes(agent) && agent.places(scope, root).skill === file);
+  return readers.find((agent) => partStates(agent, scope, root).some(isOwnPart));
 }
 
-function aboutLauncher(scope: Scope, namesPaths: boolean): string[] {
+function launcherNote(scope: Scope, namesPaths: boolean): string | undefined {
   if (entryFile("txedit").split(path.sep).includes("_npx"))
-    return [
-      "this txedit is in npx's cache, which may be emptied: `npm install -g txedit`, then run `txedit init` again",
-    ];
-  return scope === "project" && namesPaths
-    ? ["the commands name paths on this machine, so whoever shares these files runs `txedit init` too"]
-    : [];
+    return "this txedit is in npx's cache, which may be emptied: `npm install -g txedit`, then run `txedit init` again";
+  if (scope !== "project" || !namesPaths) return undefined;
+  return "the commands name paths on this machine, so whoever shares these files runs `txedit init` too";
+}
+
+/** One root's failure, with hints that reach its store, and notes on the roots that landed before it. */
+function landingFailure(error: unknown, command: string, earlier: readonly InitStep[]): TxError {
+  const { code, message, hint, details } = asTxError(error);
+  const ownHint = hint.replace(/txedit(?= (apply|show) )/g, () => command);
+  const notes = earlier
+    .filter(({ applied }) => applied)
+    .map((step) => `the files below ${step.root} were written (to revert: ${step.command} apply ${step.undoId})`);
+  return withDetails(new TxError(code, message, ownHint, details), { notes });
 }
 
 async function landAll(roots: StagedSettings[], here: string, options: InitOptions): Promise<InitStep[]> {
@@ -106,23 +102,83 @@ async function landAll(roots: StagedSettings[], here: string, options: InitOptio
       },
       { dryRun: options.dryRun, signal: options.signal, context, maxOutput: 0 },
     ).catch((error: unknown) => {
-      const landed = steps
-        .filter(({ applied }) => applied)
-        .map((step) => `the files below ${step.root} were written (to revert: ${step.command} apply ${step.undoId})`);
-      const { code, message, hint, details } = asTxError(error);
-      throw withDetails(
-        new TxError(
-          code,
-          message,
-          hint.replace(/txedit(?= (apply|show) )/g, () => command),
-          details,
-        ),
-        { notes: landed },
-      );
+      throw landingFailure(error, command, steps);
     });
     steps.push({ ...result, root, command });
   }
   return steps;
+}
+
+/** Stages the agents' parts, and gathers what the person is told about them. */
+class Setup {
+  readonly roots: StagedSettings[];
+  readonly agents: InitResult["agents"] = [];
+  readonly byHand = new Set<string>();
+  readonly notes: string[] = [];
+  readonly #changedFiles = new Set<string>();
+  readonly #root: string;
+  readonly #options: Required<Pick<InitOptions, "scope" | "remove" | "only">>;
+
+  constructor(base: Workspace, root: string, { scope = "project", remove = false, only = [] }: InitOptions) {
+    this.roots = [new StagedSettings(base)];
+    this.#root = root;
+    this.#options = { scope, remove, only };
+  }
+
+  async stage(chosen: readonly Agent[]): Promise<void> {
+    const { scope, remove } = this.#options;
+    let namesPaths = false;
+    for (const agent of chosen) {
+      const launcher = scope === "user" || agent.isDesktopApp ? absoluteLauncher() : shortestLauncher();
+      if (await this.#stageAgent(agent, launcher, chosen)) namesPaths ||= launcher.length > 1;
+    }
+    const note = remove || this.#changedFiles.size === 0 ? undefined : launcherNote(scope, namesPaths);
+    if (note) this.notes.push(note);
+  }
+
+  /** Tells whether any file changed. */
+  async #stageAgent(agent: Agent, launcher: Launcher, chosen: readonly Agent[]): Promise<boolean> {
+    const { scope, remove, only } = this.#options;
+    const places = agent.places(scope, this.#root);
+    const wanted = PARTS.filter((part) => only.length === 0 || only.includes(part));
+    const parts = wanted.filter((part) => places[part] !== undefined && (!remove || disk.existsSync(places[part])));
+    const staged = new Set<Part>();
+    // Parts that share a file come out last first, so that each finds the text that it left.
+    for (const part of remove ? parts.toReversed() : parts) {
+      const file = places[part]!;
+      const reader = remove && part === "skill" ? otherReader(file, chosen, scope, this.#root) : undefined;
+      if (reader) {
+        this.notes.push(`the skill stays, since ${reader.title} reads it too`);
+        continue;
+      }
+      const change = remove ? INSTALLERS[part].remove : INSTALLERS[part].install;
+      const settings = await this.#settingsFor(file);
+      if (!settings.change(file, (found) => change(found, agent, launcher))) continue;
+      staged.add(part);
+      this.#changedFiles.add(file);
+      const step = remove ? undefined : agent.byHand(part, scope);
+      if (step) this.byHand.add(`${agent.title}: ${step}`);
+    }
+    // A shared skill changes for each of its readers, but says nothing of an agent that is not here.
+    const changed = parts.filter((part) =>
+      part === "skill" ? this.#changedFiles.has(places.skill!) : staged.has(part),
+    );
+    const unchanged = parts.filter((part) => !changed.includes(part));
+    const isWorthTelling = !remove || changed.some((part) => part !== "skill" || isInUse(agent, this.#root));
+    if (isWorthTelling) this.agents.push({ name: agent.name, title: agent.title, changed, unchanged });
+    return staged.size > 0;
+  }
+
+  async #settingsFor(file: string): Promise<StagedSettings> {
+    const folder = nearestRealFolder(file);
+    if (this.#options.scope === "project") return this.roots[0]!;
+    const known = this.roots.find(({ workspace }) => isInside(workspace.project.root, folder));
+    if (known) return known;
+    const other = new Workspace(folder);
+    await other.ready();
+    this.roots.push(new StagedSettings(other));
+    return this.roots.at(-1)!;
+  }
 }
 
 /**
@@ -130,72 +186,25 @@ async function landAll(roots: StagedSettings[], here: string, options: InitOptio
  * User scope lands in the home folder's own store, so no project's `undo` ever takes it back by surprise.
  */
 export async function init(workspace: Workspace, options: InitOptions = {}): Promise<InitResult> {
-  const { scope = "project", remove = false, only = [] } = options;
+  const { scope = "project" } = options;
   const { root } = workspace.project;
-  if (scope === "project" && !isProjectFolder(root))
-    throw new TxError(
-      "USAGE",
-      `${root} is not a project`,
-      "Run this in a project, or for all projects: txedit init --scope user",
-    );
+  if (scope === "project" && !isProjectFolder(root)) {
+    const hint = "Run this in a project, or for all projects: txedit init --scope user";
+    throw new TxError("USAGE", `${root} is not a project`, hint);
+  }
   const notes: string[] = [];
   const chosen = chooseAgents(root, options, notes);
   const base = scope === "project" ? workspace : new Workspace(realHome());
   await base.ready();
-  const roots = [new StagedSettings(base)];
-  const stagedFor = async (file: string): Promise<StagedSettings> => {
-    const folder = nearestRealFolder(file);
-    const known =
-      scope === "project" ? roots[0] : roots.find((staged) => isInside(staged.workspace.project.root, folder));
-    if (known) return known;
-    const other = new Workspace(folder);
-    await other.ready();
-    return roots[roots.push(new StagedSettings(other)) - 1]!;
-  };
-
-  const agents: InitResult["agents"] = [];
-  const byHand = new Set<string>();
-  const changedFiles = new Set<string>();
-  let namesPaths = false;
-  for (const agent of chosen) {
-    const places = agent.places(scope, root);
-    const launcher = scope === "user" || agent.isDesktopApp ? absoluteLauncher() : shortestLauncher();
-    const report = { name: agent.name, title: agent.title, changed: [] as Part[], unchanged: [] as Part[] };
-    // Parts that share a file come out last first, so that each finds the text that it left.
-    for (const part of (remove ? PARTS.toReversed() : PARTS).filter(
-      (name) => only.length === 0 || only.includes(name),
-    )) {
-      const file = places[part];
-      if (file === undefined || (remove && !disk.existsSync(file))) continue;
-      const reader = remove && part === "skill" ? otherReader(file, chosen, scope, root) : undefined;
-      if (reader) notes.push(`the skill stays, since ${reader.title} reads it too`);
-      const installer = INSTALLERS[part];
-      const isChanged =
-        !reader &&
-        (await stagedFor(file)).change(file, (found) =>
-          remove ? installer.remove(found, agent) : installer.install(found, agent, launcher),
-        );
-      report[isChanged || (part === "skill" && changedFiles.has(file)) ? "changed" : "unchanged"][
-        remove ? "unshift" : "push"
-      ](part);
-      if (!isChanged) continue;
-      changedFiles.add(file);
-      namesPaths ||= launcher.length > 1;
-      const step = remove ? undefined : agent.byHand(part, scope);
-      if (step) byHand.add(`${agent.title}: ${step}`);
-    }
-    // A shared skill says nothing of an agent that is not here.
-    if (!remove || report.changed.some((part) => part !== "skill" || isInUse(agent, root))) agents.push(report);
-  }
-  if (!remove && changedFiles.size > 0) notes.push(...aboutLauncher(scope, namesPaths));
-
-  const [first = { ...nothingChanged(base, {}), root: base.project.root, command: "txedit" }, ...otherSteps] =
-    await landAll(roots, root, options);
+  const setup = new Setup(base, root, options);
+  await setup.stage(chosen);
+  const steps = await landAll(setup.roots, root, options);
+  if (steps.length === 0) steps.push({ ...nothingChanged(base, {}), root: base.project.root, command: "txedit" });
   return {
-    ...first,
-    notes: [...first.notes, ...otherSteps.flatMap((step) => step.notes), ...notes],
-    otherSteps,
-    agents,
-    byHand: [...byHand],
+    ...steps[0]!,
+    notes: [...steps.flatMap((step) => step.notes), ...notes, ...setup.notes],
+    otherSteps: steps.slice(1),
+    agents: setup.agents,
+    byHand: [...setup.byHand],
   };
 }

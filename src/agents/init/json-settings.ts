@@ -1,5 +1,6 @@
 import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { TxError } from "../../base/error.ts";
+import { indentationOf } from "../../text/likeness.ts";
 import { LineIndex } from "../../text/lines.ts";
 import type { Blanks } from "./blanks.ts";
 
@@ -12,16 +13,13 @@ const endOf = (node: Node): number => node.offset + node.length;
 const keyOf = (keys: JsonPath): string => `/${keys.join("/")}`;
 
 export function unreadableSettings(place: string, why: string): TxError {
-  return new TxError(
-    "SYNTAX",
-    `${place}: ${why}; nothing was written`,
-    "Mend that file and run the command again, or choose other agents with --agent.",
-  );
+  const hint = "Mend that file and run the command again, or choose other agents with --agent.";
+  return new TxError("SYNTAX", `${place}: ${why}; nothing was written`, hint);
 }
 
 /**
- * A settings file in JSON, with comments and trailing commas. `remove` is the exact inverse of `add`, which jsonc-parser's
- * own `modify` is not: that lays out the neighbouring lines afresh, and moves or drops their comments.
+ * A settings file in JSON, with comments and trailing commas. `remove` is the exact inverse of `add`. jsonc-parser's
+ * own `modify` has none: it lays out the neighbouring lines afresh, and moves or drops their comments.
  */
 export class JsonSettings {
   readonly #name: string;
@@ -64,12 +62,7 @@ export class JsonSettings {
     const wanted = typeof key === "string" ? "object" : "array";
     if (container.type !== wanted) throw unreadableSettings(this.#name, `"${above.join(".")}" is not an ${wanted}`);
     const old = this.#find(keys);
-    if (old)
-      return this.#splice(
-        old.offset,
-        endOf(old),
-        this.#render(value, this.#isOnOneLine(old) ? undefined : this.#indentAt(old.offset)),
-      );
+    if (old) return this.#splice(old.offset, endOf(old), this.#render(value, this.#indentIn(old, old)));
     if (container.children!.length === 0) this.#blanks.set(keyOf(above), this.#inside(container));
     this.#append(container, typeof key === "string" ? `${JSON.stringify(key)}: ` : "", value);
   }
@@ -97,10 +90,8 @@ export class JsonSettings {
     this.#root = parseTree(text ?? "", errors, { allowTrailingComma: true, allowEmptyContent: true });
     if (errors[0]) {
       const { line, column } = new LineIndex(text!).position(errors[0].offset);
-      throw unreadableSettings(
-        `${this.#name}:${line}:${column}`,
-        `it does not parse (${printParseErrorCode(errors[0].error)})`,
-      );
+      const fault = printParseErrorCode(errors[0].error);
+      throw unreadableSettings(`${this.#name}:${line}:${column}`, `it does not parse (${fault})`);
     }
     if (this.#root && this.#root.type !== "object") throw unreadableSettings(this.#name, "it does not hold an object");
   }
@@ -109,9 +100,8 @@ export class JsonSettings {
   #find(keys: JsonPath): Node | undefined {
     return keys.reduce<Node | undefined>((node, key) => {
       if (typeof key === "number") return node?.type === "array" ? node.children![key] : undefined;
-      return node?.type === "object"
-        ? node.children!.findLast(({ children }) => children![0]!.value === key)?.children![1]
-        : undefined;
+      if (node?.type !== "object") return undefined;
+      return node.children!.findLast(({ children }) => children![0]!.value === key)?.children![1];
     }, this.#root);
   }
 
@@ -131,19 +121,19 @@ export class JsonSettings {
     return this.#text!.slice(container.offset + 1, endOf(container) - 1);
   }
 
-  #isOnOneLine(node: Node): boolean {
-    return !this.#inside(node).includes("\n");
+  /** The indent of `member`; undefined where its container is on one line. */
+  #indentIn(container: Node, member: Node): string | undefined {
+    return this.#inside(container).includes("\n") ? this.#indentAt(member.offset) : undefined;
   }
 
   #indentAt(offset: number): string {
-    return /^[ \t]*/.exec(this.#text!.slice(this.#text!.lastIndexOf("\n", offset) + 1, offset))![0];
+    return indentationOf(this.#text!.slice(this.#text!.lastIndexOf("\n", offset) + 1, offset));
   }
 
   /** On one line where there is no indent. */
   #render(value: unknown, indent: string | undefined): string {
-    return indent === undefined
-      ? JSON.stringify(value)
-      : JSON.stringify(value, null, this.#indentStep).replaceAll("\n", this.#eol + indent);
+    if (indent === undefined) return JSON.stringify(value);
+    return JSON.stringify(value, null, this.#indentStep).replaceAll("\n", this.#eol + indent);
   }
 
   #commaAfter(member: Node): number | undefined {
@@ -167,7 +157,7 @@ export class JsonSettings {
         return this.#splice(container.offset + 1, endOf(container) - 1, member + this.#eol + outer);
       return this.#splice(at, at, member);
     }
-    const indent = this.#isOnOneLine(container) ? undefined : this.#indentAt(last.offset);
+    const indent = this.#indentIn(container, last);
     const member = (indent === undefined ? " " : this.#eol + indent) + label + this.#render(value, indent);
     if (this.#commaAfter(last) !== undefined) return this.#splice(at, at, `${member},`);
     this.#splice(endOf(last), at, `,${this.#text!.slice(endOf(last), at)}${member}`);

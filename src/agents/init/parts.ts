@@ -19,7 +19,7 @@ interface Installer {
   install(file: SettingsFile, agent: Agent, launcher: Launcher): string | undefined;
   remove(file: SettingsFile, agent: Agent): string | undefined;
   /** The words that the installed part starts txedit with; undefined where it is not installed. */
-  find(file: SettingsFile, agent: Agent): string[] | undefined;
+  find(file: SettingsFile): string[] | undefined;
 }
 
 type Entry = Record<string, unknown>;
@@ -39,11 +39,8 @@ const CURSOR_HOOKS_VERSION = 1;
 function skillText(): string {
   const manual = disk.readFileSync(packageFile("skill.md"), "utf8");
   const launcher = shortestLauncher();
-  const howToStart =
-    launcher.length > 1
-      ? `\nWhere \`txedit\` is not on PATH, write this in its place: \`${shellCommand(launcher)}\`\n`
-      : "";
-  return manual + howToStart;
+  if (launcher.length === 1) return manual;
+  return `${manual}\nWhere \`txedit\` is not on PATH, write this in its place: \`${shellCommand(launcher)}\`\n`;
 }
 
 const skill: Installer = {
@@ -64,10 +61,10 @@ function openServer(file: SettingsFile): Pick<TomlServer, "text" | "entry" | "se
     get text() {
       return json.text;
     },
-    set: (fields) =>
-      entry === undefined
-        ? json.add(SERVER, fields)
-        : Object.entries(fields).forEach(([key, value]) => json.add([...SERVER, key], value)),
+    set(fields) {
+      if (entry === undefined) json.add(SERVER, fields);
+      else for (const [key, value] of Object.entries(fields)) json.add([...SERVER, key], value);
+    },
     remove: () => json.remove(SERVER),
   };
 }
@@ -82,10 +79,8 @@ const mcp: Installer = {
     const changed = Object.entries(wanted).filter(([key, value]) => !isDeepStrictEqual(value, server.entry?.[key]));
     const found = server.entry;
     const replaced = Object.fromEntries(changed.map(([key]) => [key, found?.[key]]));
-    if (changed.length > 0)
-      server.set(
-        server.entry ? Object.fromEntries(changed) : { command, args: wanted.args, ...agent.serverFields?.() },
-      );
+    if (!found) server.set({ command, args: wanted.args, ...agent.serverFields?.() });
+    else if (changed.length > 0) server.set(Object.fromEntries(changed));
     if (!found) file.blanks.set(SERVER_ORIGIN, "");
     else if (file.blanks.get(SERVER_ORIGIN) === undefined)
       file.blanks.set(SERVER_ORIGIN, JSON.stringify({ before: file.text, after: server.text, replaced }));
@@ -140,11 +135,8 @@ const hooks: Installer = {
     }
     for (const [event, matcher] of Object.entries(events)) {
       const [old] = ownHooks(json, event);
-      if (!old)
-        json.add(
-          ["hooks", event, -1],
-          isFlat ? { command, matcher, timeout } : { matcher, hooks: [{ type: "command", command, timeout }] },
-        );
+      const hook = isFlat ? { command, matcher, timeout } : { matcher, hooks: [{ type: "command", command, timeout }] };
+      if (!old) json.add(["hooks", event, -1], hook);
       else if (old.command !== command) json.add([...old.at, "command"], command);
     }
     return json.text;
@@ -155,8 +147,8 @@ const hooks: Installer = {
       for (let [old] = ownHooks(json, event); old; [old] = ownHooks(json, event)) json.remove(old.whole);
     }
     const holdsOnlyVersion = isDeepStrictEqual(Object.keys(json.get([]) ?? {}), ["version"]);
-    if (agent.hooks!.isFlat && json.text !== file.text && holdsOnlyVersion && file.blanks.get("version") === undefined)
-      json.remove(["version"]);
+    const addedVersion = agent.hooks!.isFlat && file.blanks.get("version") === undefined;
+    if (addedVersion && holdsOnlyVersion && json.text !== file.text) json.remove(["version"]);
     return json.text;
   },
   find(file) {

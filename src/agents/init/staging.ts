@@ -51,9 +51,8 @@ export class StagedSettings {
     const { overlay } = this.stage;
     overlay.put(file, { kind: "absent" });
     for (const folder of this.#foldersAbove(file)) {
-      const isEmptied = disk
-        .readdirSync(folder)
-        .every((name) => overlay.entry(path.join(folder, name)).kind === "absent");
+      const names = disk.readdirSync(folder);
+      const isEmptied = names.every((name) => overlay.entry(path.join(folder, name)).kind === "absent");
       if (!isEmptied || this.blanks.of(this.stage.shown(folder)).get() !== undefined) return;
       overlay.put(folder, { kind: "absent" });
     }

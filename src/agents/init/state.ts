@@ -16,6 +16,11 @@ export interface PartState {
   unreadable?: string;
 }
 
+/** Installed for this agent in particular. A skill may be there for another agent that reads the same folder. */
+export function isOwnPart({ part, isInstalled }: PartState): boolean {
+  return isInstalled && part !== "skill";
+}
+
 /** What an agent's files hold of txedit, read from the disk. */
 export function partStates(agent: Agent, scope: Scope, root: string): PartState[] {
   const places = agent.places(scope, root);
@@ -23,15 +28,12 @@ export function partStates(agent: Agent, scope: Scope, root: string): PartState[
     const file = places[part];
     if (file === undefined) return [];
     try {
-      const launcher = INSTALLERS[part].find(
-        { name: file, text: readOptionalText(file)?.replace(/^\ufeff/, ""), blanks: new Blanks() },
-        agent,
-      );
+      const text = readOptionalText(file)?.replace(/^\ufeff/, "");
+      const launcher = INSTALLERS[part].find({ name: file, text, blanks: new Blanks() });
       return [{ part, scope, file, isInstalled: launcher !== undefined, missing: launcher && missingFrom(launcher) }];
     } catch (error) {
-      return [
-        { part, scope, file, isInstalled: false, unreadable: errorMessage(error).replace("; nothing was written", "") },
-      ];
+      const unreadable = errorMessage(error).replace("; nothing was written", "");
+      return [{ part, scope, file, isInstalled: false, unreadable }];
     }
   });
 }

@@ -31,10 +31,11 @@ function parses(text: string): boolean {
   }
 }
 
-/** A statement ends at the first line where it parses, so that a line inside a string or a list is never taken for a header. */
+/** A statement ends at the first line where it parses, so a line inside a string or a list is never a header. */
 function statementsOf(text: string): Statement[] {
   const statements: Statement[] = [];
-  let [start, header] = [-1, ""];
+  let start = -1;
+  let header = "";
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
     if (start < 0 && /^\s*(#|$)/.test(line)) continue;
     if (start < 0) start = index;
@@ -49,7 +50,8 @@ function statementsOf(text: string): Statement[] {
 
 /** Strings and lists of strings read the same in JSON and TOML. */
 function assignment(key: string, value: unknown): string {
-  return `${key} = ${Array.isArray(value) ? `[${value.map((item) => JSON.stringify(item)).join(", ")}]` : JSON.stringify(value)}`;
+  if (!Array.isArray(value)) return `${key} = ${JSON.stringify(value)}`;
+  return `${key} = [${value.map((item) => JSON.stringify(item)).join(", ")}]`;
 }
 
 /** The txedit server in Codex's config.toml. Each edit is one of text, and is checked by parsing the result. */
@@ -68,10 +70,8 @@ export class TomlServer {
       [this.entry, this.#rest] = this.#split(text ?? "");
     } catch (error) {
       const { line, column } = error as Toml.TomlError;
-      throw unreadableSettings(
-        `${name}:${line}:${column}`,
-        `it does not parse (${errorMessage(error).split("\n")[0]})`,
-      );
+      const fault = errorMessage(error).split("\n")[0];
+      throw unreadableSettings(`${name}:${line}:${column}`, `it does not parse (${fault})`);
     }
   }
 
@@ -96,9 +96,8 @@ export class TomlServer {
   remove(): void {
     if (!this.entry) return;
     let text = this.text!;
-    for (const { start, end, source, header } of statementsOf(text)
-      .filter((statement) => OWN_HEADER.test(statement.header))
-      .reverse()) {
+    const own = statementsOf(text).filter(({ header }) => OWN_HEADER.test(header));
+    for (const { start, end, source, header } of own.reverse()) {
       const head = text.slice(0, start).replace(source === header ? /(\r?\n){1,2}$/ : /\r?\n$/, "");
       text = head + (start === 0 ? text.slice(end).replace(/^\r?\n/, "") : text.slice(end));
     }
@@ -120,6 +119,7 @@ export class TomlServer {
         `Give each server a table of its own, such as ${HEADER}, or leave the server out with --only skill,hooks.`,
       );
     }
-    [this.text, this.entry] = [text, entry];
+    this.text = text;
+    this.entry = entry;
   }
 }

@@ -20,17 +20,14 @@ async function landOrAsk(
   try {
     return editOutcome(invocation, await work(options));
   } catch (error) {
-    const isQuestion =
-      error instanceof TxError &&
-      error.code === "CONFLICT" &&
-      error.details.id === undefined &&
-      !options.onConflict &&
-      !options.dryRun;
-    if (!isQuestion || json || !personIsPresent()) throw error;
+    // A conflict that comes with a merged plan needs a look, not an answer.
+    const isQuestion = error instanceof TxError && error.code === "CONFLICT" && error.details.id === undefined;
+    const mayAsk = !options.onConflict && !options.dryRun && !json;
+    if (!isQuestion || !mayAsk || !personIsPresent()) throw error;
     process.removeAllListeners("SIGINT");
     write(STDERR, `${error.message}\n`);
-    const onConflict =
-      ANSWERS[ask("[s]kip those files, write conflict [m]arkers, [o]verwrite them, or [c]ancel?")[0] ?? ""];
+    const answer = ask("[s]kip those files, write conflict [m]arkers, [o]verwrite them, or [c]ancel?");
+    const onConflict = ANSWERS[answer.charAt(0)];
     if (!onConflict) throw new TxError("CONFLICT", "cancelled; nothing was written", error.hint);
     return editOutcome(invocation, await work({ ...options, onConflict, signal: catchInterrupts() }));
   }

@@ -9,38 +9,27 @@ import { catchInterrupts } from "../../base/terminal.ts";
 
 /** A flag's values, given one by one or with commas. */
 function choices<T extends string>(flags: Given, name: string, known: readonly T[]): T[] {
-  return flags
-    .all(name)
-    .flatMap((given) => given.split(","))
-    .map((value) => {
-      if (!known.includes(value as T))
-        throw new TxError("USAGE", `--${name} cannot be "${value}"`, `Use one of: ${known.join(", ")}.`);
-      return value as T;
-    });
+  const values = flags.all(name).flatMap((given) => given.split(",")) as T[];
+  const wrong = values.find((value) => !known.includes(value));
+  if (wrong === undefined) return values;
+  throw new TxError("USAGE", `--${name} cannot be "${wrong}"`, `Use one of: ${known.join(", ")}.`);
 }
 
 /** A whole copy of the manual would bury the few lines of settings. */
-function withoutManuals(diff: string): string {
-  return diff
-    .split(/^(?=diff --git )/m)
-    .map((file) =>
-      /^diff --git .*SKILL\.md"?\n(new|deleted) file/.test(file)
-        ? `${file.split(/^@@/m)[0]}… the text of \`txedit skill\`\n`
-        : file,
-    )
-    .join("");
+function withoutManual(fileDiff: string): string {
+  const isWholeManual = /^diff --git .*SKILL\.md"?\n(new|deleted) file/.test(fileDiff);
+  return isWholeManual ? `${fileDiff.split(/^@@/m)[0]}… the text of \`txedit skill\`\n` : fileDiff;
 }
 
 function stepText(step: InitStep, stat: boolean): string {
-  const text = resultText(
-    { ...step, diff: withoutManuals(step.diff) },
-    { stat, withDiff: true, colour: diffForOutput },
-  );
+  const fileDiffs = step.diff.split(/^(?=diff --git )/m).map(withoutManual);
+  const text = resultText({ ...step, diff: fileDiffs.join("") }, { stat, withDiff: true, colour: diffForOutput });
   return text.replace(/^(# txedit .*: )txedit(?= apply )/gm, (_all, start: string) => start + step.command);
 }
 
 function agentsText({ agents, byHand, applied }: InitResult, remove: boolean): string {
-  const verb = applied ? (remove ? "removed" : "installed") : remove ? "would remove" : "would install";
+  const verbs = remove ? { done: "removed", planned: "would remove" } : { done: "installed", planned: "would install" };
+  const verb = applied ? verbs.done : verbs.planned;
   const rows = agents.map(({ title, changed, unchanged }) => {
     const cells = [
       changed.length > 0 && `${verb} ${changed.join(", ")}`,
@@ -48,9 +37,8 @@ function agentsText({ agents, byHand, applied }: InitResult, remove: boolean): s
     ];
     return `${title}: ${cells.filter(Boolean).join("; ") || "takes none of those parts"}\n`;
   });
-  return (
-    rows.join("") + (byHand.length > 0 ? `Left to do by hand:\n${byHand.map((step) => `  ${step}\n`).join("")}` : "")
-  );
+  if (byHand.length > 0) rows.push("Left to do by hand:\n", ...byHand.map((step) => `  ${step}\n`));
+  return rows.join("");
 }
 
 export const initCommand: Command = {
@@ -79,11 +67,7 @@ export const initCommand: Command = {
       context: flags.number("unified"),
       signal: catchInterrupts(),
     });
-    return {
-      result,
-      text:
-        [result, ...result.otherSteps].map((step) => stepText(step, flags.has("stat"))).join("") +
-        agentsText(result, remove),
-    };
+    const steps = [result, ...result.otherSteps].map((step) => stepText(step, flags.has("stat")));
+    return { result, text: steps.join("") + agentsText(result, remove) };
   },
 };

@@ -1,58 +1,44 @@
 import { once } from "node:events";
 import { EXIT, TxError } from "../../base/error.ts";
 import { printable } from "../../base/wording.ts";
-import type { Studio, StudioOptions } from "../../studio/server.ts";
+import type { Studio } from "../../studio/server.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Command, Invocation } from "../command.ts";
+import type { Given } from "../flags.ts";
 import { errorText, notesText } from "../../present/results.ts";
 import { catchInterrupts, STDERR, STDOUT, write } from "../../base/terminal.ts";
 
 const DEFAULT_PORT = 4141;
 const HIGHEST_PORT = 65_535;
 
+const note = (text: string): void => write(STDERR, notesText([text]));
+
 /** A port that was asked for must be had. The default gives way, so that two projects can each have a studio. */
-async function listen(
-  workspace: Workspace,
-  port: number | undefined,
-  options: Omit<StudioOptions, "port">,
-): Promise<Studio> {
+async function listen(workspace: Workspace, flags: Given): Promise<Studio> {
   const { startStudio } = await import("../../studio/server.ts");
-  return startStudio(workspace, { ...options, port: port ?? DEFAULT_PORT }).catch((error: unknown) => {
-    if (port !== undefined || !(error instanceof TxError) || error.code !== "EXISTS") throw error;
-    write(STDERR, notesText([`${error.message}, so the studio takes another`]));
+  const options = { demo: flags.has("demo"), watching: flags.has("watch"), port: flags.number("port") ?? DEFAULT_PORT };
+  return startStudio(workspace, options).catch((error: unknown) => {
+    const isTaken = error instanceof TxError && error.code === "EXISTS";
+    if (!isTaken || flags.has("port")) throw error;
+    note(`${error.message}, so the studio takes another`);
     return startStudio(workspace, { ...options, port: 0 });
   });
 }
 
-async function serve(
-  { flags, json }: Invocation,
-  workspace: Workspace,
-  port: number | undefined,
-  signal: AbortSignal,
-): Promise<void> {
-  const studio = await listen(workspace, port, { demo: flags.has("demo"), watching: flags.has("watch") });
+async function serve({ flags, json }: Invocation, workspace: Workspace, signal: AbortSignal): Promise<void> {
+  const studio = await listen(workspace, flags);
   const { root } = workspace.project;
-  write(
-    STDOUT,
-    json
-      ? `${JSON.stringify({ ok: true, url: studio.url, root })}\n`
-      : `txedit studio for ${printable(root)} (Ctrl-C stops it)\n${studio.url}\n`,
-  );
+  if (json) write(STDOUT, `${JSON.stringify({ ok: true, url: studio.url, root })}\n`);
+  else write(STDOUT, `txedit studio for ${printable(root)} (Ctrl-C stops it)\n${studio.url}\n`);
   if (!flags.has("no-open")) {
-    (await import("../../studio/open-browser.ts")).openBrowser(studio.launchUrl, () =>
-      write(STDERR, notesText(["no browser could be opened; open the address above"])),
-    );
+    const { openBrowser } = await import("../../studio/open-browser.ts");
+    openBrowser(studio.launchUrl, () => note("no browser could be opened; open the address above"));
   }
   try {
-    if (flags.has("watch"))
-      await (
-        await import("../../host/recorder.ts")
-      ).record(workspace, {
-        signal,
-        onNote: (note) => write(STDERR, notesText([note])),
-        onError: (error) => write(STDERR, errorText(error.toJSON())),
-      });
-    else if (!signal.aborted) await once(signal, "abort");
+    if (flags.has("watch")) {
+      const { record } = await import("../../host/recorder.ts");
+      await record(workspace, { signal, onNote: note, onError: (error) => write(STDERR, errorText(error.toJSON())) });
+    } else if (!signal.aborted) await once(signal, "abort");
   } finally {
     await studio.close();
   }
@@ -74,9 +60,10 @@ export const studioCommand: Command = {
     if (port !== undefined && port > HIGHEST_PORT)
       throw new TxError("USAGE", `--port cannot be ${port}`, `Give a port up to ${HIGHEST_PORT}, or 0 for any.`);
     const signal = catchInterrupts();
-    if (invocation.flags.has("demo"))
-      await (await import("../../studio/demo.ts")).withDemo((workspace) => serve(invocation, workspace, port, signal));
-    else await serve(invocation, invocation.workspace, port, signal);
+    if (invocation.flags.has("demo")) {
+      const { withDemo } = await import("../../studio/demo.ts");
+      await withDemo((workspace) => serve(invocation, workspace, signal));
+    } else await serve(invocation, invocation.workspace, signal);
     return EXIT.done;
   },
 };

@@ -4,6 +4,7 @@ import type { Entry } from "../../change/entry.ts";
 import { diffPair } from "../../change/file-diff.ts";
 import type { Hunk } from "../../change/hunks.ts";
 import { symbolChanges, type SymbolChange } from "../../language/js/imports/symbols.ts";
+import type { DecodedText } from "../../text/encoding.ts";
 import { ENDING_NAMES, uniformEnding } from "../../text/lines.ts";
 import { markChangedWords } from "./changed-words.ts";
 import { highlight, MAX_COLOURED_TEXT, type Span } from "./highlight.ts";
@@ -33,21 +34,18 @@ const MAX_ROWS = 20_000;
 const MAX_LINE_LENGTH = 2000;
 const WHOLE_FILE = 2 ** 30;
 
-function textOf(entry: Entry): string {
-  return entry.kind === "symlink"
-    ? entry.target
-    : entry.kind === "file" && !entry.content.isBinary
-      ? entry.content.text
-      : "";
+function decodedOf(entry: Entry): DecodedText | undefined {
+  return entry.kind === "file" && !entry.content.isBinary ? entry.content.decoded : undefined;
 }
 
-/** Control characters, direction overrides and bytes of an unknown encoding are spelled out, so that none can hide or act. */
+function textOf(entry: Entry): string {
+  return entry.kind === "symlink" ? entry.target : (decodedOf(entry)?.text ?? "");
+}
+
+/** Spells out control characters, direction overrides and bytes of an unknown encoding, so none can hide or act. */
 function visible(line: string): string {
-  const shown = line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH) : line;
-  return printableLines(shown).replace(
-    /\p{Surrogate}/gu,
-    (unit) => `\\x${(unit.charCodeAt(0) & 0xff).toString(16).padStart(2, "0")}`,
-  );
+  const asByte = (unit: string): string => `\\x${(unit.charCodeAt(0) & 0xff).toString(16).padStart(2, "0")}`;
+  return printableLines(line.slice(0, MAX_LINE_LENGTH)).replace(/\p{Surrogate}/gu, asByte);
 }
 
 /** One side of a diff. A small file is coloured whole, so that a hunk inside a comment or a string looks right. */
@@ -69,21 +67,17 @@ class Side {
 
   colour(start: number, length: number): void {
     if (this.#isSmall && this.#spans.size > 0) return;
-    const [from, to] = this.#isSmall ? [0, this.lines.length] : [start, start + length];
-    highlight(this.#path, this.lines.slice(from, to).map(visible)).forEach((spans, index) =>
-      this.#spans.set(from + index, spans),
-    );
+    const from = this.#isSmall ? 0 : start;
+    const lines = this.#isSmall ? this.lines : this.lines.slice(start, start + length);
+    highlight(this.#path, lines.map(visible)).forEach((spans, index) => this.#spans.set(from + index, spans));
   }
 
   line(index: number): Pick<LineRow, "spans" | "remark"> {
     const cut = (this.lines[index]?.length ?? 0) - MAX_LINE_LENGTH;
-    const remark =
-      cut > 0
-        ? `and ${count(cut, "more character")}`
-        : this.#endsOpen && index === this.lines.length - 1
-          ? "no final newline"
-          : undefined;
-    return { spans: this.#spans.get(index) ?? [], remark };
+    const spans = this.#spans.get(index) ?? [];
+    if (cut > 0) return { spans, remark: `and ${count(cut, "more character")}` };
+    const lacksNewline = this.#endsOpen && index === this.lines.length - 1;
+    return { spans, remark: lacksNewline ? "no final newline" : undefined };
   }
 }
 
@@ -96,43 +90,45 @@ function hunkRows({ oldStart, newStart, lines }: Hunk, old: Side, fresh: Side): 
     old: sign === "+" ? undefined : ++oldStart,
     new: sign === "-" ? undefined : ++newStart,
   }));
-  for (const { index, 0: run, 1: removed } of rows
-    .map(({ sign }) => sign)
-    .join("")
-    .matchAll(/(-+)\+*/g)) {
-    markChangedWords(
-      rows.slice(index, index + removed!.length),
-      rows.slice(index + removed!.length, index + run.length),
-    );
+  const signs = rows.map(({ sign }) => sign).join("");
+  for (const { index, 0: run, 1: removed } of signs.matchAll(/(-+)\+*/g)) {
+    const firstAdded = index + removed!.length;
+    markChangedWords(rows.slice(index, firstAdded), rows.slice(firstAdded, index + run.length));
   }
   return rows;
 }
 
-function factsOf({ before, after }: FilePair, isBinary: boolean): string[] {
+function describeEncoding(entry: Entry): string | undefined {
+  const encoding = decodedOf(entry)?.encoding;
+  return encoding?.bom ? `${encoding.name} with BOM` : encoding?.name;
+}
+
+function describeEndings(entry: Entry): string | undefined {
+  const text = decodedOf(entry)?.text ?? "";
+  if (!/[\r\n]/.test(text)) return undefined;
+  const ending = uniformEnding(text);
+  return ending ? ENDING_NAMES[ending] : "mixed";
+}
+
+function factsOf({ before, after }: FilePair): string[] {
   const facts: string[] = [];
   const compare = (label: string, describe: (entry: Entry) => string | undefined): void => {
-    const [old, fresh] = [describe(before), describe(after)];
+    const old = describe(before);
+    const fresh = describe(after);
     if (old !== undefined && fresh !== undefined && old !== fresh) facts.push(`${label} ${old} → ${fresh}`);
   };
-  const text = (entry: Entry) => (entry.kind === "file" && !entry.content.isBinary ? entry.content.decoded : undefined);
   const shown = after.kind === "absent" ? before : after;
   if (shown.kind === "unknown") facts.push(`Not recorded: ${shown.reason}`);
   if (shown.kind === "symlink") facts.push("Symbolic link");
   if (shown.kind === "directory") facts.push("Folder");
   if (shown.kind === "file" && shown.content.size === 0) facts.push("Empty file");
-  const sizes = [...new Set([before, after])].flatMap((entry) =>
-    entry.kind === "file" ? [byteSize(entry.content.size)] : [],
-  );
-  if (isBinary) facts.push(`Binary, ${sizes.join(" → ")}`);
+  const files = [...new Set([before, after])].filter((entry) => entry.kind === "file");
+  const sizes = files.map(({ content }) => byteSize(content.size));
+  if (files.some(({ content }) => content.isBinary)) facts.push(`Binary, ${sizes.join(" → ")}`);
   compare("Kind", (entry) => (entry.kind === "absent" ? undefined : entry.kind));
   compare("Mode", (entry) => ("mode" in entry ? entry.mode.toString(8) : undefined));
-  compare(
-    "Encoding",
-    (entry) => text(entry) && text(entry)!.encoding.name + (text(entry)!.encoding.bom ? " with BOM" : ""),
-  );
-  compare("Line endings", (entry) =>
-    /[\r\n]/.test(text(entry)?.text ?? "") ? (ENDING_NAMES[uniformEnding(text(entry)!.text)!] ?? "mixed") : undefined,
-  );
+  compare("Encoding", describeEncoding);
+  compare("Line endings", describeEndings);
   return facts;
 }
 
@@ -140,20 +136,13 @@ function factsOf({ before, after }: FilePair, isBinary: boolean): string[] {
 export function fileView(pair: FilePair, whole = false): FileView {
   const { path, before, after } = pair;
   const { hunks, summary } = diffPair(pair, { context: whole ? WHOLE_FILE : undefined });
-  const endings = new Set(
-    [before, after]
-      .map(textOf)
-      .filter((text) => text.includes("\n"))
-      .map(uniformEnding),
-  );
-  const hidesCr = endings.size === 1 && endings.has("\r\n");
-  const [old, fresh] = [new Side(pair.from ?? path, before, hidesCr), new Side(path, after, hidesCr)];
+  const texts = [textOf(before), textOf(after)].filter((text) => text.includes("\n"));
+  const hidesCr = texts.every((text) => uniformEnding(text) === "\r\n");
+  const old = new Side(pair.from ?? path, before, hidesCr);
+  const fresh = new Side(path, after, hidesCr);
   if (whole && hunks.length === 0 && !summary.binary)
     hunks.push({ oldStart: 0, newStart: 0, lines: fresh.lines.map((text) => ({ sign: " ", text })) });
-  const facts = factsOf(
-    pair,
-    [before, after].some((entry) => entry.kind === "file" && entry.content.isBinary),
-  );
+  const facts = factsOf(pair);
   const rows: Row[] = [];
   let shownUpTo = 0;
   let omitted = 0;

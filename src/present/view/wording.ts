@@ -1,6 +1,5 @@
-// The words that the page and the terminal share. This runs in the browser too, so it imports only types and pure text.
+// The words that the page and the terminal share. It runs in the browser too, so it imports only types and pure text.
 import { clip, count, printable } from "../../base/wording.ts";
-import type { FileSummary } from "../../change/file-diff.ts";
 import type { SymbolChange } from "../../language/js/imports/symbols.ts";
 import type { Action } from "../../workspace/land/forecast.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
@@ -12,12 +11,7 @@ const UNITS = [
   ["m", 60_000],
 ] as const;
 
-export const STATUS_LETTERS: Record<FileSummary["status"], string> = {
-  added: "A",
-  modified: "M",
-  deleted: "D",
-  moved: "R",
-};
+export const STATUS_LETTERS = { added: "A", modified: "M", deleted: "D", moved: "R" } as const;
 export const KIND_NAMES: Record<LogEntry["kind"], string> = {
   plan: "plan",
   apply: "landing",
@@ -35,14 +29,12 @@ export const ACTION_WORDS: Record<Action["kind"], { verb: string; done: string }
 
 /** One line that names a step: its message, or else what it touched. */
 export function titleOf({ kind, message, files, paths, reverses }: LogEntry): string {
-  const touched =
-    paths[0] === undefined
-      ? kind === "snapshot"
-        ? "Snapshot"
-        : "No files"
-      : paths[0] + (files > 1 ? ` and ${count(files - 1, "other")}` : "");
-  const title = message?.trim().split(/\r?\n/)[0] || touched;
-  return (reverses === null ? "" : kind === "redo" ? "Redo: " : "Undo: ") + printable(clip(title, TITLE_LENGTH));
+  const untouched = kind === "snapshot" ? "Snapshot" : "No files";
+  const others = files > 1 ? ` and ${count(files - 1, "other")}` : "";
+  const touched = paths[0] === undefined ? untouched : paths[0] + others;
+  const title = printable(clip(message?.trim().split(/\r?\n/)[0] || touched, TITLE_LENGTH));
+  if (reverses === null) return title;
+  return kind === "redo" ? `Redo: ${title}` : `Undo: ${title}`;
 }
 
 /** The state, where it is not the usual one. */
@@ -56,18 +48,16 @@ export function age(time: string, now = Date.now()): string {
   return unit ? `${Math.floor(passed / unit[1])}${unit[0]} ago` : "just now";
 }
 
-export function symbolLists(
-  symbols: SymbolChange | undefined,
-): { label: string; names: { sign: "+" | "-"; name: string }[] }[] {
+interface SignedName {
+  sign: "+" | "-";
+  name: string;
+}
+
+export function symbolLists(symbols: SymbolChange | undefined): { label: string; names: SignedName[] }[] {
+  if (!symbols) return [];
+  const signed = (sign: "+" | "-", names: string[]): SignedName[] =>
+    names.map((name) => ({ sign, name: printable(name) }));
   return (["exports", "imports"] as const)
-    .map((label) => ({
-      label,
-      names: (
-        [
-          ["-", "removed"],
-          ["+", "added"],
-        ] as const
-      ).flatMap(([sign, side]) => (symbols?.[label][side] ?? []).map((name) => ({ sign, name: printable(name) }))),
-    }))
+    .map((label) => ({ label, names: [...signed("-", symbols[label].removed), ...signed("+", symbols[label].added)] }))
     .filter(({ names }) => names.length > 0);
 }
