@@ -1,12 +1,12 @@
 import { clip, count, printable } from "../base/wording.ts";
 import type { FileDiff, FileSummary } from "./file-diff.ts";
+import { lineTotals, STATUS_LETTERS } from "./file-summary.ts";
 import { renderFile } from "./render.ts";
 
 const SAMPLE_FILES = 3;
 const SAMPLE_LINES = 24;
 const SAMPLE_LINE_LENGTH = 200;
 const SUMMARY_ROWS = 40;
-const STATUS_LETTERS = { added: "A", modified: "M", deleted: "D", moved: "R" } as const;
 
 function describeSize({ binary, kind, added, removed }: FileSummary): string {
   if (binary) return " (binary)";
@@ -18,13 +18,6 @@ function summaryRow(file: FileSummary): string {
   const { status, path, from, kind, mode } = file;
   const name = printable(from === undefined ? path : `${from} -> ${path}`) + (kind === "folder" ? "/" : "");
   return `${STATUS_LETTERS[status]} ${name}${describeSize(file)}${mode ? ` (mode ${mode.from} -> ${mode.to})` : ""}\n`;
-}
-
-export function lineTotals(files: readonly FileSummary[]): { added: number; removed: number } {
-  return {
-    added: files.reduce((sum, file) => sum + file.added, 0),
-    removed: files.reduce((sum, file) => sum + file.removed, 0),
-  };
 }
 
 /** One row for each file, up to `rows`, and the totals when there are several. */

@@ -36,27 +36,30 @@ function actionOf(fields: Fields): Action {
   };
 }
 
-/** The calls that the page can make. It takes their types from here. */
-export function createApi(workspace: Workspace, { demo = false, watching = false }) {
-  const open = new Map<string, Comparison>();
-  const dropped = new Map<string, () => Promise<void>>();
+/** The comparisons that a page is reading, each under a key. The one used longest ago is the first to be closed. */
+class OpenComparisons {
+  readonly #byKey = new Map<string, Comparison>();
 
-  function opened<T extends Comparison>(comparison: T): Omit<T, "pairs"> & { key: string } {
+  add<T extends Comparison>(comparison: T): Omit<T, "pairs"> & { key: string } {
     const key = newSecret();
-    open.set(key, comparison);
-    if (open.size > OPEN_COMPARISONS) open.delete(open.keys().next().value!);
+    this.#byKey.set(key, comparison);
+    if (this.#byKey.size > OPEN_COMPARISONS) this.#byKey.delete(this.#byKey.keys().next().value!);
     return { ...comparison, pairs: undefined, key };
   }
 
-  /** One that is in use is the last to be closed. */
-  function reopened(key: string): Comparison {
-    const comparison = open.get(key);
+  get(key: string): Comparison {
+    const comparison = this.#byKey.get(key);
     if (!comparison) throw new TxError("NOT_FOUND", "this view is no longer open", "Reload the page.");
-    open.delete(key);
-    open.set(key, comparison);
+    this.#byKey.delete(key);
+    this.#byKey.set(key, comparison);
     return comparison;
   }
+}
 
+/** The calls that the page can make. It takes their types from here. */
+export function createApi(workspace: Workspace, { demo = false, watching = false }) {
+  const open = new OpenComparisons();
+  const dropped = new Map<string, () => Promise<void>>();
   return {
     /** With `after`, it answers only once the timeline differs from that revision. */
     async timeline(fields: Fields, gone: AbortSignal) {
@@ -64,21 +67,21 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
       while (!gone.aborted && known === revisionOf(workspace)) await sleep(POLL_MS);
       return { ...(await timeline(workspace)), demo, watching };
     },
-    compare: async (fields: Fields) => opened(await compare(workspace, subjectOf(fields))),
-    forecast: async (fields: Fields) => opened(await forecast(workspace, actionOf(fields))),
+    compare: async (fields: Fields) => open.add(await compare(workspace, subjectOf(fields))),
+    forecast: async (fields: Fields) => open.add(await forecast(workspace, actionOf(fields))),
     perform: (fields: Fields) =>
       perform(workspace, actionOf(fields), { fingerprint: fields.text("fingerprint"), force: fields.flag("force") }),
     paths: (fields: Fields) => pathsAt(workspace, subjectOf(fields)),
     unchangedFile: async (fields: Fields) =>
       fileView(await unchangedFile(workspace, subjectOf(fields), fields.text("path")), true),
     file(fields: Fields) {
-      const pair = reopened(fields.text("key")).pairs.get(fields.text("path"));
+      const pair = open.get(fields.text("key")).pairs.get(fields.text("path"));
       if (!pair) throw new TxError("NOT_FOUND", "that file is not part of this change", "Reload the page.");
       return fileView(pair, fields.flag("whole"));
     },
     /** A long comparison's files with their lines counted. Other calls are answered meanwhile. */
     async count(fields: Fields) {
-      const { files, pairs } = reopened(fields.text("key"));
+      const { files, pairs } = open.get(fields.text("key"));
       const result: ComparedFile[] = [];
       for (const file of files) result.push(await letOthersRun(counted(file, pairs)));
       return { key: fields.text("key"), files: result };

@@ -1,23 +1,14 @@
 import os from "node:os";
 import path from "node:path";
 import { disk } from "../base/disk.ts";
-import { TxError } from "../base/error.ts";
+import { asTxError } from "../base/error.ts";
 import { entryFile } from "../base/packages.ts";
 import { runSync } from "../base/programs.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { snap } from "../workspace/history/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import {
-  ADD_FORMAT,
-  BROKEN_PLAN,
-  COUNT_QUANTITIES,
-  DEBUG_LOGGING,
-  DISCOUNT_PLAN,
-  FILES,
-  RENAME,
-  USE_FORMAT,
-} from "./demo-project.ts";
+import * as demo from "./demo-project.ts";
 
 const SESSION = "demo";
 
@@ -29,25 +20,20 @@ async function makeHistory(workspace: Workspace): Promise<void> {
       seconds: 60,
       env: { ...process.env, TXEDIT_SESSION: SESSION },
     });
-    if (status !== 0)
-      throw new TxError(
-        "IO",
-        `the demo's \`txedit ${args[0]}\` failed: ${stderr}`,
-        "Run `txedit doctor`, then run the command again.",
-      );
+    if (status !== 0) throw asTxError(`the demo's \`txedit ${args[0]}\` failed: ${stderr}`);
   };
   const land = (message: string, script: string): void => txedit(["run", "--apply", "-m", message], script);
   await snap(workspace, { message: "Start of the day" });
-  land("Add a money formatter", ADD_FORMAT);
+  land("Add a money formatter", demo.ADD_FORMAT);
   await beginTurn(workspace, { session: SESSION, message: "Make the receipt readable" });
-  land("Format prices on the receipt", USE_FORMAT);
-  land("Rename print to receipt", RENAME);
+  land("Format prices on the receipt", demo.USE_FORMAT);
+  land("Rename print to receipt", demo.RENAME);
   await endTurn(workspace, { session: SESSION });
-  land("Log each item", DEBUG_LOGGING);
+  land("Log each item", demo.DEBUG_LOGGING);
   txedit(["undo"]);
-  land("Count quantities in the total", COUNT_QUANTITIES);
-  txedit(["run", "-m", "Remove items from the cart"], BROKEN_PLAN);
-  txedit(["run", "-m", "Add discount codes"], DISCOUNT_PLAN);
+  land("Count quantities in the total", demo.COUNT_QUANTITIES);
+  txedit(["run", "-m", "Remove items from the cart"], demo.BROKEN_PLAN);
+  txedit(["run", "-m", "Add discount codes"], demo.DISCOUNT_PLAN);
 }
 
 /** Runs `work` on a scratch project. Its store lies inside it, so nothing is left when it is removed. */
@@ -57,7 +43,7 @@ export async function withDemo(work: (workspace: Workspace) => Promise<void>): P
   let workspace: Workspace | undefined;
   try {
     disk.mkdirSync(path.join(root, LOCAL_STORE_FOLDER), { recursive: true });
-    for (const [file, text] of Object.entries(FILES)) {
+    for (const [file, text] of Object.entries(demo.FILES)) {
       disk.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
       disk.writeFileSync(path.join(root, file), text);
     }

@@ -10,12 +10,13 @@ export function newSecret(): string {
 }
 
 export function sameSecret(given: string | null | undefined, secret: string): boolean {
-  const [a, b] = [Buffer.from(given ?? ""), Buffer.from(secret)];
-  return a.length === b.length && timingSafeEqual(a, b);
+  const offered = Buffer.from(given ?? "");
+  const expected = Buffer.from(secret);
+  return offered.length === expected.length && timingSafeEqual(offered, expected);
 }
 
-/** Why a request is not from the studio's own page, if it is not. Another Host is a rebound name; another Origin is another site's script. */
-export function foreignness({ headers }: IncomingMessage, port: number): string | undefined {
+/** Why a request is not from the studio's page: another Host is a rebound name, another Origin another site. */
+export function whyForeign({ headers }: IncomingMessage, port: number): string | undefined {
   const hosts = [HOST, "localhost"].map((name) => (port === HTTP_PORT ? name : `${name}:${port}`));
   if (!hosts.includes(headers.host ?? "")) return "the request names another host";
   if (headers.origin !== undefined && headers.origin !== `http://${headers.host}`)
@@ -23,11 +24,11 @@ export function foreignness({ headers }: IncomingMessage, port: number): string 
   return undefined;
 }
 
-/** The page may load nothing from elsewhere, run no inline script, turn no string into markup, and be framed by nobody. */
+/** The page may load nothing from elsewhere, run no inline script, turn no string into markup, and not be framed. */
 export const SAFE_HEADERS = {
   "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
-    "require-trusted-types-for 'script'",
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",

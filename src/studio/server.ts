@@ -7,7 +7,7 @@ import { packageFile } from "../base/packages.ts";
 import { byteSize } from "../base/wording.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Api, createApi } from "./api.ts";
-import { foreignness, HOST, newSecret, SAFE_HEADERS, sameSecret } from "./guard.ts";
+import { HOST, newSecret, SAFE_HEADERS, sameSecret, whyForeign } from "./guard.ts";
 import { Fields } from "./fields.ts";
 
 export interface StudioOptions {
@@ -26,14 +26,23 @@ export interface Studio {
   close(): Promise<void>;
 }
 
+/** What one run of the studio serves, and to whom. */
+interface Site {
+  readonly api: Api;
+  /** Each asset's bytes, by its route. */
+  readonly bodies: ReadonlyMap<string, Buffer>;
+  readonly token: string;
+  launchCode: string;
+}
+
 const STATUS = { ok: 200, seeOther: 303, badRequest: 400, noToken: 401, foreign: 403, notFound: 404, refused: 409 };
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
-const ASSETS = [
-  ["/", "index.html", "text/html"],
-  ["/studio.js", "studio.js", "text/javascript"],
-  ["/studio.css", "studio.css", "text/css"],
-  ["/icon.svg", "icon.svg", "image/svg+xml"],
-] as const;
+const ASSETS = new Map([
+  ["/", { file: "index.html", type: "text/html" }],
+  ["/studio.js", { file: "studio.js", type: "text/javascript" }],
+  ["/studio.css", { file: "studio.css", type: "text/css" }],
+  ["/icon.svg", { file: "icon.svg", type: "image/svg+xml" }],
+]);
 const USE_THE_ADDRESS = "Open the whole address that `txedit studio` printed.";
 
 function send(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
@@ -54,74 +63,55 @@ async function readBody(request: IncomingMessage): Promise<Fields> {
   return Fields.parse(Buffer.concat(chunks).toString() || "{}");
 }
 
+/** Only the first to bring the launch code is given the token. */
+function launch(site: Site, code: string | null, response: ServerResponse): void {
+  const isFirst = sameSecret(code, site.launchCode);
+  if (isFirst) site.launchCode = newSecret();
+  response.writeHead(STATUS.seeOther, { ...SAFE_HEADERS, location: isFirst ? `/?token=${site.token}` : "/" }).end();
+}
+
+async function answer(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const foreign = whyForeign(request, request.socket.localPort!);
+  if (foreign) return refuse(response, STATUS.foreign, new TxError("USAGE", foreign, USE_THE_ADDRESS));
+  const { pathname, searchParams } = new URL(request.url!, `http://${HOST}`);
+  const asset = request.method === "GET" ? ASSETS.get(pathname) : undefined;
+  if (asset) return send(response, STATUS.ok, asset.type, site.bodies.get(pathname)!);
+  if (pathname === "/launch") return launch(site, searchParams.get("code"), response);
+  if (!sameSecret(request.headers.authorization, `Bearer ${site.token}`)) {
+    const error = new TxError("USAGE", "the token is missing, or belongs to an earlier run", USE_THE_ADDRESS);
+    return refuse(response, STATUS.noToken, error);
+  }
+  const name = /^\/api\/(\w+)$/.exec(pathname)?.[1] ?? "";
+  if (request.method !== "POST" || !Object.hasOwn(site.api, name)) {
+    const error = new TxError("NOT_FOUND", `there is no ${request.method} ${pathname}`, "Reload the page.");
+    return refuse(response, STATUS.notFound, error);
+  }
+  const gone = new AbortController();
+  response.on("close", () => gone.abort());
+  const result = await site.api[name as keyof Api](await readBody(request), gone.signal);
+  send(response, STATUS.ok, "application/json", JSON.stringify({ ok: true, result }));
+}
+
 export async function startStudio(workspace: Workspace, options: StudioOptions): Promise<Studio> {
   await workspace.ready();
-  const token = newSecret();
-  let launchCode = newSecret();
-  const api = createApi(workspace, options);
-  const assets = new Map<string, { type: string; body: Buffer }>(
-    ASSETS.map(([route, file, type]) => [
-      route,
-      { type, body: disk.readFileSync(packageFile("dist", "studio", file)) },
-    ]),
-  );
-
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const foreign = foreignness(request, request.socket.localPort!);
-    if (foreign) return refuse(response, STATUS.foreign, new TxError("USAGE", foreign, USE_THE_ADDRESS));
-    const { pathname, searchParams } = new URL(request.url!, `http://${HOST}`);
-    const asset = request.method === "GET" ? assets.get(pathname) : undefined;
-    if (asset) return send(response, STATUS.ok, asset.type, asset.body);
-    if (pathname === "/launch") {
-      const isFirst = sameSecret(searchParams.get("code"), launchCode);
-      if (isFirst) launchCode = newSecret();
-      return void response
-        .writeHead(STATUS.seeOther, { ...SAFE_HEADERS, location: isFirst ? `/?token=${token}` : "/" })
-        .end();
-    }
-    if (!sameSecret(request.headers.authorization, `Bearer ${token}`)) {
-      return refuse(
-        response,
-        STATUS.noToken,
-        new TxError("USAGE", "the token is missing, or belongs to an earlier run", USE_THE_ADDRESS),
-      );
-    }
-    const name = /^\/api\/(\w+)$/.exec(pathname)?.[1] ?? "";
-    if (request.method !== "POST" || !Object.hasOwn(api, name)) {
-      return refuse(
-        response,
-        STATUS.notFound,
-        new TxError("NOT_FOUND", `there is no ${request.method} ${pathname}`, "Reload the page."),
-      );
-    }
-    const gone = new AbortController();
-    response.on("close", () => gone.abort());
-    send(
-      response,
-      STATUS.ok,
-      "application/json",
-      JSON.stringify({ ok: true, result: await api[name as keyof Api](await readBody(request), gone.signal) }),
-    );
-  }
-
+  const bodies = new Map<string, Buffer>();
+  for (const [route, { file }] of ASSETS) bodies.set(route, disk.readFileSync(packageFile("dist", "studio", file)));
+  const site: Site = { api: createApi(workspace, options), bodies, token: newSecret(), launchCode: newSecret() };
   const server = createServer((request, response) => {
-    answer(request, response).catch((thrown: unknown) => {
+    answer(site, request, response).catch((thrown: unknown) => {
       const error = asTxError(thrown);
       refuse(response, error.code === "USAGE" || error.code === "LIMIT" ? STATUS.badRequest : STATUS.refused, error);
     });
   });
   await once(server.listen(options.port, HOST), "listening").catch((error: unknown) => {
-    const isTaken = errorCode(error) === "EADDRINUSE";
-    throw new TxError(
-      isTaken ? "EXISTS" : "IO",
-      isTaken ? `port ${options.port} is in use` : `cannot listen on port ${options.port}: ${errorMessage(error)}`,
-      "Choose another with --port N, or any free one with --port 0.",
-    );
+    const hint = "Choose another with --port N, or any free one with --port 0.";
+    if (errorCode(error) === "EADDRINUSE") throw new TxError("EXISTS", `port ${options.port} is in use`, hint);
+    throw new TxError("IO", `cannot listen on port ${options.port}: ${errorMessage(error)}`, hint);
   });
   const origin = `http://${HOST}:${(server.address() as AddressInfo).port}`;
   return {
-    url: `${origin}/?token=${token}`,
-    launchUrl: `${origin}/launch?code=${launchCode}`,
+    url: `${origin}/?token=${site.token}`,
+    launchUrl: `${origin}/launch?code=${site.launchCode}`,
     async close() {
       server.close().closeAllConnections();
       await workspace.exclusively(() => {});

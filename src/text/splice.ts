@@ -33,7 +33,7 @@ function fitEndings(text: string, { start, end, text: replacement }: Splice, lin
     .join("");
 }
 
-/** CRLF text, as from a script saved on Windows, must not mix an LF file's endings. A change of endings alone is meant. */
+/** CRLF text, as from a script saved on Windows, takes an LF file's endings, unless only the endings change. */
 function fitToLf(text: string, { start, end, text: replacement }: Splice): string {
   if (!replacement.includes("\r\n") || !text.includes("\n")) return replacement;
   const fitted = replacement.replaceAll("\r\n", "\n");

@@ -33,8 +33,10 @@ function cut(line: readonly Piece[], width: number): [Line, Line] {
   for (const [index, [raw, ...styles]] of line.entries()) {
     const text = printable(raw);
     let length = 0;
-    if (ASCII.test(text)) width -= length = Math.max(0, Math.min(width, text.length));
-    else {
+    if (ASCII.test(text)) {
+      length = Math.max(0, Math.min(width, text.length));
+      width -= length;
+    } else {
       for (const { segment } of graphemes.segment(text)) {
         if (stringWidth(segment) > width) break;
         width -= stringWidth(segment);
@@ -47,7 +49,7 @@ function cut(line: readonly Piece[], width: number): [Line, Line] {
   return [head, []];
 }
 
-/** Exactly `width` columns: cut with an ellipsis, or padded. `right` keeps to the right edge while there is room for it. */
+/** Exactly `width` columns: cut with an ellipsis, or padded. `right` keeps to the right edge while there is room. */
 export function fit(line: readonly Piece[], width: number, right: readonly Piece[] = []): Line {
   if (right.length > 0 && widthOf(right) * 2 <= width) return [...fit(line, width - widthOf(right)), ...right];
   const shown: Line = cut(line, width)[1].length === 0 ? [...line] : [...cut(line, width - 1)[0], ["…", "dim"]];
@@ -75,15 +77,17 @@ export function paragraph(text: string, width: number, ...styles: Style[]): Line
   return (text.match(pieces) ?? []).flatMap((piece) => wrap([[piece, ...styles]], width));
 }
 
+export function indented(lines: readonly Line[]): Line[] {
+  return lines.map((line) => [[" "], ...line]);
+}
+
 export function paint(line: readonly Piece[], usesColour: boolean): string {
-  return line
-    .map(([text, ...styles]) => {
-      const codes = styles.flatMap((style) =>
-        style && (usesColour || STYLES[style] < FIRST_COLOUR) ? [STYLES[style]] : [],
-      );
-      return codes.length > 0 && text ? `\x1b[${codes.join(";")}m${printable(text)}\x1b[m` : printable(text);
-    })
-    .join("");
+  const pieces = line.map(([text, ...styles]) => {
+    const codes = styles.flatMap((style) => (style ? STYLES[style] : []));
+    const usable = codes.filter((code) => usesColour || code < FIRST_COLOUR);
+    return usable.length > 0 && text ? `\x1b[${usable.join(";")}m${printable(text)}\x1b[m` : printable(text);
+  });
+  return pieces.join("");
 }
 
 /** A frame around lines, `width` by `height` with its border. */

@@ -3,8 +3,9 @@ import { count } from "../base/wording.ts";
 import type { FilePair } from "../change/changeset.ts";
 import { fileView } from "../present/view/rows.ts";
 import { KIND_NAMES, titleOf } from "../present/view/wording.ts";
-import { box, fit, type Line, paragraph, type Piece } from "./cells.ts";
-import { diffLines, fileLine, outlookLines, stepLine } from "./lines.ts";
+import type { Forecast } from "../workspace/land/forecast.ts";
+import { box, fit, indented, type Line, paragraph, type Piece } from "./cells.ts";
+import { fileLine, fileViewLines, stepLine, warningLines } from "./lines.ts";
 import { clamp, type Session } from "./session.ts";
 
 interface Size {
@@ -35,6 +36,7 @@ const HELP: [keys: string, what: string][] = [
   ["q", "quit"],
 ];
 const HELP_KEY_WIDTH = 12;
+const NO_STEPS = "No steps yet. Plans, landings and snapshots appear here as they are made.";
 
 let lastDiff: { pair: FilePair; layout: string; lines: Line[] } | undefined;
 
@@ -59,61 +61,45 @@ function listRows<Item>(
 }
 
 const place = (index: number, total: number): string => (total === 0 ? "" : `${index + 1}/${total}`);
-const padded = (lines: Line[]): Line[] => lines.map((line) => [[" "], ...line]);
+
+/** Takes the timeline's place while a write waits for a yes. */
+function warningsPane(session: Session, forecast: Forecast, size: Size): Line[] {
+  const lines = warningLines(forecast, size.width - 2 * BORDER);
+  const overflow = lines.length - (size.height - BORDER);
+  session.warningsScroll = clamp(session.warningsScroll, overflow);
+  const hidden = overflow - session.warningsScroll;
+  const options = {
+    ...size,
+    isFocused: session.pane === "timeline",
+    corner: hidden > 0 ? count(hidden, "more line") : "",
+  };
+  return box([["Before you confirm", "bold"]], indented(lines.slice(session.warningsScroll)), options);
+}
 
 function timelinePane(session: Session, size: Size): Line[] {
-  const { steps, stepIndex, question, timeline } = session;
+  const { steps, stepIndex, writing, timeline } = session;
+  if (writing) return warningsPane(session, writing.forecast, size);
   const isFocused = session.pane === "timeline";
-  const textWidth = size.width - 2 * BORDER;
-  if (question && "forecast" in question) {
-    const lines = outlookLines(question.forecast, textWidth);
-    const overflow = lines.length - (size.height - BORDER);
-    const first = (session.outlookScroll = clamp(session.outlookScroll, overflow));
-    const hidden = overflow - first;
-    return box([["Before you confirm", "bold"]], padded(lines.slice(first)), {
-      ...size,
-      isFocused,
-      corner: hidden > 0 ? count(hidden, "more line") : "",
-    });
-  }
   const rows =
     steps.length > 0
       ? listRows(steps, stepIndex, size, isFocused, stepLine)
-      : padded(
-          paragraph("No steps yet. Plans, landings and snapshots appear here as they are made.", textWidth, "dim"),
-        );
-  const waiting = timeline.pending.length > 0 ? ` · ${count(timeline.pending.length, "plan")} waiting` : "";
-  return box(
-    [
-      ["Timeline", "bold"],
-      [waiting, "magenta"],
-      [timeline.openTurns.length > 0 ? " · turn under way" : "", "blue"],
-    ],
-    rows,
-    { ...size, isFocused, corner: place(stepIndex, steps.length) },
-  );
+      : indented(paragraph(NO_STEPS, size.width - 2 * BORDER, "dim"));
+  const title: Line = [["Timeline", "bold"]];
+  if (timeline.pending.length > 0) title.push([` · ${count(timeline.pending.length, "plan")} waiting`, "magenta"]);
+  if (timeline.openTurns.length > 0) title.push([" · turn under way", "blue"]);
+  return box(title, rows, { ...size, isFocused, corner: place(stepIndex, steps.length) });
 }
 
 function filesPane(session: Session, size: Size): Line[] {
-  const {
-    shown: { files, problems },
-    fileIndex,
-  } = session;
+  const { files, problems } = session.shown;
   const isFocused = session.pane === "files";
-  const rows = listRows(files, fileIndex, size, isFocused, (file, width) =>
-    fileLine(session.withCounts(file), width, {
-      isTicked: session.isTicked(file),
-      isFlawed: problems.some((each) => each.path === file.path),
-    }),
-  );
-  return box(
-    [
-      ["Files", "bold"],
-      [problems.length > 0 ? ` · ${count(problems.length, "syntax problem")}` : "", "red"],
-    ],
-    rows,
-    { ...size, isFocused, corner: place(fileIndex, files.length) },
-  );
+  const rows = listRows(files, session.fileIndex, size, isFocused, (file, width) => {
+    const isFlawed = problems.some((each) => each.path === file.path);
+    return fileLine(session.withCounts(file), width, session.isTicked(file), isFlawed);
+  });
+  const title: Line = [["Files", "bold"]];
+  if (problems.length > 0) title.push([` · ${count(problems.length, "syntax problem")}`, "red"]);
+  return box(title, rows, { ...size, isFocused, corner: place(session.fileIndex, files.length) });
 }
 
 function diffPane(session: Session, size: Size): Line[] {
@@ -125,77 +111,55 @@ function diffPane(session: Session, size: Size): Line[] {
   if (lastDiff?.pair !== pair || lastDiff.layout !== layout) {
     lastDiff = { pair, layout, lines: [] };
     try {
-      lastDiff.lines = diffLines(
-        fileView(pair, showsWhole),
-        shown.problems.filter((problem) => problem.path === file.path),
-        size.width - BORDER,
-      );
+      const problems = shown.problems.filter((problem) => problem.path === file.path);
+      lastDiff.lines = fileViewLines(fileView(pair, showsWhole), problems, size.width - BORDER);
     } catch (error) {
       session.report(error);
     }
   }
   const { lines } = lastDiff;
   const rows = size.height - BORDER;
-  const first = (session.scroll = clamp(session.scroll, lines.length - rows));
-  return box(
-    [[file.from === undefined ? "" : `${file.from} → `], [file.path, "bold"]],
-    lines.slice(first, first + rows),
-    { ...size, isFocused, corner: lines.length > rows ? `${first + 1}-${first + rows}/${lines.length}` : "" },
-  );
+  session.scroll = clamp(session.scroll, lines.length - rows);
+  const end = session.scroll + rows;
+  const title: Line = [[file.from === undefined ? "" : `${file.from} → `], [file.path, "bold"]];
+  const corner = lines.length > rows ? `${session.scroll + 1}-${end}/${lines.length}` : "";
+  return box(title, lines.slice(session.scroll, end), { ...size, isFocused, corner });
 }
 
-function hints({ question, step, canConfirm }: Session): [key: string, what: string][] {
-  const when = (condition: unknown, ...keys: [string, string][]): [string, string][] => (condition ? keys : []);
+function hints({ question, writing, step, canConfirm, offersPolicies }: Session): [key: string, what: string][] {
+  const keys: [string, string][] = [];
   if (!question) {
-    return [
-      ...when(step?.kind === "plan", ["a", "apply"], ["Space", "tick"], ["d", "drop"]),
-      ...when(step?.undoId, ["v", "revert"]),
-      ...when(step && step.kind !== "plan", ["r", "restore"]),
-      ["u", "undo"],
-      ["U", "redo"],
-      ["Tab", "pane"],
-      ["?", "keys"],
-      ["q", "quit"],
-    ];
+    if (step?.kind === "plan") keys.push(["a", "apply"], ["Space", "tick"], ["d", "drop"]);
+    if (step?.undoId) keys.push(["v", "revert"]);
+    if (step && step.kind !== "plan") keys.push(["r", "restore"]);
+    return [...keys, ["u", "undo"], ["U", "redo"], ["Tab", "pane"], ["?", "keys"], ["q", "quit"]];
   }
-  const writing = "forecast" in question ? question : undefined;
-  return [
-    ...when(canConfirm, ["y", writing ? `yes, write ${count(writing.forecast.writes, "file")}` : "yes"]),
-    ["Esc", "cancel"],
-    ...when(writing, ["Tab", "pane"]),
-    ...when(
-      writing?.forecast.conflicts.length || writing?.action.onConflict,
-      ["s", "skip conflicts"],
-      ["m", "markers"],
-      ["o", "overwrite"],
-    ),
-    ...when(writing?.forecast.needsForce && !writing.force, ["f", "allow the syntax problems"]),
-  ];
+  if (canConfirm) keys.push(["y", writing ? `yes, write ${count(writing.forecast.writes, "file")}` : "yes"]);
+  keys.push(["Esc", "cancel"]);
+  if (writing) keys.push(["Tab", "pane"]);
+  if (offersPolicies) keys.push(["s", "skip conflicts"], ["m", "markers"], ["o", "overwrite"]);
+  if (writing?.forecast.needsForce && !writing.force) keys.push(["f", "allow the syntax problems"]);
+  return keys;
+}
+
+function messageLines({ question, message }: Session, width: number): Line[] {
+  if (message) return paragraph(message.text, width, message.isError ? "red" : "green");
+  return question ? paragraph(question.title, width, "yellow", "bold") : [];
 }
 
 function footer(session: Session, width: number): Line[] {
-  const { question, message } = session;
-  const said = message
-    ? paragraph(message.text, width - BORDER, message.isError ? "red" : "green")
-    : question
-      ? paragraph(question.title, width - BORDER, "yellow", "bold")
-      : [];
-  return padded([
-    ...said.slice(0, MESSAGE_LINES),
-    hints(session).flatMap(([key, what]): Line => [
-      [key, "bold"],
-      [` ${what}  `, "dim"],
-    ]),
+  const keys = hints(session).flatMap(([key, what]): Line => [
+    [key, "bold"],
+    [` ${what}  `, "dim"],
   ]);
+  return indented([...messageLines(session, width - BORDER).slice(0, MESSAGE_LINES), keys]);
 }
 
 function body(session: Session, { width, height }: Size): Line[] {
-  if (session.showsHelp)
-    return box(
-      [["Keys", "bold"]],
-      HELP.map(([keys, what]) => [[` ${keys}`.padEnd(HELP_KEY_WIDTH), "bold"], [what]]),
-      { width, height, isFocused: true },
-    );
+  if (session.showsHelp) {
+    const rows = HELP.map(([keys, what]): Line => [[` ${keys}`.padEnd(HELP_KEY_WIDTH), "bold"], [what]]);
+    return box([["Keys", "bold"]], rows, { width, height, isFocused: true });
+  }
   if (width < TWO_COLUMNS_FROM) {
     const list = Math.max(BORDER + 1, Math.round(height * STACKED_LIST_SHARE));
     const files = Math.min(list, BORDER + Math.max(1, session.shown.files.length));
@@ -208,10 +172,9 @@ function body(session: Session, { width, height }: Size): Line[] {
   const side = Math.min(WIDEST_SIDE, Math.round(width * SIDE_SHARE));
   const top = Math.round(height * TIMELINE_SHARE);
   const diff = diffPane(session, { width: width - side, height });
-  return [
-    ...timelinePane(session, { width: side, height: top }),
-    ...filesPane(session, { width: side, height: height - top }),
-  ].map((line, row) => [...line, ...diff[row]!]);
+  const steps = timelinePane(session, { width: side, height: top });
+  const files = filesPane(session, { width: side, height: height - top });
+  return [...steps, ...files].map((line, row) => [...line, ...diff[row]!]);
 }
 
 /** The whole screen. It also keeps the diff's scroll within what there is to show. */
@@ -224,7 +187,6 @@ export function frame(session: Session, { width, height }: Size): Line[] {
   const about: Line = step && !question ? [[`  ${KIND_NAMES[step.kind]} ${step.id}  `, "dim"], [titleOf(step)]] : [];
   const bottom = footer(session, width);
   const top: Line = [[" txedit ", "blue", "inverse", "bold"], [` ${path.basename(timeline.root)}`, "bold"], ...about];
-  return [top, ...body(session, { width, height: height - 1 - bottom.length }), ...bottom].map((line) =>
-    fit(line, width),
-  );
+  const middle = body(session, { width, height: height - 1 - bottom.length });
+  return [top, ...middle, ...bottom].map((line) => fit(line, width));
 }

@@ -1,5 +1,5 @@
 import type { ConflictPolicy } from "../land/prepare.ts";
-import { clamp, PANES, type Session } from "./session.ts";
+import { PANES, type Session } from "./session.ts";
 
 type Bindings = Record<string, (() => unknown) | undefined>;
 
@@ -17,14 +17,15 @@ const MOVES: Record<string, number> = {
 function move(session: Session, by: number): void {
   if (session.pane === "diff") session.scroll += by;
   else if (session.pane === "files") session.moveFile(by);
-  else if (session.question) session.outlookScroll += by;
+  else if (session.question) session.warningsScroll += by;
   else session.moveStep(by);
 }
 
-function looking(session: Session, page: number): Bindings {
+function viewKeys(session: Session, page: number): Bindings {
   const focus = (index: number) => () => (session.pane = PANES[index]!);
   const at = PANES.indexOf(session.pane);
-  const [back, on] = [focus(clamp(at - 1, PANES.length - 1)), focus(clamp(at + 1, PANES.length - 1))];
+  const back = focus(Math.max(at - 1, 0));
+  const on = focus(Math.min(at + 1, PANES.length - 1));
   return {
     tab: focus((at + 1) % PANES.length),
     "shift-tab": focus((at + PANES.length - 1) % PANES.length),
@@ -42,9 +43,8 @@ function looking(session: Session, page: number): Bindings {
   };
 }
 
-function answering(session: Session): Bindings {
-  const { question } = session;
-  const writing = question && "forecast" in question ? question : undefined;
+function answerKeys(session: Session): Bindings {
+  const { writing } = session;
   const policy = (onConflict: ConflictPolicy) =>
     writing && (() => session.ask(writing.title, { ...writing.action, onConflict }, writing.done));
   const dismiss = (): void => session.dismiss();
@@ -54,13 +54,11 @@ function answering(session: Session): Bindings {
     escape: dismiss,
     q: dismiss,
     f: writing && (() => (writing.force = writing.forecast.needsForce)),
-    ...(writing?.forecast.conflicts.length || writing?.action.onConflict
-      ? { s: policy("skip"), m: policy("markers"), o: policy("overwrite") }
-      : {}),
+    ...(session.offersPolicies && { s: policy("skip"), m: policy("markers"), o: policy("overwrite") }),
   };
 }
 
-function acting(session: Session, quit: () => void): Bindings {
+function actionKeys(session: Session, quit: () => void): Bindings {
   const redo = (): Promise<void> => session.askToReverse("redo");
   return {
     a: () => session.askToApply(),
@@ -85,5 +83,9 @@ export async function press(session: Session, key: string, page: number, quit: (
   // A held arrow key passes steps without reading them.
   if (!(key in MOVES && session.pane === "timeline")) await session.refresh();
   if (key in MOVES) return move(session, MOVES[key]!);
-  await { ...looking(session, page), ...(session.question ? answering(session) : acting(session, quit)) }[key]?.();
+  const bindings = {
+    ...viewKeys(session, page),
+    ...(session.question ? answerKeys(session) : actionKeys(session, quit)),
+  };
+  await bindings[key]?.();
 }

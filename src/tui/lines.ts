@@ -1,12 +1,13 @@
 import type { Problem } from "../base/error.ts";
 import { count } from "../base/wording.ts";
+import { STATUS_LETTERS } from "../change/file-summary.ts";
 import type { Token } from "../present/view/highlight.ts";
 import type { FileView, LineRow } from "../present/view/rows.ts";
-import { age, notableState, STATUS_LETTERS, symbolLists, titleOf } from "../present/view/wording.ts";
+import { age, notableState, symbolLists, titleOf } from "../present/view/wording.ts";
 import type { Forecast } from "../workspace/land/forecast.ts";
 import type { ComparedFile } from "../workspace/history/comparison.ts";
 import type { LogEntry } from "../workspace/history/inspect.ts";
-import { fit, type Line, paragraph, type Piece, type Style, widthOf, wrap } from "./cells.ts";
+import { fit, indented, type Line, paragraph, type Piece, type Style, widthOf, wrap } from "./cells.ts";
 
 const KIND_STYLES: Record<LogEntry["kind"], Style> = {
   plan: "magenta",
@@ -43,39 +44,29 @@ function counts({ added, removed }: { added?: number; removed?: number }): Line 
 export function stepLine(entry: LogEntry, width: number): Line {
   const state = notableState(entry);
   const kind = entry.kind === "snapshot" ? "snap" : entry.kind;
-  return fit(
-    [
-      [`${entry.parent ? "·" : ""}${kind}`.padEnd(KIND_WIDTH), KIND_STYLES[entry.kind]],
-      [titleOf(entry), state === "undone" && "dim"],
-    ],
-    width,
-    [state ? [` ${state} `, "yellow"] : [` ${age(entry.time).replace(/ ago|just /, "")} `, "dim"]],
-  );
+  const label: Piece = [`${entry.parent ? "·" : ""}${kind}`.padEnd(KIND_WIDTH), KIND_STYLES[entry.kind]];
+  const right: Piece = state ? [` ${state} `, "yellow"] : [` ${age(entry.time).replace(/ ago|just /, "")} `, "dim"];
+  return fit([label, [titleOf(entry), state === "undone" && "dim"]], width, [right]);
 }
 
-export function fileLine(
-  file: ComparedFile,
-  width: number,
-  { isTicked, isFlawed }: { isTicked?: boolean; isFlawed: boolean },
-): Line {
-  const lead: Line = [
-    [isTicked === undefined ? "" : file.done ? "    " : isTicked ? "[x] " : "[ ] "],
-    [`${STATUS_LETTERS[file.status]} `, STATUS_STYLES[file.status]],
-  ];
-  const right: Line = file.done ? [[isTicked === undefined ? " reverted " : " landed ", "dim"]] : counts(file);
+/** As much of a file's folder as there is room for. */
+function folderPart(folder: string, room: number): Line {
+  const whole: Line = [[folder, "dim"]];
+  if (widthOf(whole) <= room) return whole;
+  return room > 1 ? [...fit(whole, room - 1), ["/", "dim"]] : [];
+}
+
+/** `isTicked` is undefined for a file that is not a plan's. */
+export function fileLine(file: ComparedFile, width: number, isTicked: boolean | undefined, isFlawed: boolean): Line {
+  const isOfPlan = isTicked !== undefined;
+  const tick = isTicked ? "[x] " : "[ ] ";
+  const lead: Line = [[`${STATUS_LETTERS[file.status]} `, STATUS_STYLES[file.status]]];
+  if (isOfPlan) lead.unshift([file.done ? " ".repeat(tick.length) : tick]);
+  const right: Line = file.done ? [[isOfPlan ? " landed " : " reverted ", "dim"]] : counts(file);
   const start = file.path.lastIndexOf("/") + 1;
   const name: Piece = [file.path.slice(start), isFlawed && "red"];
   const room = width - widthOf([...lead, name, ...right]);
-  const folder: Line = [[file.path.slice(0, start), "dim"]];
-  return fit(
-    [
-      ...lead,
-      ...(widthOf(folder) <= room ? folder : room > 1 ? [...fit(folder, room - 1), ["/", "dim"] as const] : []),
-      name,
-    ],
-    width,
-    right,
-  );
+  return fit([...lead, ...folderPart(file.path.slice(0, start), room), name], width, right);
 }
 
 function codeLines({ sign, spans, remark, ...numbers }: LineRow, digits: number, width: number): Line[] {
@@ -94,58 +85,45 @@ function codeLines({ sign, spans, remark, ...numbers }: LineRow, digits: number,
   return wrap(code, width - widthOf(margin(true))).map((line, index) => [...margin(index === 0), ...line]);
 }
 
-export function diffLines({ rows, facts, symbols }: FileView, problems: readonly Problem[], width: number): Line[] {
-  const digits = String(
-    rows.reduce((most, row) => ("gap" in row ? most : Math.max(most, row.old ?? 0, row.new ?? 0)), 0),
-  ).length;
-  const indented = (lines: Line[]): Line[] => lines.map((line) => [[" "], ...line]);
-  const about = indented([
-    ...problems.flatMap(({ line, column, message }) =>
-      paragraph(`${line}:${column} ${message}`, width - 2, "red", "bold"),
-    ),
-    ...facts.flatMap((fact) => paragraph(fact, width - 2, "dim")),
-    ...symbolLists(symbols).flatMap(({ label, names }) =>
-      wrap(
-        [[label, "dim"], ...names.map(({ sign, name }): Piece => [`  ${sign}${name}`, SIGN_STYLES[sign]])],
-        width - 2,
-      ),
-    ),
-  ]);
+/** What stands above a file's diff: its problems, its facts, and the symbols that come and go. */
+function headingLines({ facts, symbols }: FileView, problems: readonly Problem[], width: number): Line[] {
+  const symbolLines = symbolLists(symbols).flatMap(({ label, names }) => {
+    const signed = names.map(({ sign, name }): Piece => [`  ${sign}${name}`, SIGN_STYLES[sign]]);
+    return wrap([[label, "dim"], ...signed], width);
+  });
   return [
-    ...about,
-    ...(about.length > 0 ? [[]] : []),
-    ...rows.flatMap((row): Line[] =>
-      "gap" in row
-        ? [[[` ${"┄".repeat(2 * digits + 1)}   ${count(row.gap, "unchanged line")}`, "dim"]]]
-        : codeLines(row, digits, width),
-    ),
+    ...problems.flatMap(({ line, column, message }) => paragraph(`${line}:${column} ${message}`, width, "red", "bold")),
+    ...facts.flatMap((fact) => paragraph(fact, width, "dim")),
+    ...symbolLines,
   ];
 }
 
+export function fileViewLines(view: FileView, problems: readonly Problem[], width: number): Line[] {
+  const highest = view.rows.reduce(
+    (most, row) => ("gap" in row ? most : Math.max(most, row.old ?? 0, row.new ?? 0)),
+    0,
+  );
+  const digits = String(highest).length;
+  const gapLine = (gap: number): Line => [[` ${"┄".repeat(2 * digits + 1)}   ${count(gap, "unchanged line")}`, "dim"]];
+  const code = view.rows.flatMap((row) => ("gap" in row ? [gapLine(row.gap)] : codeLines(row, digits, width)));
+  const heading = indented(headingLines(view, problems, width - 2));
+  return heading.length > 0 ? [...heading, [], ...code] : code;
+}
+
 /** What to know before confirming, the gravest first. */
-export function outlookLines({ conflicts, broken, problems, notes, writes }: Forecast, width: number): Line[] {
-  const found = [
-    ...conflicts.flatMap(({ path, reason, mergeable }) =>
-      paragraph(
-        `${mergeable ? "check the merge" : "conflict"}: ${path}: ${reason}`,
-        width,
-        mergeable ? "yellow" : "red",
-      ),
-    ),
-    ...problems.flatMap(({ path, line, message }) => paragraph(`syntax: ${path}:${line}: ${message}`, width, "red")),
-    ...broken.flatMap(({ importer, line, symbol, path }) =>
-      paragraph(
-        `would break: ${importer}:${line} imports ${symbol === "*" ? "" : `${symbol} from `}${path}`,
-        width,
-        "yellow",
-      ),
-    ),
-  ];
-  if (found.length === 0)
-    found.push(
-      ...(writes > 0
-        ? paragraph("No conflicts, syntax problems or broken JS/TS imports found.", width, "green")
-        : paragraph("Nothing to write.", width)),
-    );
+export function warningLines({ conflicts, broken, problems, notes, writes }: Forecast, width: number): Line[] {
+  const found: Line[] = [];
+  const say = (text: string, ...styles: Style[]): void => void found.push(...paragraph(text, width, ...styles));
+  for (const { path, reason, mergeable } of conflicts) {
+    if (mergeable) say(`check the merge: ${path}: ${reason}`, "yellow");
+    else say(`conflict: ${path}: ${reason}`, "red");
+  }
+  for (const { path, line, message } of problems) say(`syntax: ${path}:${line}: ${message}`, "red");
+  for (const { importer, line, symbol, path } of broken)
+    say(`would break: ${importer}:${line} imports ${symbol === "*" ? path : `${symbol} from ${path}`}`, "yellow");
+  if (found.length === 0) {
+    if (writes > 0) say("No conflicts, syntax problems or broken JS/TS imports found.", "green");
+    else say("Nothing to write.");
+  }
   return [...found, ...notes.flatMap((note) => paragraph(note, width, "dim"))];
 }

@@ -22,7 +22,11 @@ export async function runTui(
     wake();
   };
   const screen = new Screen({
-    onKey: (key) => (key === "ctrl-c" ? end(EXIT.interrupted) : (keys.push(key), wake())),
+    onKey(key) {
+      if (key === "ctrl-c") return end(EXIT.interrupted);
+      keys.push(key);
+      wake();
+    },
     onResize: () => wake(),
     onLost: () => end(EXIT.interrupted),
   });

@@ -9,7 +9,7 @@ import {
   exitAlternativeScreen,
 } from "ansi-escapes";
 
-/** No wrapping, so that a width misjudged cannot scroll the screen; and marked pastes, so that pasted text is not taken for keys. */
+/** No wrapping, so that a misjudged width cannot scroll the screen; marked pastes, so that they are not keys. */
 const ENTER = `${enterAlternativeScreen}${cursorHide}\x1b[?7l\x1b[?2004h`;
 const LEAVE = `\x1b[m\x1b[?2004l\x1b[?7h${cursorShow}${exitAlternativeScreen}`;
 /** How long a lone Esc might still be the start of a sequence. */
@@ -25,7 +25,8 @@ export interface ScreenEvents {
 
 function nameOf({ name, ctrl, shift, sequence = "" }: Key): string {
   if (/^[!-~]$/.test(sequence)) return sequence;
-  return `${ctrl ? "ctrl-" : shift ? "shift-" : ""}${name}`;
+  if (ctrl) return `ctrl-${name}`;
+  return shift ? `shift-${name}` : `${name}`;
 }
 
 /** The whole terminal, given back as it was however the process ends. */

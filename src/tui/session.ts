@@ -11,9 +11,14 @@ import type { Workspace } from "../workspace/workspace.ts";
 export const PANES = ["timeline", "files", "diff"] as const;
 
 /** A write that waits for a yes. */
-export type Question =
-  | { title: string; done: string; action: Action; forecast: Forecast; force: boolean }
-  | { title: string; drops: string };
+interface Writing {
+  title: string;
+  /** The verb for the message afterwards, such as "Applied". */
+  done: string;
+  action: Action;
+  forecast: Forecast;
+  force: boolean;
+}
 
 const NOTHING: Comparison = { files: [], findings: [], problems: [], notes: [], pairs: new Map() };
 
@@ -26,9 +31,9 @@ export class Session {
   stepIndex = 0;
   fileIndex = 0;
   scroll = 0;
-  outlookScroll = 0;
+  warningsScroll = 0;
   pane: (typeof PANES)[number] = "timeline";
-  question: Question | undefined;
+  question: Writing | { title: string; drops: string } | undefined;
   message: { text: string; isError?: boolean } | undefined;
   showsHelp = false;
   showsWhole = false;
@@ -50,9 +55,19 @@ export class Session {
     return this.steps[this.stepIndex];
   }
 
+  /** The open question, unless it is only about dropping a plan. */
+  get writing(): Writing | undefined {
+    return this.question && "forecast" in this.question ? this.question : undefined;
+  }
+
+  /** Whether there are conflicts to choose a policy for, or one was chosen that may be changed. */
+  get offersPolicies(): boolean {
+    return Boolean(this.writing?.forecast.conflicts.length || this.writing?.action.onConflict);
+  }
+
   /** While a question is open, the panes show what it would write. */
   get shown(): Comparison {
-    return this.question && "forecast" in this.question ? this.question.forecast : this.#loaded.comparison;
+    return this.writing?.forecast ?? this.#loaded.comparison;
   }
 
   get file(): ComparedFile | undefined {
@@ -123,11 +138,8 @@ export class Session {
       throw new TxError("USAGE", "Only a landing or a turn can be reverted", "Select one in the timeline.");
     const files = (scope === "file" ? [file] : this.shown.files).filter(({ done }) => !done);
     if (files.length === 0) throw new TxError("USAGE", "That is reverted already", "U redoes the newest undo.");
-    return this.ask(`Revert ${scope === "file" ? `${file.path} from ` : ""}“${titleOf(step)}”?`, {
-      kind: "revert",
-      id: step.id,
-      paths: this.#pathsOf(files),
-    });
+    const title = `Revert ${scope === "file" ? `${file.path} from ` : ""}“${titleOf(step)}”?`;
+    return this.ask(title, { kind: "revert", id: step.id, paths: this.#pathsOf(files) });
   }
 
   askToRestore(): Promise<void> {
@@ -140,26 +152,20 @@ export class Session {
   async askToReverse(verb: "undo" | "redo"): Promise<void> {
     const action = await nextReversal(this.#workspace, verb);
     const step = this.steps.find(({ id }) => id === action.id);
-    await this.ask(
-      `${verb === "undo" ? "Undo" : "Redo"} “${step ? titleOf({ ...step, reverses: null }) : action.id}”?`,
-      action,
-      verb === "undo" ? "Undid" : "Redid",
-    );
+    const name = step ? titleOf({ ...step, reverses: null }) : action.id;
+    if (verb === "undo") await this.ask(`Undo “${name}”?`, action, "Undid");
+    else await this.ask(`Redo “${name}”?`, action, "Redid");
   }
 
   async ask(title: string, action: Action, done = ACTION_WORDS[action.kind].done): Promise<void> {
     this.question = { title, done, action, forecast: await forecast(this.#workspace, action), force: false };
-    this.fileIndex = this.scroll = this.outlookScroll = 0;
+    this.fileIndex = this.scroll = this.warningsScroll = 0;
   }
 
   get canConfirm(): boolean {
-    const { question } = this;
-    if (!question || "drops" in question) return question !== undefined;
-    return (
-      question.forecast.writes > 0 &&
-      question.forecast.conflicts.every(({ mergeable }) => mergeable) &&
-      (question.force || !question.forecast.needsForce)
-    );
+    if (!this.writing) return this.question !== undefined;
+    const { writes, conflicts, needsForce } = this.writing.forecast;
+    return writes > 0 && conflicts.every(({ mergeable }) => mergeable) && (this.writing.force || !needsForce);
   }
 
   dismiss(): void {
@@ -176,13 +182,10 @@ export class Session {
       this.message = { text: `Dropped ${question.drops}.` };
       return;
     }
-    const { undoId, files } = await perform(this.#workspace, question.action, {
-      fingerprint: question.forecast.fingerprint,
-      force: question.force,
-    });
-    this.message = {
-      text: `${question.done} ${count(files, "file")}.${undoId === null ? "" : ` To take it back: txedit apply ${undoId}`}`,
-    };
+    const confirmation = { fingerprint: question.forecast.fingerprint, force: question.force };
+    const { undoId, files } = await perform(this.#workspace, question.action, confirmation);
+    const wayBack = undoId === null ? "" : ` To take it back: txedit apply ${undoId}`;
+    this.message = { text: `${question.done} ${count(files, "file")}.${wayBack}` };
     this.#adopt(await timeline(this.#workspace));
     this.stepIndex = this.timeline.pending.length;
   }
@@ -201,10 +204,8 @@ export class Session {
     const selected = this.step?.id;
     this.timeline = next;
     this.steps = [...next.pending, ...next.moments];
-    this.stepIndex = Math.max(
-      0,
-      this.steps.findIndex(({ id }) => id === selected),
-    );
+    const index = this.steps.findIndex(({ id }) => id === selected);
+    this.stepIndex = Math.max(0, index);
     if (next.notes.length > 0) this.message = { text: next.notes.join("; ") };
   }
 }

@@ -11,7 +11,6 @@ const UNITS = [
   ["m", 60_000],
 ] as const;
 
-export const STATUS_LETTERS = { added: "A", modified: "M", deleted: "D", moved: "R" } as const;
 export const KIND_NAMES: Record<LogEntry["kind"], string> = {
   plan: "plan",
   apply: "landing",

@@ -4,10 +4,10 @@ import { count, printable } from "../../base/wording.ts";
 import type { ConflictPolicy } from "../../land/prepare.ts";
 import type { Action, Performed } from "../../workspace/land/forecast.ts";
 import { ACTION_WORDS } from "../../present/view/wording.ts";
-import { type Answer, call, type Failure, useCall } from "./calls.ts";
+import { type Answer, call, type Failure, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList } from "./diff-list.tsx";
-import { Button, Callout, Empty, FailureCallout, Modal, Prose } from "./parts.tsx";
+import { Button, Callout, Empty, FailureCallout, Modal, Notes } from "./parts.tsx";
 
 export interface Request {
   action: Action;
@@ -22,15 +22,13 @@ const POLICIES: Record<ConflictPolicy, string> = {
 };
 const LISTED = 50;
 
-function Findings({
-  tone,
-  title,
-  rows,
-}: {
+interface FindingsProps {
   tone: "bad" | "warn";
   title: string;
   rows: [place: string, what: string][];
-}): VNode | null {
+}
+
+function Findings({ tone, title, rows }: FindingsProps): VNode | null {
   if (rows.length === 0) return null;
   return (
     <Callout tone={tone} title={title}>
@@ -46,15 +44,11 @@ function Findings({
   );
 }
 
-function Outlook({
-  forecast: { conflicts, broken, problems, notes, writes },
-}: {
-  forecast: Answer<"forecast">;
-}): VNode {
-  const [blocking, merged] = [
-    conflicts.filter(({ mergeable }) => !mergeable),
-    conflicts.filter(({ mergeable }) => mergeable),
-  ];
+/** What to know before confirming. */
+function Warnings({ forecast }: { forecast: Answer<"forecast"> }): VNode {
+  const { conflicts, broken, problems, notes, writes } = forecast;
+  const blocking = conflicts.filter(({ mergeable }) => !mergeable);
+  const merged = conflicts.filter(({ mergeable }) => mergeable);
   return (
     <>
       <Findings
@@ -83,96 +77,97 @@ function Outlook({
       {writes > 0 && conflicts.length + broken.length + problems.length === 0 && (
         <Callout tone="good">No conflicts, syntax problems or broken JS/TS imports found.</Callout>
       )}
-      {notes.map((note) => (
-        <Callout key={note} tone="plain">
-          <span>
-            <Prose text={note} />
-          </span>
-        </Callout>
-      ))}
+      <Notes notes={notes} />
     </>
   );
 }
 
-/** Shows exactly what an action would write, and writes it on confirmation. */
-export function ActionDialog({
-  request,
-  isSplit,
-  onDone,
-  onClose,
-}: {
+interface PreviewProps {
+  loaded: Loaded<Answer<"forecast">>;
+  onConflict: ConflictPolicy;
+  isSplit: boolean;
+}
+
+function Preview({ loaded: { value: forecast, failure }, onConflict, isSplit }: PreviewProps): VNode {
+  const files = useFiles(forecast);
+  if (!forecast) return <Empty title={failure ? "No preview" : "Comparing with the disk…"} />;
+  if (files.length === 0) {
+    return (
+      <Empty title="Nothing to write">
+        {onConflict === "refuse" && <p>The files are already as this would leave them.</p>}
+      </Empty>
+    );
+  }
+  const conflictTag = ({ path }: { path: string }): VNode | false =>
+    forecast.conflicts.some((each) => each.path === path && !each.mergeable) && (
+      <span class="tag deleted">conflict</span>
+    );
+  return <DiffList key={forecast.key} comparison={forecast} files={files} isSplit={isSplit} trailing={conflictTag} />;
+}
+
+function PolicyChoice({ value, onChoose }: { value: ConflictPolicy; onChoose(policy: ConflictPolicy): void }): VNode {
+  return (
+    <label>
+      On conflict
+      <select value={value} onChange={(event) => onChoose(event.currentTarget.value as ConflictPolicy)}>
+        {Object.entries(POLICIES).map(([policy, label]) => (
+          <option key={policy} value={policy}>
+            {label}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+interface Attempts {
+  /** How many writes have been refused. Each refusal asks for a new forecast. */
+  refused: number;
+  refusal?: Failure;
+  isWriting?: boolean;
+}
+
+function useWrite(onDone: (done: Performed) => void): [Attempts, write: (fields: object) => void] {
+  const [attempts, setAttempts] = useState<Attempts>({ refused: 0 });
+  const write = (fields: object): void => {
+    setAttempts({ ...attempts, isWriting: true });
+    call("perform", fields).then(onDone, (refusal: Failure) => setAttempts({ refused: attempts.refused + 1, refusal }));
+  };
+  return [attempts, write];
+}
+
+interface Props {
   request: Request;
   isSplit: boolean;
   onDone: (done: Performed) => void;
   onClose: () => void;
-}): VNode {
+}
+
+/** Shows exactly what an action would write, and writes it on confirmation. */
+export function ActionDialog({ request, isSplit, onDone, onClose }: Props): VNode {
   const [onConflict, setOnConflict] = useState<ConflictPolicy>("refuse");
   const [force, setForce] = useState(false);
-  const [attempt, setAttempt] = useState(0);
-  const [refusal, setRefusal] = useState<Failure>();
-  const [isWriting, setWriting] = useState(false);
+  const [{ refused, refusal, isWriting }, write] = useWrite(onDone);
   const confirm = useRef<HTMLButtonElement>(null);
   const action = { ...request.action, onConflict };
-  const { value: forecast, failure, isCurrent } = useCall("forecast", { ...action, attempt });
-  const files = useFiles(forecast);
+  const loaded = useCall("forecast", { ...action, attempt: refused });
+  const forecast = loaded.value;
   const isBlocked = forecast?.conflicts.some(({ mergeable }) => !mergeable) ?? false;
-  const isReady =
-    forecast !== undefined &&
-    isCurrent &&
-    !isWriting &&
-    !isBlocked &&
-    forecast.writes > 0 &&
-    (force || !forecast.needsForce);
+  const wouldWrite = forecast !== undefined && forecast.writes > 0 && !isBlocked;
+  const isReady = wouldWrite && loaded.isCurrent && !isWriting && (force || !forecast.needsForce);
   useEffect(() => {
-    if (isReady && onConflict === "refuse" && !force && attempt === 0) confirm.current!.focus();
+    if (isReady && onConflict === "refuse" && !force && refused === 0) confirm.current!.focus();
   }, [isReady]);
-
-  function write(): void {
-    setWriting(true);
-    call("perform", { ...action, force, fingerprint: forecast!.fingerprint }).then(onDone, (error: Failure) => {
-      setRefusal(error);
-      setWriting(false);
-      setAttempt(attempt + 1);
-    });
-  }
-
+  const onConfirm = (): void => write({ ...action, force, fingerprint: forecast!.fingerprint });
   return (
     <Modal title={request.title} wide onClose={onClose}>
       <div class="callouts">
-        {(failure ?? refusal) && <FailureCallout failure={(failure ?? refusal)!} />}
-        {forecast && <Outlook forecast={forecast} />}
+        <FailureCallout failure={loaded.failure ?? refusal} />
+        {forecast && <Warnings forecast={forecast} />}
       </div>
-      {forecast && files.length > 0 ? (
-        <DiffList
-          key={forecast.key}
-          viewKey={forecast.key}
-          files={files}
-          problems={forecast.problems}
-          isSplit={isSplit}
-          trailing={({ path }) =>
-            forecast.conflicts.some((each) => each.path === path && !each.mergeable) && (
-              <span class="tag deleted">conflict</span>
-            )
-          }
-        />
-      ) : (
-        <Empty title={forecast ? "Nothing to write" : failure ? "No preview" : "Comparing with the disk…"}>
-          {forecast && onConflict === "refuse" && <p>The files are already as this would leave them.</p>}
-        </Empty>
-      )}
+      <Preview loaded={loaded} onConflict={onConflict} isSplit={isSplit} />
       <footer>
-        {(isBlocked || onConflict !== "refuse") && (
-          <label>
-            On conflict
-            <select value={onConflict} onChange={(event) => setOnConflict(event.currentTarget.value as ConflictPolicy)}>
-              {Object.entries(POLICIES).map(([policy, label]) => (
-                <option key={policy} value={policy}>
-                  {label}
-                </option>
-              ))}
-            </select>
-          </label>
-        )}
+        {(isBlocked || onConflict !== "refuse") && <PolicyChoice value={onConflict} onChoose={setOnConflict} />}
         {forecast?.needsForce && (
           <label>
             <input type="checkbox" checked={force} onChange={() => setForce(!force)} />
@@ -183,9 +178,9 @@ export function ActionDialog({
         <Button shortcut="Esc" onClick={onClose}>
           Cancel
         </Button>
-        <button type="button" class="primary" ref={confirm} disabled={!isReady} onClick={write}>
+        <button type="button" class="primary" ref={confirm} disabled={!isReady} onClick={onConfirm}>
           {ACTION_WORDS[action.kind].verb}
-          {forecast && forecast.writes > 0 && !isBlocked && ` ${count(forecast.writes, "file")}`}
+          {wouldWrite && ` ${count(forecast.writes, "file")}`}
         </button>
       </footer>
     </Modal>

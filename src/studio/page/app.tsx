@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { count, printable } from "../../base/wording.ts";
 import type { Performed } from "../../workspace/land/forecast.ts";
@@ -7,12 +7,12 @@ import { ACTION_WORDS, titleOf } from "../../present/view/wording.ts";
 import { ActionDialog, type Request } from "./action-dialog.tsx";
 import { type Answer, call, type Failure, useTimeline } from "./calls.ts";
 import { History } from "./history.tsx";
-import { KeysDialog, useKeys } from "./keys.tsx";
-import { Button, Empty, FailureCallout, Icon, Prose } from "./parts.tsx";
+import { type Bindings, KeysDialog, useKeys } from "./keys.tsx";
+import { Button, Empty, FailureCallout, IconButton, Prose } from "./parts.tsx";
 import { usePreference, useTheme } from "./preferences.ts";
 import { Review } from "./review.tsx";
 import { Scrubber } from "./scrubber.tsx";
-import { useSelection } from "./selection.ts";
+import { type Selection, useSelection } from "./selection.ts";
 import { Tour } from "./tour.tsx";
 
 /** What has just been done, and the way back. */
@@ -21,51 +21,50 @@ interface Notice {
   undo?: () => void;
 }
 
-function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: Failure | undefined }): VNode {
-  const { root, pending, moments, notes, demo, watching } = timeline;
-  const selection = useSelection(timeline);
-  const [isSplit, toggleSplit] = usePreference("side by side", false);
-  const toggleTheme = useTheme();
+interface StudioProps {
+  timeline: Answer<"timeline">;
+  failure: Failure | undefined;
+}
+
+interface Writes {
+  /** The action that waits for a confirmation. */
+  request: Request | undefined;
+  setRequest(request: Request | undefined): void;
+  notice: Notice | undefined;
+  dismiss(): void;
+  onDone(done: Performed): void;
+  drop(plan: LogEntry): void;
+}
+
+/** The write that is being asked for, and the notice of the last one. */
+function useWrites(timeline: Answer<"timeline">): Writes {
   const [request, setRequest] = useState<Request>();
   const [notice, setNotice] = useState<Notice>();
-  const [showsKeys, setShowsKeys] = useState(false);
-  const [showsTour, setShowsTour] = useState(demo);
-  const name = printable(root.split(/[\\/]/).at(-1)!);
   useEffect(() => {
-    document.title = `${pending.length > 0 ? `(${pending.length}) ` : ""}${name} · txedit studio`;
-    if (notes.length > 0) setNotice({ text: notes.join("\n") });
+    if (timeline.notes.length > 0) setNotice({ text: timeline.notes.join("\n") });
   }, [timeline]);
-
-  const report = ({ message, hint }: Failure): void => setNotice({ text: `${message}\n${hint}` });
 
   function onDone({ undoId, files }: Performed): void {
     const text = `${ACTION_WORDS[request!.action.kind].done} ${count(files, "file")}.`;
     setRequest(undefined);
-    setNotice(
-      undoId === null
-        ? { text }
-        : {
-            text: `${text} To take it back: \`txedit apply ${undoId}\``,
-            undo: () => setRequest({ title: "Undo the last action", action: { kind: "revert", id: undoId } }),
-          },
-    );
+    if (undoId === null) return setNotice({ text });
+    const undo = (): void => setRequest({ title: "Undo the last action", action: { kind: "revert", id: undoId } });
+    setNotice({ text: `${text} To take it back: \`txedit apply ${undoId}\``, undo });
   }
 
   function drop(plan: LogEntry): void {
+    const report = ({ message, hint }: Failure): void => setNotice({ text: `${message}\n${hint}` });
     // The notice before this one returns, so that several drops can be undone in turn.
     const undo = (): void => void call("undrop", { id: plan.id }).then(() => setNotice(notice), report);
     call("drop", { id: plan.id }).then(() => setNotice({ text: `Dropped “${titleOf(plan)}”.`, undo }), report);
   }
 
-  function closeTopmost(): boolean | void {
-    if (selection.isPlaying) return selection.setPlaying(false);
-    if (selection.pinned !== undefined) return selection.pin(undefined);
-    if (notice) return setNotice(undefined);
-    return showsTour && setShowsTour(false);
-  }
+  return { request, setRequest, notice, dismiss: () => setNotice(undefined), onDone, drop };
+}
 
+function timelineKeys({ pending, moments }: Answer<"timeline">, selection: Selection): Bindings {
   const stepBy = (by: number) => () => moments.length > 0 && selection.seek(selection.position + by);
-  useKeys({
+  return {
     ArrowLeft: stepBy(-1),
     j: stepBy(-1),
     ArrowRight: stepBy(1),
@@ -73,92 +72,107 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
     ArrowUp: () => selection.move(-1),
     ArrowDown: () => selection.move(1),
     " ": () => selection.setPlaying(!selection.isPlaying),
-    Escape: closeTopmost,
-    u: notice?.undo,
-    "?": () => setShowsKeys(true),
     w: pending[0] && (() => selection.select(pending[0]!.id)),
-  });
+  };
+}
 
+function TopBar({ timeline, failure, onTour, onKeys }: StudioProps & { onTour(): void; onKeys(): void }): VNode {
+  const { root, pending, demo, watching } = timeline;
+  const toggleTheme = useTheme();
+  const name = printable(root.split(/[\\/]/).at(-1)!);
+  const connected = watching ? "recording" : "live";
+  useEffect(() => {
+    document.title = `${pending.length > 0 ? `(${pending.length}) ` : ""}${name} · txedit studio`;
+  }, [timeline]);
+  return (
+    <header class="top">
+      <img src="/icon.svg" alt="" width={20} height={20} />
+      <strong>txedit</strong>
+      <span class="faint">/</span>
+      <span class="title" title={printable(root)}>
+        {name}
+      </span>
+      <span class={`live ${failure ? "lost" : ""}`}>{failure ? "disconnected" : connected}</span>
+      {demo && (
+        <Button tone="quiet" onClick={onTour}>
+          Tour
+        </Button>
+      )}
+      <IconButton icon="keys" label="Keys (?)" onClick={onKeys} />
+      <IconButton icon="theme" label="Light or dark" onClick={toggleTheme} />
+    </header>
+  );
+}
+
+const FIRST_STEPS = {
+  "txedit init": "Record each turn of your coding agent",
+  "txedit snap": "Take a snapshot of the tree now",
+  "txedit studio --demo": "Take a tour of a scratch project",
+};
+
+function Welcome(): VNode {
+  return (
+    <Empty title="Nothing has happened here yet">
+      <p>Plans, landings and snapshots appear as they are made.</p>
+      <dl>
+        {Object.entries(FIRST_STEPS).map(([command, what]) => (
+          <Fragment key={command}>
+            <dt>
+              <code>{command}</code>
+            </dt>
+            <dd>{what}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Empty>
+  );
+}
+
+function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => void }): VNode {
+  return (
+    <div class="notice">
+      <Prose text={notice.text} />
+      {notice.undo && (
+        <Button shortcut="U" onClick={notice.undo}>
+          Undo
+        </Button>
+      )}
+      <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
+    </div>
+  );
+}
+
+function Studio({ timeline, failure }: StudioProps): VNode {
+  const selection = useSelection(timeline);
+  const { subject } = selection;
+  const [isSplit, toggleSplit] = usePreference("side by side", false);
+  const { request, setRequest, notice, dismiss, onDone, drop } = useWrites(timeline);
+  const [showsKeys, setShowsKeys] = useState(false);
+  const [showsTour, setShowsTour] = useState(timeline.demo);
+  const openKeys = (): void => setShowsKeys(true);
+
+  function closeTopmost(): boolean | void {
+    if (selection.isPlaying) return selection.setPlaying(false);
+    if (selection.pinned !== undefined) return selection.pin(undefined);
+    if (notice) return dismiss();
+    return showsTour && setShowsTour(false);
+  }
+
+  useKeys({ ...timelineKeys(timeline, selection), Escape: closeTopmost, u: notice?.undo, "?": openKeys });
+  const review = { timeline, selection, isSplit, toggleSplit, onRequest: setRequest, onDrop: drop };
   return (
     <div class="studio">
-      <header class="top">
-        <img src="/icon.svg" alt="" width={20} height={20} />
-        <strong>txedit</strong>
-        <span class="faint">/</span>
-        <span class="title" title={printable(root)}>
-          {name}
-        </span>
-        <span class={`live ${failure ? "lost" : ""}`}>
-          {failure ? "disconnected" : watching ? "recording" : "live"}
-        </span>
-        {demo && (
-          <Button tone="quiet" onClick={() => setShowsTour(true)}>
-            Tour
-          </Button>
-        )}
-        <Button tone="quiet" label="Keys (?)" onClick={() => setShowsKeys(true)}>
-          <Icon name="keys" />
-        </Button>
-        <Button tone="quiet" label="Light or dark" onClick={toggleTheme}>
-          <Icon name="theme" />
-        </Button>
-      </header>
+      <TopBar timeline={timeline} failure={failure} onTour={() => setShowsTour(true)} onKeys={openKeys} />
       {failure && (
         <div class="banner">
           <FailureCallout failure={failure} />
         </div>
       )}
       {showsTour && <Tour timeline={timeline} selection={selection} onClose={() => setShowsTour(false)} />}
-      {selection.subject ? (
-        <>
-          <History timeline={timeline} selection={selection} />
-          <Review
-            timeline={timeline}
-            selection={selection}
-            subject={selection.subject}
-            isSplit={isSplit}
-            toggleSplit={toggleSplit}
-            onRequest={setRequest}
-            onDrop={drop}
-          />
-        </>
-      ) : (
-        <Empty title="Nothing has happened here yet">
-          <p>Plans, landings and snapshots appear as they are made.</p>
-          <dl>
-            <dt>
-              <code>txedit init</code>
-            </dt>
-            <dd>Record each turn of your coding agent</dd>
-            <dt>
-              <code>txedit snap</code>
-            </dt>
-            <dd>Take a snapshot of the tree now</dd>
-            <dt>
-              <code>txedit studio --demo</code>
-            </dt>
-            <dd>Take a tour of a scratch project</dd>
-          </dl>
-        </Empty>
-      )}
-      {moments.length > 0 && <Scrubber moments={moments} selection={selection} />}
-      <div role="status">
-        {notice && (
-          <div class="notice">
-            <span>
-              <Prose text={notice.text} />
-            </span>
-            {notice.undo && (
-              <Button shortcut="U" onClick={notice.undo}>
-                Undo
-              </Button>
-            )}
-            <Button tone="quiet" label="Dismiss" onClick={() => setNotice(undefined)}>
-              <Icon name="close" />
-            </Button>
-          </div>
-        )}
-      </div>
+      {subject && <History timeline={timeline} selection={selection} />}
+      {subject ? <Review {...review} subject={subject} /> : <Welcome />}
+      {timeline.moments.length > 0 && <Scrubber moments={timeline.moments} selection={selection} />}
+      <div role="status">{notice && <NoticeBar notice={notice} onDismiss={dismiss} />}</div>
       {request && (
         <ActionDialog request={request} isSplit={isSplit} onDone={onDone} onClose={() => setRequest(undefined)} />
       )}
@@ -170,9 +184,10 @@ function Studio({ timeline, failure }: { timeline: Answer<"timeline">; failure: 
 export function App(): VNode | null {
   const { value, failure } = useTimeline();
   if (value) return <Studio timeline={value} failure={failure} />;
-  return failure ? (
+  if (!failure) return null;
+  return (
     <Empty title="The studio cannot open">
       <FailureCallout failure={failure} />
     </Empty>
-  ) : null;
+  );
 }

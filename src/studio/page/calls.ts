@@ -51,12 +51,11 @@ export function useCall<Name extends keyof Api>(name: Name, fields: object | und
     });
     return () => (isWanted = false);
   }, [name, asked]);
-  return fields
-    ? { value: state.value, failure: state.failure, isCurrent: state.asked === asked }
-    : { isCurrent: false };
+  if (!fields) return { isCurrent: false };
+  return { value: state.value, failure: state.failure, isCurrent: state.asked === asked };
 }
 
-/** The timeline, kept up to date by a call that answers when it changes. A hidden tab does not ask, since a browser has few connections to share. */
+/** The timeline, kept current by a call that answers when it changes. A hidden tab leaves the connection to others. */
 export function useTimeline(): Omit<Loaded<Answer<"timeline">>, "isCurrent"> {
   const [state, setState] = useState<{ value?: Answer<"timeline">; failure?: Failure }>({});
   useLayoutEffect(() => {

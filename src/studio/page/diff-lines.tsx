@@ -1,4 +1,4 @@
-import { Fragment, type VNode } from "preact";
+import { Fragment, h, type VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Problem } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
@@ -33,53 +33,35 @@ function Cells({ row, numbers }: { row: LineRow | undefined; numbers: readonly (
         </span>
       ))}
       <span class={`code ${tone}`} data-sign={row?.sign}>
-        {row?.spans.map(({ text, token, changed }, index) =>
-          changed ? (
-            <mark key={index} class={token}>
-              {text}
-            </mark>
-          ) : (
-            <span key={index} class={token}>
-              {text}
-            </span>
-          ),
-        )}
+        {row?.spans.map(({ text, token, changed }, key) => h(changed ? "mark" : "span", { key, class: token }, text))}
         {row?.remark && <span class="remark">{row.remark}</span>}
       </span>
     </>
   );
 }
 
-export function ProblemLine({ problem: { line, column, message } }: { problem: Problem }): VNode {
-  return (
-    <div class="problem">
+function ProblemLines({ problems }: { problems: Problem[] }): VNode[] {
+  return problems.map(({ line, column, message }, index) => (
+    <div key={index} class="problem">
       {line}:{column} {printable(message)}
     </div>
-  );
+  ));
 }
 
-export function DiffLines({
-  rows,
-  isSplit,
-  problems,
-  onExpand,
-}: {
-  rows: Row[];
+export interface LinesProps {
   isSplit: boolean;
   problems: Problem[];
   onExpand: () => void;
-}): VNode {
+}
+
+export function DiffLines({ rows, isSplit, problems, onExpand }: LinesProps & { rows: Row[] }): VNode {
   const [shown, setShown] = useState(FIRST_ROWS);
   const bands = useMemo(() => toBands(rows, isSplit), [rows, isSplit]);
   const drawn = bands.slice(0, shown);
   const drawnLines = new Set(drawn.map((band) => ("gap" in band ? undefined : band.right?.new)));
   return (
     <div class={isSplit ? "lines split" : "lines"}>
-      {problems
-        .filter(({ line }) => !drawnLines.has(line))
-        .map((problem, index) => (
-          <ProblemLine key={index} problem={problem} />
-        ))}
+      <ProblemLines problems={problems.filter(({ line }) => !drawnLines.has(line))} />
       {drawn.map((band, index) =>
         "gap" in band ? (
           <button key={index} type="button" class="gap" title="Show the whole file" onClick={onExpand}>
@@ -97,11 +79,7 @@ export function DiffLines({
                 <Cells row={band.left ?? band.right} numbers={["old", "new"]} />
               )}
             </div>
-            {problems
-              .filter(({ line }) => line === band.right?.new)
-              .map((problem, at) => (
-                <ProblemLine key={at} problem={problem} />
-              ))}
+            <ProblemLines problems={problems.filter(({ line }) => line === band.right?.new)} />
           </Fragment>
         ),
       )}

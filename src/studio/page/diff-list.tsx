@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, RenderableProps, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Problem } from "../../base/error.ts";
 import { printable } from "../../base/wording.ts";
@@ -6,15 +6,14 @@ import type { ComparedFile, Subject } from "../../workspace/history/comparison.t
 import type { FileView } from "../../present/view/rows.ts";
 import { symbolLists } from "../../present/view/wording.ts";
 import { type Loaded, useCall } from "./calls.ts";
-import { DiffLines } from "./diff-lines.tsx";
+import { DiffLines, type LinesProps } from "./diff-lines.tsx";
 import { FailureCallout, LineCounts } from "./parts.tsx";
 import { VirtualList } from "./virtual-list.tsx";
 
 interface Props {
-  /** Names the comparison on the server. */
-  viewKey: string;
+  /** `key` names it on the server. */
+  comparison: { key: string; problems: Problem[] };
   files: ComparedFile[];
-  problems: Problem[];
   isSplit: boolean;
   /** A new object scrolls to its file again. */
   current?: { path: string };
@@ -40,16 +39,8 @@ function PathName({ path }: { path: string }): VNode {
   );
 }
 
-function Body({
-  view: { value, failure },
-  ...lines
-}: {
-  view: Loaded<FileView>;
-  isSplit: boolean;
-  problems: Problem[];
-  onExpand: () => void;
-}): VNode | null {
-  if (!value) return failure ? <FailureCallout failure={failure} /> : null;
+function Body({ view: { value, failure }, ...lines }: LinesProps & { view: Loaded<FileView> }): VNode {
+  if (!value) return <FailureCallout failure={failure} />;
   const symbols = symbolLists(value.symbols);
   return (
     <>
@@ -76,18 +67,10 @@ function Body({
   );
 }
 
-function FileCard({
-  file,
-  viewKey,
-  problems,
-  isSplit,
-  current,
-  leading,
-  trailing,
-}: Props & { file: ComparedFile }): VNode {
+function FileCard({ file, comparison, isSplit, current, leading, trailing }: Props & { file: ComparedFile }): VNode {
   const [whole, setWhole] = useState(false);
   const { path, from, status } = file;
-  const view = useCall("file", { key: viewKey, path, whole });
+  const view = useCall("file", { key: comparison.key, path, whole });
   return (
     <article class="card" aria-label={printable(path)} aria-current={path === current?.path}>
       <header>
@@ -108,7 +91,7 @@ function FileCard({
       <Body
         view={view}
         isSplit={isSplit && status !== "added" && status !== "deleted"}
-        problems={problems.filter((problem) => problem.path === path)}
+        problems={comparison.problems.filter((problem) => problem.path === path)}
         onExpand={() => setWhole(true)}
       />
     </article>
@@ -135,15 +118,7 @@ export function DiffList(props: Props): VNode {
 }
 
 /** A file that the step left alone, as it was at that moment. */
-export function UnchangedFile({
-  subject,
-  path,
-  children,
-}: {
-  subject: Subject;
-  path: string;
-  children: ComponentChildren;
-}): VNode {
+export function UnchangedFile({ subject, path, children }: RenderableProps<{ subject: Subject; path: string }>): VNode {
   const view = useCall("unchangedFile", { ...subject, path });
   return (
     <div class="diffs" tabIndex={0} role="region" aria-label="File">

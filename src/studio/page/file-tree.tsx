@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { printable } from "../../base/wording.ts";
 import type { ComparedFile } from "../../workspace/history/comparison.ts";
-import { STATUS_LETTERS } from "../../present/view/wording.ts";
+import { lineTotals, STATUS_LETTERS } from "../../change/file-summary.ts";
 import { Icon, LineCounts } from "./parts.tsx";
 import { type TreeRow, treeRows } from "./tree-rows.ts";
 import { VirtualList } from "./virtual-list.tsx";
@@ -25,17 +25,14 @@ interface Props {
 
 const ROW_HEIGHT = 26;
 
-export function Tick({
-  files,
-  ticks,
-  label,
-  tabIndex,
-}: {
+interface TickProps {
   files: readonly ComparedFile[];
   ticks: Ticks;
   label: string;
   tabIndex?: number;
-}): VNode {
+}
+
+export function Tick({ files, ticks, label, tabIndex }: TickProps): VNode {
   const waiting = files.filter(({ done }) => !done);
   const ticked = waiting.filter(({ path }) => ticks.isTicked(path)).length;
   return (
@@ -52,8 +49,50 @@ export function Tick({
   );
 }
 
-export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, children }: Props): VNode {
-  const [filter, setFilter] = useState("");
+interface RowProps extends Pick<Props, "flawed" | "ticks"> {
+  row: TreeRow;
+  id: string;
+  isSelected: boolean;
+  onClick: () => void;
+}
+
+function Row({ row, id, isSelected, flawed, ticks, onClick }: RowProps): VNode {
+  const file = row.isFolder ? undefined : row.changed[0];
+  const isChanged = row.changed.length > 0;
+  return (
+    <div
+      id={id}
+      role="treeitem"
+      aria-level={row.depth + 1}
+      aria-selected={isSelected}
+      aria-expanded={row.isFolder ? row.isOpen : undefined}
+      class={`node ${isChanged ? "" : "unchanged"}`}
+      style={{ "--depth": row.depth }}
+      title={printable(row.path)}
+      onClick={onClick}
+    >
+      {ticks && isChanged && <Tick files={row.changed} ticks={ticks} label={printable(row.path)} tabIndex={-1} />}
+      {ticks && !isChanged && <span class="status" />}
+      <span class={`status indented ${file?.status ?? ""}`}>
+        {row.isFolder && <Icon name={row.isOpen ? "down" : "right"} />}
+        {file && STATUS_LETTERS[file.status]}
+      </span>
+      <span class={`title ${flawed.has(row.path) ? "flawed" : ""}`}>{printable(row.name)}</span>
+      {!row.isOpen && <LineCounts {...lineTotals(row.changed)} />}
+    </div>
+  );
+}
+
+interface Tree {
+  rows: TreeRow[];
+  /** The index of the selected row. */
+  cursor: number;
+  /** Opens a file, or folds or unfolds a folder. */
+  activate(row: TreeRow | undefined): void;
+  onKeyDown(event: KeyboardEvent): void;
+}
+
+function useTree({ changed, unchanged, current, ticks, onOpen }: Props, filter: string): Tree {
   const [opened, setOpened] = useState(new Map<string, boolean>());
   const [folder, setFolder] = useState<string>();
   useEffect(() => setFolder(undefined), [current]);
@@ -90,6 +129,13 @@ export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, c
     action();
   }
 
+  return { rows, cursor, activate, onKeyDown };
+}
+
+export function FileTree(props: Props): VNode {
+  const { changed, flawed, ticks, children } = props;
+  const [filter, setFilter] = useState("");
+  const { rows, cursor, activate, onKeyDown } = useTree(props, filter);
   return (
     <section class="files" aria-label="Files">
       <div class="tools">
@@ -121,35 +167,16 @@ export function FileTree({ changed, unchanged, current, flawed, ticks, onOpen, c
           onKeyDown,
         }}
       >
-        {(row, index) => {
-          const file = row.isFolder ? undefined : row.changed[0];
-          const sum = (side: "added" | "removed"): number => row.changed.reduce((total, each) => total + each[side], 0);
-          return (
-            <div
-              id={`file-${index}`}
-              role="treeitem"
-              aria-level={row.depth + 1}
-              aria-selected={index === cursor}
-              aria-expanded={row.isFolder ? row.isOpen : undefined}
-              class={`node ${row.changed.length === 0 ? "unchanged" : ""}`}
-              style={{ "--depth": row.depth }}
-              title={printable(row.path)}
-              onClick={() => activate(row)}
-            >
-              {ticks &&
-                (row.changed.length > 0 ? (
-                  <Tick files={row.changed} ticks={ticks} label={printable(row.path)} tabIndex={-1} />
-                ) : (
-                  <span class="status" />
-                ))}
-              <span class={`status indented ${file?.status ?? ""}`}>
-                {row.isFolder ? <Icon name={row.isOpen ? "down" : "right"} /> : file && STATUS_LETTERS[file.status]}
-              </span>
-              <span class={`title ${flawed.has(row.path) ? "flawed" : ""}`}>{printable(row.name)}</span>
-              {!row.isOpen && <LineCounts added={sum("added")} removed={sum("removed")} />}
-            </div>
-          );
-        }}
+        {(row, index) => (
+          <Row
+            row={row}
+            flawed={flawed}
+            ticks={ticks}
+            id={`file-${index}`}
+            isSelected={index === cursor}
+            onClick={() => activate(row)}
+          />
+        )}
       </VirtualList>
     </section>
   );

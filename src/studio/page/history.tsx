@@ -14,17 +14,15 @@ const HEADING_HEIGHT = 36;
 const STEP_HEIGHT = 50;
 const AGE_REFRESH_MS = 30_000;
 
-function Step({
-  id,
-  entry,
-  selection,
-  working,
-}: {
+interface StepProps {
   id: string;
+  /** Undefined for NOW, which says `now` of itself. */
   entry?: LogEntry;
+  now: string;
   selection: Selection;
-  working?: string;
-}): VNode {
+}
+
+function Step({ id, entry, now, selection }: StepProps): VNode {
   const state = entry && notableState(entry);
   const choose = ({ shiftKey }: MouseEvent): void => {
     if (shiftKey && selection.entry?.kind !== "plan") selection.pin(selection.pinned ?? selection.id);
@@ -47,11 +45,7 @@ function Step({
           {id === selection.pinned && <span class="tag accent">pinned</span>}
         </div>
         <div class="line meta">
-          <span class="title">
-            {entry
-              ? [state ?? KIND_NAMES[entry.kind], age(entry.time)].join(" · ")
-              : (working ?? "on disk since the last step")}
-          </span>
+          <span class="title">{entry ? `${state ?? KIND_NAMES[entry.kind]} · ${age(entry.time)}` : now}</span>
           {entry && entry.files > 0 && (
             <>
               <span>{count(entry.files, "file")}</span>
@@ -65,13 +59,8 @@ function Step({
 }
 
 /** Plans that wait, then the timeline, newest first. */
-export function History({
-  timeline: { pending, moments, openTurns },
-  selection,
-}: {
-  timeline: Timeline;
-  selection: Selection;
-}): VNode {
+export function History({ timeline, selection }: { timeline: Timeline; selection: Selection }): VNode {
+  const { pending, moments, openTurns } = timeline;
   const [, redraw] = useState({});
   useEffect(() => {
     const timer = setInterval(() => redraw({}), AGE_REFRESH_MS);
@@ -85,6 +74,7 @@ export function History({
     ];
   }, [pending, moments]);
   const turn = openTurns.at(-1);
+  const underWay = turn?.message ? `turn under way: ${printable(turn.message)}` : "turn under way";
   return (
     <VirtualList
       items={items}
@@ -101,11 +91,7 @@ export function History({
     >
       {(item) =>
         "id" in item ? (
-          <Step
-            {...item}
-            selection={selection}
-            working={turn && `turn under way${turn.message ? `: ${printable(turn.message)}` : ""}`}
-          />
+          <Step {...item} selection={selection} now={turn ? underWay : "on disk since the last step"} />
         ) : (
           <h3 role="presentation">
             {item.heading}

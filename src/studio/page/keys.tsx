@@ -33,31 +33,22 @@ const REPEATING = /^(?:Arrow|Page|[jlnp]$)/i;
 function belongsToTarget({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof HTMLElement)) return false;
   if (target.matches("input[type=search]")) return true;
-  return (
-    (key === " " && target.matches("input[type=checkbox]")) ||
-    ((key === "ArrowUp" || key === "ArrowDown") && target.closest(".diffs") !== null)
-  );
+  if (key === " ") return target.matches("input[type=checkbox]");
+  return (key === "ArrowUp" || key === "ArrowDown") && target.closest(".diffs") !== null;
 }
 
 /** Keys for the whole page. They rest while a dialog is open or text is being typed. */
 export function useKeys(bindings: Bindings): void {
   useLayoutEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
-      if (
-        event.defaultPrevented ||
-        event.ctrlKey ||
-        event.metaKey ||
-        event.altKey ||
-        document.querySelector("dialog[open]")
-      )
-        return;
+      const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+      if (event.defaultPrevented || hasModifier || document.querySelector("dialog[open]")) return;
       if (event.repeat && !REPEATING.test(event.key)) return;
       const leavesFilter =
         (event.target as HTMLElement).id === "filter" && ["Escape", "Enter", "ArrowDown"].includes(event.key);
       if (leavesFilter) document.querySelector<HTMLElement>(".tree")?.focus();
-      const action = belongsToTarget(event)
-        ? undefined
-        : bindings[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+      if (belongsToTarget(event)) return;
+      const action = bindings[event.key.length === 1 ? event.key.toLowerCase() : event.key];
       if (action && action() !== false) event.preventDefault();
     };
     document.addEventListener("keydown", onKeyDown);

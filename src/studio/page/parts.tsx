@@ -59,16 +59,27 @@ export function Button({ onClick, shortcut, tone, disabled, pressed, label, chil
   );
 }
 
-/** A choice of two. */
-export function Switch({
-  labels,
-  value,
-  onToggle,
-}: {
+interface IconButtonProps extends Pick<ButtonProps, "onClick" | "disabled"> {
+  icon: keyof typeof ICONS;
+  label: string;
+}
+
+export function IconButton({ icon, ...button }: IconButtonProps): VNode {
+  return (
+    <Button tone="quiet" {...button}>
+      <Icon name={icon} />
+    </Button>
+  );
+}
+
+interface SwitchProps {
   labels: [off: string, on: string];
   value: boolean;
   onToggle: () => void;
-}): VNode {
+}
+
+/** A choice of two. */
+export function Switch({ labels, value, onToggle }: SwitchProps): VNode {
   return (
     <div class="switch">
       {labels.map((label, index) => (
@@ -91,24 +102,17 @@ export function LineCounts({ added = 0, removed = 0 }: { added?: number; removed
 
 /** A message whose `commands` are set as code. */
 export function Prose({ text }: { text: string }): VNode {
-  return (
-    <>
-      {printableLines(text)
-        .split(/`([^`]+)`/)
-        .map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
-    </>
-  );
+  const pieces = printableLines(text).split(/`([^`]+)`/);
+  return <span>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</span>;
 }
 
-export function Callout({
-  tone,
-  title,
-  children,
-}: {
+interface CalloutProps {
   tone: "bad" | "warn" | "good" | "plain";
   title?: string;
   children?: ComponentChildren;
-}): VNode {
+}
+
+export function Callout({ tone, title, children }: CalloutProps): VNode {
   return (
     <div class={`callout ${tone}`} role={tone === "bad" ? "alert" : undefined}>
       {title && <strong>{title}</strong>}
@@ -117,14 +121,21 @@ export function Callout({
   );
 }
 
-export function FailureCallout({ failure }: { failure: Failure }): VNode {
+export function FailureCallout({ failure }: { failure: Failure | undefined }): VNode | null {
+  if (!failure) return null;
   return (
     <Callout tone="bad" title={printableLines(failure.message)}>
-      <span>
-        <Prose text={failure.hint} />
-      </span>
+      <Prose text={failure.hint} />
     </Callout>
   );
+}
+
+export function Notes({ notes = [] }: { notes?: readonly string[] }): VNode[] {
+  return notes.map((note) => (
+    <Callout key={note} tone="plain">
+      <Prose text={note} />
+    </Callout>
+  ));
 }
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
@@ -136,36 +147,30 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-/** The browser's own dialog, which keeps the focus inside, closes on Esc, and gives the focus back. */
-export function Modal({
-  title,
-  wide,
-  onClose,
-  children,
-}: {
+interface ModalProps {
   title: string;
   wide?: boolean;
   onClose: () => void;
   children: ComponentChildren;
-}): VNode {
+}
+
+/** The browser's own dialog, which keeps the focus inside, closes on Esc, and gives the focus back. */
+export function Modal({ title, wide, onClose, children }: ModalProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current!;
     element.showModal();
     return () => element.close();
   }, []);
+  const onCancel = (event: Event): void => {
+    event.preventDefault();
+    onClose();
+  };
   return (
-    <dialog
-      ref={dialog}
-      class={wide ? "wide" : undefined}
-      aria-label={title}
-      onCancel={(event) => (event.preventDefault(), onClose())}
-    >
+    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onCancel={onCancel}>
       <header>
         <h2>{title}</h2>
-        <Button tone="quiet" label="Close" onClick={onClose}>
-          <Icon name="close" />
-        </Button>
+        <IconButton icon="close" label="Close" onClick={onClose} />
       </header>
       {children}
     </dialog>

@@ -3,13 +3,11 @@ import { useEffect, useState } from "preact/hooks";
 /** A choice that outlives the page. */
 export function usePreference(name: string, fallback: boolean): [value: boolean, toggle: () => void] {
   const [value, setValue] = useState(() => (localStorage.getItem(name) ?? String(fallback)) === "true");
-  return [
-    value,
-    () => {
-      localStorage.setItem(name, String(!value));
-      setValue(!value);
-    },
-  ];
+  const toggle = (): void => {
+    localStorage.setItem(name, String(!value));
+    setValue(!value);
+  };
+  return [value, toggle];
 }
 
 /** The page follows the system's light or dark until the returned function is called. */
@@ -19,6 +17,6 @@ export function useTheme(): () => void {
     document.documentElement.style.colorScheme = theme;
     localStorage.setItem("theme", theme);
   }, [theme]);
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  return () => setTheme((theme || system) !== system ? "" : system === "dark" ? "light" : "dark");
+  const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  return () => setTheme(theme === opposite ? "" : opposite);
 }

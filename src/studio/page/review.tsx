@@ -7,12 +7,12 @@ import type { LogEntry } from "../../workspace/history/inspect.ts";
 import type { Timeline } from "../../workspace/history/timeline.ts";
 import { titleOf } from "../../present/view/wording.ts";
 import type { Request } from "./action-dialog.tsx";
-import { useCall } from "./calls.ts";
+import { type Answer, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
 import { FileTree, Tick, type Ticks } from "./file-tree.tsx";
-import { useKeys } from "./keys.tsx";
-import { Button, Callout, Empty, FailureCallout, Icon, Prose, Switch } from "./parts.tsx";
+import { type Bindings, useKeys } from "./keys.tsx";
+import { Button, Callout, Empty, FailureCallout, Icon, IconButton, Notes, Prose, Switch } from "./parts.tsx";
 import { usePreference } from "./preferences.ts";
 import type { Selection } from "./selection.ts";
 import { StepHeading } from "./step-heading.tsx";
@@ -25,6 +25,47 @@ interface Props {
   toggleSplit: () => void;
   onRequest: (request: Request) => void;
   onDrop: (plan: LogEntry) => void;
+}
+
+/** The selected step or comparison, as it is loaded and ticked. */
+interface Shown extends Loaded<Answer<"compare">> {
+  step: LogEntry | undefined;
+  /** The step, where it is a plan. */
+  plan: LogEntry | undefined;
+  files: ComparedFile[];
+  /** The paths that have syntax problems. */
+  flawed: ReadonlySet<string>;
+  /** Every path at that moment, once they are asked for. */
+  allPaths: string[] | undefined;
+  ticks: Ticks | undefined;
+  /** The files that are not landed or reverted yet, and those of them that are ticked. */
+  waiting: ComparedFile[];
+  ticked: ComparedFile[];
+}
+
+/** The file that is being read: a changed one, or one that the step left alone. */
+interface Cursor {
+  current: ComparedFile | undefined;
+  unchangedPath: string | undefined;
+  scrollTo: { path: string } | undefined;
+  open(path: string | undefined): void;
+  move(by: 1 | -1): void;
+}
+
+/** What can be done now. The keys and the buttons share them. */
+interface Actions {
+  apply?: () => void;
+  drop?: () => void;
+  revert?: () => void;
+  revertFile?: (file: ComparedFile) => void;
+  restore?: () => void;
+  togglePin?: () => void;
+}
+
+interface PartProps extends Props {
+  shown: Shown;
+  cursor: Cursor;
+  actions: Actions;
 }
 
 /** The part of a screen that one key press scrolls. */
@@ -63,183 +104,205 @@ function scrollDiff(pages: number): void {
   diffs?.scrollBy({ top: pages * diffs.clientHeight * PAGE_SHARE });
 }
 
-/** The files and the diff of what is selected, and what can be done with it. */
-export function Review({ timeline, selection, subject, isSplit, toggleSplit, onRequest, onDrop }: Props): VNode {
-  const step = "id" in subject ? selection.entry : undefined;
-  const plan = step?.kind === "plan" ? step : undefined;
+/** A value that changes whenever the comparison must be read again. */
+function useVersion(subject: Subject, step: LogEntry | undefined, revision: string): unknown {
   const visits = useVisits();
   const showsDisk = "from" in subject && subject.to === undefined;
-  const version = showsDisk
-    ? [timeline.revision, visits]
-    : step?.state?.startsWith("partly")
-      ? timeline.revision
-      : step?.state;
-  const [showsAll, toggleAll] = usePreference("all files", false);
-  const { value: comparison, failure, isCurrent } = useCall("compare", { ...subject, version });
-  const tree = useCall("paths", showsAll ? { ...subject, version } : undefined);
-  const files = useFiles(comparison);
-  const flawed = useMemo(() => new Set(comparison?.problems.map(({ path }) => path)), [comparison]);
-  const [opened, setOpened] = useState<{ path: string }>();
-  const ticks = useTicks(plan);
+  if (showsDisk) return [revision, visits];
+  return step?.state?.startsWith("partly") ? revision : step?.state;
+}
 
-  const index = files.findIndex(({ path }) => path === opened?.path);
-  const unchangedPath = index < 0 && opened && tree.value?.includes(opened.path) ? opened.path : undefined;
-  const current = unchangedPath === undefined ? files[Math.max(0, index)] : undefined;
+function useShown({ timeline, selection, subject }: Props, showsAll: boolean): Shown {
+  const step = "id" in subject ? selection.entry : undefined;
+  const plan = step?.kind === "plan" ? step : undefined;
+  const asked = { ...subject, version: useVersion(subject, step, timeline.revision) };
+  const loaded = useCall("compare", asked);
+  const tree = useCall("paths", showsAll ? asked : undefined);
+  const failure = loaded.failure ?? tree.failure;
+  const files = useFiles(loaded.value);
+  const flawed = useMemo(() => new Set(loaded.value?.problems.map(({ path }) => path)), [loaded.value]);
+  const ticks = useTicks(plan);
   const waiting = files.filter(({ done }) => !done);
   const ticked = waiting.filter(({ path }) => ticks?.isTicked(path));
-  const canRevert = step !== undefined && step.undoId !== null && isCurrent && waiting.length > 0;
+  return { ...loaded, failure, step, plan, files, flawed, allPaths: tree.value, ticks, waiting, ticked };
+}
 
-  const request = (kind: Action["kind"], title: string, chosen = files): void =>
-    onRequest({
-      title,
-      action: {
-        kind,
-        id: step!.id,
-        paths: chosen.length === files.length ? undefined : chosen.map(({ path }) => path),
-      },
-    });
-  const apply =
-    plan && isCurrent && ticked.length > 0 ? () => request("apply", `Apply “${titleOf(plan)}”`, ticked) : undefined;
-  const revert = canRevert ? () => request("revert", `Revert “${titleOf(step)}”`, waiting) : undefined;
-  const revertFile = (file: ComparedFile): void =>
-    request("revert", `Revert ${printable(file.path)} from “${titleOf(step!)}”`, [file]);
-  const restore =
-    step && !plan ? () => request("restore", `Restore the tree as it was after “${titleOf(step)}”`) : undefined;
-  const togglePin = plan ? undefined : () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
-  const open = (file: { path: string } | undefined): void => file && setOpened({ path: file.path });
+function useCursor({ files, allPaths }: Shown): Cursor {
+  const [opened, setOpened] = useState<{ path: string }>();
+  const index = files.findIndex(({ path }) => path === opened?.path);
+  const unchangedPath = index < 0 && opened && allPaths?.includes(opened.path) ? opened.path : undefined;
+  const currentIndex = unchangedPath === undefined ? Math.max(0, index) : -1;
+  const open = (path: string | undefined): void => setOpened(path === undefined ? undefined : { path });
+  const move = (by: number): void => {
+    const file = files[currentIndex + by];
+    if (file) open(file.path);
+  };
+  return { current: files[currentIndex], unchangedPath, scrollTo: index < 0 ? undefined : opened, open, move };
+}
 
-  useKeys({
-    a: apply,
-    r: revert,
-    b: restore,
-    c: togglePin,
-    s: toggleSplit,
-    t: toggleAll,
-    d: plan && (() => onDrop(plan)),
-    f: canRevert && current && !current.done ? () => revertFile(current) : undefined,
-    x: current && (() => ticks?.toggle([current])),
-    n: () => open(files[current ? files.indexOf(current) + 1 : 0]),
-    p: () => open(files[index - 1]),
+function actionsOn({ step, plan, files, waiting, ticked, isCurrent }: Shown, props: Props): Actions {
+  const { selection, onRequest, onDrop } = props;
+  const actions: Actions = {};
+  if (!plan) actions.togglePin = () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
+  if (!step) return actions;
+  const name = `“${titleOf(step)}”`;
+  const request = (kind: Action["kind"], title: string, chosen: ComparedFile[]): void => {
+    const paths = chosen.length === files.length ? undefined : chosen.map(({ path }) => path);
+    onRequest({ title, action: { kind, id: step.id, paths } });
+  };
+  if (plan) actions.drop = () => onDrop(plan);
+  else actions.restore = () => request("restore", `Restore the tree as it was after ${name}`, files);
+  if (isCurrent && ticked.length > 0) actions.apply = () => request("apply", `Apply ${name}`, ticked);
+  if (isCurrent && step.undoId !== null && waiting.length > 0) {
+    actions.revert = () => request("revert", `Revert ${name}`, waiting);
+    actions.revertFile = (file) => request("revert", `Revert ${printable(file.path)} from ${name}`, [file]);
+  }
+  return actions;
+}
+
+function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
+  const { current } = cursor;
+  const { revertFile } = actions;
+  return {
+    a: actions.apply,
+    r: actions.revert,
+    b: actions.restore,
+    c: actions.togglePin,
+    d: actions.drop,
+    f: revertFile && current && !current.done ? () => revertFile(current) : undefined,
+    x: current && (() => shown.ticks?.toggle([current])),
+    n: () => cursor.move(1),
+    p: () => cursor.move(-1),
     "/": () => document.getElementById("filter")!.focus(),
     PageDown: () => scrollDiff(1),
     PageUp: () => scrollDiff(-1),
-    Escape: unchangedPath === undefined ? undefined : () => setOpened(undefined),
-  });
+    Escape: cursor.unchangedPath === undefined ? undefined : () => cursor.open(undefined),
+  };
+}
 
+function ActionButtons({ selection, shown: { step, plan, waiting, ticked }, actions }: PartProps): VNode {
+  const { apply, drop, revert, restore, togglePin } = actions;
   return (
-    <main aria-busy={!isCurrent}>
+    <div class="actions">
+      {togglePin && (
+        <Button shortcut="C" onClick={togglePin}>
+          {selection.pinned === undefined ? "Compare" : "Stop comparing"}
+        </Button>
+      )}
+      {restore && (
+        <Button shortcut="B" onClick={restore}>
+          Restore to here
+        </Button>
+      )}
+      {step?.undoId && (
+        <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>
+          Revert
+        </Button>
+      )}
+      {drop && (
+        <Button shortcut="D" onClick={drop}>
+          Drop
+        </Button>
+      )}
+      {plan && (
+        <Button tone="primary" shortcut="A" disabled={!apply} onClick={apply!}>
+          Apply {ticked.length < waiting.length && `${ticked.length} of `}
+          {count(waiting.length, "file")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Callouts({ selection, shown: { value: comparison, failure, flawed } }: PartProps): VNode {
+  const isOnPin = selection.pinned !== undefined && selection.pinned === selection.id;
+  const problems = count(comparison?.problems.length ?? 0, "syntax problem");
+  return (
+    <div class="callouts">
+      {isOnPin && <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>}
+      <FailureCallout failure={failure} />
+      {flawed.size > 0 && <Callout tone="bad" title={`${problems} in ${shortList([...flawed])}`} />}
+      <Notes notes={comparison?.notes} />
+    </div>
+  );
+}
+
+function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: PartProps): VNode | null {
+  const { value: comparison, step, plan, files, ticks } = shown;
+  if (cursor.unchangedPath !== undefined) {
+    return (
+      <UnchangedFile key={cursor.unchangedPath} subject={subject} path={cursor.unchangedPath}>
+        <IconButton icon="close" label="Back to the changes" onClick={() => cursor.open(undefined)} />
+      </UnchangedFile>
+    );
+  }
+  if (!comparison) return null;
+  if (files.length === 0) {
+    const forStep = "Choose All files to read the tree as it was at this moment.";
+    return (
+      <Empty title="No changes">
+        <p>{step ? forStep : "The files are the same at both moments."}</p>
+      </Empty>
+    );
+  }
+  const trailing = (file: ComparedFile): VNode | null => {
+    if (file.done) return <span class="tag">{plan ? "landed" : "reverted"}</span>;
+    if (!step?.undoId) return null;
+    return (
+      <Button tone="quiet" disabled={!revertFile} onClick={() => revertFile!(file)}>
+        <Icon name="undo" />
+        Revert file
+      </Button>
+    );
+  };
+  return (
+    <DiffList
+      key={comparison.key}
+      comparison={comparison}
+      files={files}
+      isSplit={isSplit}
+      current={cursor.scrollTo}
+      leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
+      trailing={trailing}
+    />
+  );
+}
+
+/** The files and the diff of what is selected, and what can be done with it. */
+export function Review(props: Props): VNode {
+  const { timeline, subject, isSplit, toggleSplit } = props;
+  const [showsAll, toggleAll] = usePreference("all files", false);
+  const shown = useShown(props, showsAll);
+  const { step, files } = shown;
+  const cursor = useCursor(shown);
+  const part = { ...props, shown, cursor, actions: actionsOn(shown, props) };
+  useKeys({ ...reviewKeys(part), s: toggleSplit, t: toggleAll });
+  return (
+    <main aria-busy={!shown.isCurrent}>
       <header>
-        <StepHeading subject={subject} step={step} moments={timeline.moments} files={comparison && files} />
-        <div class="actions">
-          {togglePin && (
-            <Button shortcut="C" onClick={togglePin}>
-              {selection.pinned === undefined ? "Compare" : "Stop comparing"}
-            </Button>
-          )}
-          {restore && (
-            <Button shortcut="B" onClick={restore}>
-              Restore to here
-            </Button>
-          )}
-          {step?.undoId && (
-            <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>
-              Revert
-            </Button>
-          )}
-          {plan && (
-            <Button shortcut="D" onClick={() => onDrop(plan)}>
-              Drop
-            </Button>
-          )}
-          {plan && (
-            <Button tone="primary" shortcut="A" disabled={!apply} onClick={apply!}>
-              Apply {ticked.length < waiting.length && `${ticked.length} of `}
-              {count(waiting.length, "file")}
-            </Button>
-          )}
-        </div>
+        <StepHeading subject={subject} step={step} moments={timeline.moments} files={shown.value && files} />
+        <ActionButtons {...part} />
       </header>
       <FileTree
         changed={files}
-        unchanged={tree.value}
-        current={unchangedPath ?? current?.path}
-        flawed={flawed}
-        ticks={ticks}
-        onOpen={(path) => open({ path })}
+        unchanged={shown.allPaths}
+        current={cursor.unchangedPath ?? cursor.current?.path}
+        flawed={shown.flawed}
+        ticks={shown.ticks}
+        onOpen={cursor.open}
       >
         <Switch labels={["Changed", "All files"]} value={showsAll} onToggle={toggleAll} />
       </FileTree>
       <section class="changes" aria-label="Changes">
         <div class="tools">
           <span class="faint title">
-            {plan
-              ? "Nothing is written until you apply it."
-              : step?.undoId && (
-                  <>
-                    To take it back in a terminal: <code>txedit undo {step.id}</code>
-                  </>
-                )}
+            {shown.plan && "Nothing is written until you apply it."}
+            {step?.undoId && <Prose text={`To take it back in a terminal: \`txedit undo ${step.id}\``} />}
           </span>
           <Switch labels={["Unified", "Side by side"]} value={isSplit} onToggle={toggleSplit} />
         </div>
-        <div class="callouts">
-          {selection.pinned !== undefined && selection.pinned === selection.id && (
-            <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>
-          )}
-          {(failure ?? tree.failure) && <FailureCallout failure={(failure ?? tree.failure)!} />}
-          {flawed.size > 0 && (
-            <Callout
-              tone="bad"
-              title={`${count(comparison!.problems.length, "syntax problem")} in ${shortList([...flawed])}`}
-            />
-          )}
-          {comparison?.notes.map((note) => (
-            <Callout key={note} tone="plain">
-              <span>
-                <Prose text={note} />
-              </span>
-            </Callout>
-          ))}
-        </div>
-        {unchangedPath !== undefined ? (
-          <UnchangedFile key={unchangedPath} subject={subject} path={unchangedPath}>
-            <Button tone="quiet" label="Back to the changes" onClick={() => setOpened(undefined)}>
-              <Icon name="close" />
-            </Button>
-          </UnchangedFile>
-        ) : comparison && files.length > 0 ? (
-          <DiffList
-            key={comparison.key}
-            viewKey={comparison.key}
-            files={files}
-            problems={comparison.problems}
-            isSplit={isSplit}
-            current={index < 0 ? undefined : opened}
-            leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
-            trailing={(file) =>
-              file.done ? (
-                <span class="tag">{plan ? "landed" : "reverted"}</span>
-              ) : (
-                step?.undoId && (
-                  <Button tone="quiet" disabled={!canRevert} onClick={() => revertFile(file)}>
-                    <Icon name="undo" />
-                    Revert file
-                  </Button>
-                )
-              )
-            }
-          />
-        ) : (
-          comparison && (
-            <Empty title="No changes">
-              <p>
-                {step
-                  ? "Choose All files to read the tree as it was at this moment."
-                  : "The files are the same at both moments."}
-              </p>
-            </Empty>
-          )
-        )}
+        <Callouts {...part} />
+        <Diffs {...part} />
       </section>
     </main>
   );

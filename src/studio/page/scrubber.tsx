@@ -2,8 +2,9 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { titleOf } from "../../present/view/wording.ts";
-import { Button, Icon } from "./parts.tsx";
-import type { Selection } from "./selection.ts";
+import { lineTotals } from "../../change/file-summary.ts";
+import { Button, Icon, IconButton } from "./parts.tsx";
+import { positionOf, type Selection } from "./selection.ts";
 
 /** With more steps than this, one bar stands for several. */
 const MAX_BARS = 160;
@@ -15,9 +16,8 @@ function Bars({ moments }: { moments: LogEntry[] }): VNode {
   const stepsInBar = Math.ceil(moments.length / MAX_BARS);
   const oldestFirst = moments.toReversed();
   const bars = Array.from({ length: Math.ceil(moments.length / stepsInBar) }, (_, index) => {
-    const steps = oldestFirst.slice(index * stepsInBar, (index + 1) * stepsInBar);
-    const sum = (side: "added" | "removed"): number => steps.reduce((total, step) => total + (step[side] ?? 0), 0);
-    return { added: sum("added"), removed: sum("removed"), weight: Math.log1p(sum("added") + sum("removed")) };
+    const { added, removed } = lineTotals(oldestFirst.slice(index * stepsInBar, (index + 1) * stepsInBar));
+    return { added, removed, weight: Math.log1p(added + removed) };
   });
   const heaviest = Math.max(1, ...bars.map(({ weight }) => weight));
   return (
@@ -41,20 +41,13 @@ function Bars({ moments }: { moments: LogEntry[] }): VNode {
 
 /** The timeline from oldest to now, with a bar for the size of each step. */
 export function Scrubber({ moments, selection }: { moments: LogEntry[]; selection: Selection }): VNode {
-  const { position, isPlaying, entry, pinned } = selection;
+  const { position, isPlaying, entry, pinned, seek } = selection;
   const bars = useMemo(() => <Bars moments={moments} />, [moments]);
-  const pinnedAt = pinned === undefined ? position : moments.length - 1 - moments.findIndex(({ id }) => id === pinned);
+  const pinnedAt = pinned === undefined ? position : positionOf(moments, pinned);
   const isNow = position === moments.length;
   return (
     <footer class="scrubber">
-      <Button
-        tone="quiet"
-        label="Earlier (← or J)"
-        disabled={position === 0}
-        onClick={() => selection.seek(position - 1)}
-      >
-        <Icon name="left" />
-      </Button>
+      <IconButton icon="left" label="Earlier (← or J)" disabled={position === 0} onClick={() => seek(position - 1)} />
       <Button
         label={isPlaying ? "Pause (Space)" : "Play (Space)"}
         disabled={moments.length < 2}
@@ -62,9 +55,7 @@ export function Scrubber({ moments, selection }: { moments: LogEntry[]; selectio
       >
         <Icon name={isPlaying ? "pause" : "play"} />
       </Button>
-      <Button tone="quiet" label="Later (→ or L)" disabled={isNow} onClick={() => selection.seek(position + 1)}>
-        <Icon name="right" />
-      </Button>
+      <IconButton icon="right" label="Later (→ or L)" disabled={isNow} onClick={() => seek(position + 1)} />
       <div class="track">
         <span
           class="range"
@@ -81,7 +72,7 @@ export function Scrubber({ moments, selection }: { moments: LogEntry[]; selectio
           value={position}
           aria-label="Moment"
           aria-valuetext={entry && !isNow ? titleOf(entry) : "Now"}
-          onInput={(event) => selection.seek(event.currentTarget.valueAsNumber)}
+          onInput={(event) => seek(event.currentTarget.valueAsNumber)}
         />
       </div>
       <span class="place">{isNow ? "now" : `${position + 1} of ${moments.length}`}</span>

@@ -25,67 +25,67 @@ export interface Selection {
   setPlaying(isPlaying: boolean): void;
 }
 
-/** What is being looked at. It follows new steps only while it rests on the newest, and never leaves a plan that is being read. */
+function listedIds(pending: readonly LogEntry[], moments: readonly LogEntry[]): string[] {
+  return [...pending.map(({ id }) => id), ...(moments.length > 0 ? [NOW] : []), ...moments.map(({ id }) => id)];
+}
+
+/** From the oldest moment, which is 0. Anything that is no moment comes after the newest. */
+export function positionOf(moments: readonly LogEntry[], id: string | undefined): number {
+  return moments.length - 1 - moments.findIndex((moment) => moment.id === id);
+}
+
+function subjectOf(
+  moments: readonly LogEntry[],
+  id: string | undefined,
+  pinned: string | undefined,
+): Subject | undefined {
+  if (id === undefined) return undefined;
+  if (pinned === undefined || pinned === id) return id === NOW ? { from: moments[0]!.id } : { id };
+  const between = (from: string, to: string): Subject => ({ from, to: to === NOW ? undefined : to });
+  return positionOf(moments, id) < positionOf(moments, pinned) ? between(id, pinned) : between(pinned, id);
+}
+
+/** What is being looked at. It follows new steps only while it rests on the newest, and never leaves a plan. */
 export function useSelection({ pending, moments }: Timeline): Selection {
   const [chosen, setChosen] = useState<string>();
   const [pinnedId, pin] = useState<string>();
   const [isPlaying, setPlaying] = useState(false);
-  const listed = useMemo(
-    () => [...pending.map(({ id }) => id), ...(moments.length > 0 ? [NOW] : []), ...moments.map(({ id }) => id)],
-    [pending, moments],
-  );
+  const listed = useMemo(() => listedIds(pending, moments), [pending, moments]);
+  const ifListed = (id: string | undefined): string | undefined => listed.find((other) => other === id);
   const newest = moments[0]?.id;
   const lastNewest = useRef(newest);
   const follows = chosen !== undefined && chosen === lastNewest.current && pinnedId === undefined;
-  const id = follows ? newest : chosen !== undefined && listed.includes(chosen) ? chosen : (pending[0]?.id ?? newest);
+  const id = follows ? newest : (ifListed(chosen) ?? pending[0]?.id ?? newest);
   useEffect(() => {
     lastNewest.current = newest;
     setChosen((current) => (current === chosen ? id : current));
   }, [id, newest]);
 
   const entry = pending.find((plan) => plan.id === id) ?? moments.find((moment) => moment.id === id);
-  const positionOf = (wanted: string | undefined): number =>
-    moments.length - moments.findIndex((moment) => moment.id === wanted) - 1;
-  const position = positionOf(id);
-  const pinned = pinnedId !== undefined && listed.includes(pinnedId) && entry?.kind !== "plan" ? pinnedId : undefined;
-  const goTo = (to: number): void => setChosen(moments[moments.length - 1 - Math.max(0, to)]?.id ?? NOW);
+  const position = positionOf(moments, id);
+  const pinned = entry?.kind === "plan" ? undefined : ifListed(pinnedId);
+  const idAt = (to: number): string => moments[moments.length - 1 - Math.max(0, to)]?.id ?? NOW;
+  const isAtEnd = position >= moments.length - 1;
 
   useEffect(() => {
     if (!isPlaying) return undefined;
-    if (position >= moments.length - 1) return setPlaying(false);
-    const timer = setTimeout(() => goTo(position + 1), PLAY_STEP_MS);
+    if (isAtEnd) return setPlaying(false);
+    const timer = setTimeout(() => setChosen(idAt(position + 1)), PLAY_STEP_MS);
     return () => clearTimeout(timer);
   }, [isPlaying, position]);
-
-  function subjectOf(): Subject | undefined {
-    if (id === undefined) return undefined;
-    if (pinned === undefined || pinned === id) return id === NOW ? { from: newest! } : { id };
-    const [from, to] = position < positionOf(pinned) ? [id, pinned] : [pinned, id];
-    return { from, to: to === NOW ? undefined : to };
-  }
 
   function select(next: string | undefined): void {
     setPlaying(false);
     setChosen(next);
   }
 
-  return {
-    id,
-    entry,
-    pinned,
-    position,
-    isPlaying,
-    pin,
-    select,
-    subject: subjectOf(),
-    seek(to) {
-      setPlaying(false);
-      goTo(to);
-    },
-    move: (by) => select(listed[listed.indexOf(id!) + by] ?? id),
-    setPlaying(play) {
-      if (play && position >= moments.length - 1) goTo(0);
-      setPlaying(play && moments.length > 1);
-    },
-  };
+  function play(plays: boolean): void {
+    if (plays && isAtEnd) setChosen(idAt(0));
+    setPlaying(plays && moments.length > 1);
+  }
+
+  const seek = (to: number): void => select(idAt(to));
+  const move = (by: number): void => select(listed[listed.indexOf(id!) + by] ?? id);
+  const subject = subjectOf(moments, id, pinned);
+  return { id, entry, pinned, subject, position, isPlaying, select, seek, move, pin, setPlaying: play };
 }

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { clip, count, printable, printableLines } from "../../base/wording.ts";
+import { lineTotals } from "../../change/file-summary.ts";
 import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { KIND_NAMES, notableState, titleOf } from "../../present/view/wording.ts";
@@ -19,7 +20,6 @@ interface Props {
 export function StepHeading({ subject, step, moments, files }: Props): VNode {
   const nameOf = (id: string | undefined): string =>
     id === undefined ? "now" : `“${titleOf(moments.find((moment) => moment.id === id)!)}”`;
-  const sum = (side: "added" | "removed"): number | undefined => files?.reduce((total, file) => total + file[side], 0);
   const title = "from" in subject ? `From ${nameOf(subject.from)} to ${nameOf(subject.to)}` : titleOf(step!);
   return (
     <div class="heading">
@@ -39,7 +39,7 @@ export function StepHeading({ subject, step, moments, files }: Props): VNode {
         {files && (
           <>
             <span>{count(files.length, "file")}</span>
-            <LineCounts added={sum("added")} removed={sum("removed")} />
+            <LineCounts {...lineTotals(files)} />
           </>
         )}
       </div>

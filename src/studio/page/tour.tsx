@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Timeline } from "../../workspace/history/timeline.ts";
-import { Button, Icon, Prose } from "./parts.tsx";
+import { Button, IconButton, Prose } from "./parts.tsx";
 import { NOW, type Selection } from "./selection.ts";
 
 interface Stop {
@@ -45,15 +45,13 @@ const STOPS: Stop[] = [
   },
 ];
 
-export function Tour({
-  timeline,
-  selection,
-  onClose,
-}: {
+interface Props {
   timeline: Timeline;
   selection: Selection;
   onClose: () => void;
-}): VNode {
+}
+
+export function Tour({ timeline, selection, onClose }: Props): VNode {
   const [index, setIndex] = useState(0);
   const stop = STOPS[index]!;
   const isLast = index === STOPS.length - 1;
@@ -68,9 +66,7 @@ export function Tour({
     <aside class="tour" aria-label="Tour" aria-live="polite">
       <div class="line">
         <strong class="title">{stop.title}</strong>
-        <Button tone="quiet" label="End the tour" onClick={onClose}>
-          <Icon name="close" />
-        </Button>
+        <IconButton icon="close" label="End the tour" onClick={onClose} />
       </div>
       <p>
         <Prose text={stop.text} />

@@ -22,12 +22,8 @@ const NUMBER_WIDTH = 12;
 
 /** Whatever the case, and with file2 before file10. Intl.Collator does the same, but is slow to start. */
 function sortedByName<Item>(items: Iterable<Item>, nameOf: (item: Item) => string): Item[] {
-  const keyed = [...items].map((item) => ({
-    item,
-    key: nameOf(item)
-      .toLowerCase()
-      .replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, "0")),
-  }));
+  const padded = (digits: string): string => digits.padStart(NUMBER_WIDTH, "0");
+  const keyed = [...items].map((item) => ({ item, key: nameOf(item).toLowerCase().replace(/\d+/g, padded) }));
   return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ item }) => item);
 }
 
@@ -54,19 +50,13 @@ export function treeRows(
     for (let [name, folder] of sortedByName(folders, ([key]) => key)) {
       while (folder.files.length === 0 && folder.folders.size === 1) {
         const [innerName, inner] = [...folder.folders][0]!;
-        [name, folder] = [`${name}/${innerName}`, inner];
+        name += `/${innerName}`;
+        folder = inner;
       }
       const path = `${prefix}${name}/`;
-      const row = {
-        path,
-        name,
-        depth,
-        changed: folder.changed,
-        isFolder: true,
-        isOpen: isOpen(path, folder.changed.length > 0),
-      };
-      rows.push(row);
-      if (row.isOpen) list(folder, path, depth + 1);
+      const showsContents = isOpen(path, folder.changed.length > 0);
+      rows.push({ path, name, depth, changed: folder.changed, isFolder: true, isOpen: showsContents });
+      if (showsContents) list(folder, path, depth + 1);
     }
     for (const name of sortedByName(files, String)) {
       const file = byPath.get(prefix + name);

@@ -19,17 +19,9 @@ interface Props<Item> {
 const OVERSCAN = 8;
 
 /** A scrolling list that draws only what is in view. */
-export function VirtualList<Item>({
-  items,
-  keyOf,
-  estimate,
-  show = -1,
-  showAgain,
-  align = "auto",
-  overscan = OVERSCAN,
-  attributes,
-  children,
-}: Props<Item>): VNode {
+export function VirtualList<Item>(props: Props<Item>): VNode {
+  const { items, keyOf, estimate, attributes, children } = props;
+  const { show = -1, showAgain, align = "auto", overscan = OVERSCAN } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [, redraw] = useState({});
   const options = {

@@ -1,7 +1,7 @@
 import { TxError } from "../../base/error.ts";
 import { significant } from "../../change/changeset.ts";
 import { diffFiles } from "../../change/file-diff.ts";
-import { lineTotals } from "../../change/shorten.ts";
+import { lineTotals } from "../../change/file-summary.ts";
 import { compareTrees, withMoves } from "../../snapshot/compare.ts";
 import { newestStanding, newestUndo, standingPaths, summarize } from "../../store/history.ts";
 import { openTurns } from "../../store/open-turns.ts";

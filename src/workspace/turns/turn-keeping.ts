@@ -3,7 +3,7 @@ import { errorCode } from "../../base/error.ts";
 import { clip, shortList } from "../../base/wording.ts";
 import { significant } from "../../change/changeset.ts";
 import { diffFiles, type FileSummary } from "../../change/file-diff.ts";
-import { lineTotals } from "../../change/shorten.ts";
+import { lineTotals } from "../../change/file-summary.ts";
 import { accountFor, type Ending, type TurnAccount } from "../../snapshot/attribution.ts";
 import { fillIgnored } from "../../snapshot/compare.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
