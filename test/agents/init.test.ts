@@ -190,7 +190,8 @@ describe("for the user", () => {
   test("the printed undo commands work from anywhere, also for settings outside the home folder", () => {
     const { root, home, env, bin } = setUp({}, USER_SETTINGS);
     const outside = makeTree({ "config.toml": 'model = "x"' });
-    const before = [readTree(home), readTree(outside)];
+    const homeBefore = readTree(home);
+    const outsideBefore = readTree(outside);
     const { stdout } = txedit(root, ["init", "--scope", "user"], { env: { ...env, CODEX_HOME: outside } });
     expect(read(outside, "config.toml")).toContain("[mcp_servers.txedit]");
     expect(json(root, ["undo"], { env }).error.code).toBe("NOT_FOUND");
@@ -202,6 +203,7 @@ describe("for the user", () => {
     expect(commands).toHaveLength(2);
     for (const command of commands)
       execSync(command, { cwd: makeTree(), env: { ...process.env, ...env }, stdio: "pipe" });
-    expect([readTree(home), readTree(outside)]).toEqual(before);
+    expect(readTree(home)).toEqual(homeBefore);
+    expect(readTree(outside)).toEqual(outsideBefore);
   });
 });

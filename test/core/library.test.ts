@@ -24,11 +24,9 @@ test("two workspaces in one process do not mix, and node:fs is left alone", asyn
   );
   await expect(workspaces[0].apply(plans[1].id)).rejects.toMatchObject({ code: "UNKNOWN_ID" });
   await Promise.all(workspaces.map((workspace, index) => workspace.apply(plans[index].id)));
-  expect([fs.writeFileSync, ...roots.map((root) => readTree(root))]).toEqual([
-    writeBeforeLoading,
-    { f: "A", real: "" },
-    { f: "B", real: "" },
-  ]);
+  expect(fs.writeFileSync).toBe(writeBeforeLoading);
+  expect(readTree(roots[0])).toEqual({ f: "A", real: "" });
+  expect(readTree(roots[1])).toEqual({ f: "B", real: "" });
 });
 
 test("its results, errors and ids are the command line's", async () => {

@@ -18,10 +18,7 @@ test.skipIf(process.getuid?.() !== 0)(
       fs.chmodSync(path.join(project.root, name), 0o4750);
     }
     await project.land((tx) => [tx.write("edited", "x"), tx.move("moved", "there"), tx.remove("d")]);
-    expect(["edited", "there"].map(facts)).toEqual([
-      [1234, 567, 0o4750],
-      [1234, 567, 0o4750],
-    ]);
+    for (const name of ["edited", "there"]) expect(facts(name), name).toEqual([1234, 567, 0o4750]);
     await undo(project.workspace);
     for (const name of ["edited", "moved", "d", "d/deleted"]) expect(facts(name)).toEqual([1234, 567, 0o4750]);
   },

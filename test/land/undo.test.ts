@@ -46,7 +46,8 @@ test("undo walks back and redo forward, across processes, and each can be undone
     "NOT_FOUND",
   ]);
   json(root, ["undo", json(root, ["undo"]).undoId]);
-  expect([readTree(root).f, ...walk("undo")]).toEqual(["3", "2"]);
+  expect(readTree(root).f).toBe("3");
+  expect(walk("undo")).toEqual(["2"]);
 });
 
 test("an undo that overlaps a later edit is a conflict, and markers show both", async () => {

@@ -60,7 +60,8 @@ describe("what is captured", () => {
     expect(notes.join()).toMatch(/maxFileBytes.*: big/);
     writeTree(root, { big: "small now", grown: "y".repeat(101) });
     expect((await restore(workspace, id)).notes.join()).toMatch(/left alone: .*big/);
-    expect(["big", "grown"].map((name) => fs.existsSync(path.join(root, name)))).toEqual([true, true]);
+    expect(fs.readdirSync(root)).toContain("big");
+    expect(fs.readdirSync(root)).toContain("grown");
   });
 
   test("captureIgnored reaches into an ignored folder that it spells out", async () => {
@@ -163,7 +164,7 @@ describe("guards", () => {
       expect((await doctor(workspace)).ok).toBe(true);
     }
     const now = await snap(workspace);
-    expect((await fileAt(workspace, now.id, "d1/f1")).equals(fs.readFileSync(path.join(root, "d1/f1")))).toBe(true);
+    expect(await fileAt(workspace, now.id, "d1/f1")).toEqual(fs.readFileSync(path.join(root, "d1/f1")));
     expect(String(await fileAt(workspace, id, "a"))).toBe("a");
   }, 60_000);
 });

@@ -80,7 +80,7 @@ test("drop really forgets, and the next snapshot is whole", async () => {
   await snap(workspace);
   await drop(workspace, "all");
   for (const name of ["store.db", "store.db-journal"])
-    expect(fs.readFileSync(`${workspace.store.folder}/${name}`).includes("hunter2")).toBe(false);
+    expect(fs.readFileSync(`${workspace.store.folder}/${name}`, "latin1"), name).not.toContain("hunter2");
   expect(String(await fileAt(workspace, (await snap(workspace)).id, "d/secret"))).toBe("hunter2");
 });
 

@@ -14,7 +14,7 @@ test("the store is private to the user, outside the project", () => {
   const root = makeTree();
   dryRun(root, 'throw new Error("saved")');
   const folder = storeOf(root);
-  expect(folder.startsWith(process.env.TXEDIT_HOME)).toBe(true);
+  expect(folder.slice(0, process.env.TXEDIT_HOME.length)).toBe(process.env.TXEDIT_HOME);
   for (const name of ["", ...fs.readdirSync(folder, { recursive: true })]) {
     expect(fs.statSync(path.join(folder, name)).mode & 0o077, name).toBe(0);
   }
