@@ -55,6 +55,8 @@ const { output } = await build({
     entryFileNames: "[name].cjs",
     chunkFileNames: "chunk-[name].cjs",
     comments: false,
+    // One wider character makes a whole chunk slower to read.
+    charset: "ascii",
   },
 });
 for (const { fileName, dynamicImports = [] } of output) {
