@@ -13,7 +13,7 @@ const RETRY_MS = 2;
 const READ_CHUNK = 1 << 16;
 export const MAX_INPUT_BYTES = 256 * 1024 * 1024;
 
-/** Synchronous, so that nothing is lost at exit, and without Node's streams, which are slow to load and which a script takes over. */
+/** Synchronous, so that nothing is lost at exit. Node's streams are slow to load, and a script takes them over. */
 export function write(descriptor: number, data: string | Uint8Array): void {
   const bytes = typeof data === "string" ? Buffer.from(data) : data;
   for (let offset = 0; offset < bytes.length;) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The `txedit` command. It loads the bundle through V8's code cache, since compiling it costs more than most commands do.
+// The `txedit` command. It loads the bundle through V8's code cache, since compiling costs more than most commands.
 import Module from "node:module";
 import path from "node:path";
 import vm from "node:vm";

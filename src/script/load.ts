@@ -41,7 +41,7 @@ function liftImports(code: string, file: string): { body: string; bindings: Map<
   return { body: code.slice(0, end).replace(/[^\n]/g, " ") + code.slice(end), bindings };
 }
 
-/** The script as an async function in a CommonJS module; undefined when it needs to be an ES module, or does not parse. */
+/** The script as an async function in CommonJS; undefined for an ES module, or one that does not parse. */
 function asCommonJs(code: string, file: string): Compiled | undefined {
   const { body, bindings } = liftImports(code.replace(/^#!/, "//"), file);
   const directive = file.endsWith(".cjs") ? "" : '"use strict";';
@@ -58,7 +58,7 @@ function asCommonJs(code: string, file: string): Compiled | undefined {
   return { start: withBindings(...bindings.values()), addedColumns: opening.length };
 }
 
-/** Imports that give a module the names of CommonJS that it uses. They are hoisted, so they can follow its last line. */
+/** Imports that give a module the CommonJS names that it uses. Being hoisted, they can follow its last line. */
 function commonJsNames(code: string, file: string): string[] {
   const isFree = (name: string): boolean =>
     new RegExp(`\\b${name}\\b`).test(code) &&

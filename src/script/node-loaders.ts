@@ -21,7 +21,7 @@ interface Loader {
 
 export const DYNAMIC_IMPORT = /\bimport\s*\((?!\s*["']node:)/;
 const STATIC_IMPORT = /\b(from|import)\s*["'](?!node:)/;
-/** Some earlier releases have `registerHooks` too, but it leaves the packages that they import with a broken `require`. */
+/** Some earlier releases have `registerHooks` too, but under it an imported package gets a broken `require`. */
 const HAS_SYNC_HOOKS = nodeIsIn("^22.22.3 || ^24.16 || >=26");
 
 const loader = Module as unknown as Loader;
@@ -36,7 +36,7 @@ function forImports(hook: typeof hooks.resolve | typeof hooks.load): unknown {
   };
 }
 
-/** On an older Node this starts a thread, which costs as much as the rest of a run. Call it only for code that imports. */
+/** Only for code that imports: on an older Node it starts a thread, which costs as much as the rest of a run. */
 export function hookImports(data: hooks.HookData): void {
   if (importsAreHooked) return;
   importsAreHooked = true;

@@ -7,7 +7,7 @@ const HANDLER = "txedit: timeout";
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-// A timer on the main thread never fires in a busy loop. The inspector can interrupt one, and run code on top of its stack.
+// A timer never fires in a busy loop. The inspector can interrupt one, and run code on top of its stack.
 const WATCHDOG = `
 const { workerData: { milliseconds, expression, grace } } = require("node:worker_threads");
 setTimeout(() => {
@@ -26,7 +26,7 @@ const PLAIN_CALL =
 /** No run of plain calls within the staging limits comes near this. */
 const AMPLE_SECONDS = 120;
 
-/** False for a script that is only a run of plain edits with literal text. Most are, and a thread costs as much as all the rest of such a run. */
+/** False for plain edits with literal text, as most scripts are. A thread would double the time of such a run. */
 export function needsWatchdog(code: string, seconds: number): boolean {
   if (seconds === 0) return false;
   const bare = code.replace(INERT, (inert) => (inert.startsWith("`") && inert.includes("${") ? "(" : " "));

@@ -1,6 +1,6 @@
 // Loading child_process, worker_threads and fs/promises takes longer than a whole small edit, so each is changed only
-// if something loads it. require, import and process.getBuiltinModule share no public hook, but Node notes every built-in
-// in process.moduleLoadList just after it has run and before anyone is given it.
+// if something loads it. require, import and process.getBuiltinModule share no public hook, but Node notes every
+// built-in in process.moduleLoadList just after it has run and before anyone is given it.
 
 /** Built-ins of one line each, which nothing is likely to have loaded. */
 const PROBES = ["path/win32", "path/posix", "util/types"];

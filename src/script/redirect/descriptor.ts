@@ -85,7 +85,7 @@ function emptyFile(mode: number): FileEntry {
   return { kind: "file", mode, content: Content.ofBytes(NO_BYTES) };
 }
 
-/** The devices that may be written. Opening /dev/stdout for real fails on a socket, and would empty a file that it leads to. */
+/** The devices that may be written. Really opening /dev/stdout fails on a socket, and empties a file. */
 function sinkAt(file: string): Sink | undefined {
   if (file === devNull) return () => {};
   return OUTPUT_DEVICE.test(file) ? print : undefined;

@@ -7,6 +7,8 @@ import { assertNotAborted } from "./errors.ts";
 import { type Functions, withReadBuffer } from "./overlay-fs.ts";
 
 const CLOSED = -1;
+/** The methods that only pass their arguments on, to the function of node:fs that has an "f" before the same name. */
+const PLAIN_METHODS = ["stat", "truncate", "chmod", "chown", "utimes", "sync", "datasync"];
 
 /** Calls a callback function now, and promises its first value. */
 export function promised<T>(call: Functions[string] | undefined, ...args: unknown[]): Promise<T> {
@@ -29,6 +31,14 @@ export function isChunked(data: unknown): data is AsyncIterable<unknown> {
 export class FileHandle extends EventEmitter {
   readonly #fs: Functions;
   #fd: number;
+
+  static {
+    for (const name of PLAIN_METHODS) {
+      Reflect.set(this.prototype, name, function (this: FileHandle, ...args: unknown[]) {
+        return this.#call(`f${name}`, ...args);
+      });
+    }
+  }
 
   constructor(fs: Functions, fd: number) {
     super();
@@ -76,34 +86,6 @@ export class FileHandle extends EventEmitter {
 
   readFile(options?: unknown): Promise<string | Buffer> {
     return this.#call("readFile", options);
-  }
-
-  stat(options: unknown = {}): Promise<unknown> {
-    return this.#call("fstat", options);
-  }
-
-  truncate(length: unknown = 0): Promise<void> {
-    return this.#call("ftruncate", length);
-  }
-
-  chmod(mode: unknown): Promise<void> {
-    return this.#call("fchmod", mode);
-  }
-
-  chown(uid: unknown, gid: unknown): Promise<void> {
-    return this.#call("fchown", uid, gid);
-  }
-
-  utimes(atime: unknown, mtime: unknown): Promise<void> {
-    return this.#call("futimes", atime, mtime);
-  }
-
-  sync(): Promise<void> {
-    return this.#call("fsync");
-  }
-
-  datasync(): Promise<void> {
-    return this.#call("fdatasync");
   }
 
   createReadStream(options?: object): Stream.Readable {

@@ -45,7 +45,7 @@ function guarded(original: AnyFunction, check: (args: unknown[]) => void): AnyFu
   });
 }
 
-/** Guards every function of node:fs or fs.promises that is neither replaced nor known to be harmless, such as a newer Node's. */
+/** Guards each function of node:fs that is neither replaced nor known to be harmless, such as a newer Node's. */
 export function guardUnknown(exports: Exports, label: string, replaced: object): void {
   for (const name of Object.keys(exports)) {
     if (HARMLESS.has(name) || name in replaced || typeof exports[name] !== "function") continue;

@@ -1,4 +1,4 @@
-// Owners and times are no part of a changeset. Libraries set them on files that they have just written, which is let through.
+// Owners and times are no part of a changeset. A library may still set them on a file that it has just written.
 import path from "node:path";
 import type { Stage } from "../../stage/stage.ts";
 import { assertWritable } from "../../tree/project.ts";
@@ -18,7 +18,7 @@ export function changeOwner(stage: Stage, file: string, givenUid: unknown, given
   };
   if (owns(file)) return;
   assertWritable(stage.project, file);
-  // An atomic write gives its temporary file the owner of the file that it will replace, and a landing keeps that owner anyway.
+  // An atomic write gives its temporary file the owner of the one it replaces. A landing keeps that owner anyway.
   const isNew = overlay.base.entry(file).kind === "absent";
   if (isNew && owns(path.dirname(file)))
     return stage.note("chown on a new file is not staged: a file that it replaces keeps its owner");

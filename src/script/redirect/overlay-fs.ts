@@ -59,7 +59,7 @@ export function withReadBuffer([fd, ...rest]: unknown[]): unknown[] {
   return [fd, options?.buffer ?? Buffer.alloc(DEFAULT_READ_BYTES), options ?? {}];
 }
 
-/** Gives `replacement` the name, the length and the hidden marks of `original`, which util.promisify and libraries go by. */
+/** Gives `replacement` the name, length and hidden marks of `original`, which util.promisify and libraries use. */
 export function disguise<T extends AnyFunction>(replacement: T, original: AnyFunction): T {
   for (const key of ["name", "length", ...Object.getOwnPropertySymbols(original)]) {
     if (key !== promisify.custom)

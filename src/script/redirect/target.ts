@@ -33,7 +33,7 @@ export class Target {
   readonly entry: Entry;
   /** A slash at the end says that the path names a folder. */
   readonly endsInSlash: boolean;
-  /** The path to give the system, when reading it is not the overlay's business: it is outside the root, or a special file. */
+  /** The path to give the system for what the overlay does not hold: a special file, or one outside the root. */
   readonly realPath: string | undefined;
   readonly #obstacle: string | undefined;
 

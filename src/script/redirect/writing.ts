@@ -114,9 +114,8 @@ export function mkdir(stage: Stage, folder: unknown, options?: unknown): string 
 
 export function mkdtemp(stage: Stage, prefix: unknown, options?: unknown): string | Buffer {
   const start = pathArgument(prefix);
-  const folder =
-    start +
-    Array.from(TEMPORARY_SUFFIX, () => SUFFIX_LETTERS[Math.floor(Math.random() * SUFFIX_LETTERS.length)]).join("");
+  const randomLetter = (): string => SUFFIX_LETTERS[Math.floor(Math.random() * SUFFIX_LETTERS.length)]!;
+  const folder = start + TEMPORARY_SUFFIX.replace(/X/g, randomLetter);
   const target = new Target(stage, folder, failure("mkdtemp", start + TEMPORARY_SUFFIX), "name");
   if (target.reachable().entry.kind !== "absent") return mkdtemp(stage, prefix, options);
   makeFolder(target, PRIVATE_FOLDER_MODE);
