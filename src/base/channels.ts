@@ -1,7 +1,7 @@
 // What Node calls a pipe to a child is a pair of sockets. A sandbox that denies socket calls, as Codex's does, keeps the
 // child from seeing the end of its input, and a child that is itself Node then drops all that it prints.
 import { constants } from "node:fs";
-import { disk } from "./disk.ts";
+import { disk, PRIVATE_FILE } from "./disk.ts";
 import { inTemporaryFolder } from "./temporary.ts";
 
 /** The descriptors at the two ends of a file or a pipe. Its name is gone, so nothing can be left behind. */
@@ -18,7 +18,7 @@ export function closeChannel({ reader, writer }: Channel): void {
 /** A file that only this user can read. It loses its name before it gets its content. */
 export function privateFile(content: string | Uint8Array = ""): Channel {
   return inTemporaryFolder((file) => {
-    const channel = { writer: disk.openSync(file, "wx", 0o600), reader: disk.openSync(file, "r") };
+    const channel = { writer: disk.openSync(file, "wx", PRIVATE_FILE), reader: disk.openSync(file, "r") };
     try {
       disk.unlinkSync(file);
       disk.writeFileSync(channel.writer, content);

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/collections.ts";
 import { type Finding, findingsFor } from "../base/finding.ts";
 import { count } from "../base/wording.ts";
 import { type Changeset, comparePaths, type FilePair, filePairs } from "../change/changeset.ts";
@@ -60,12 +61,7 @@ function keepsSyntax({ path, from = path, before, after }: FilePair, checker: Ch
 }
 
 async function checkInBatches(subjects: readonly Subject[]): Promise<Map<Subject, Verdict>> {
-  const batches = new Map<Checker, Subject[]>();
-  for (const subject of subjects) {
-    const checker = checkerFor(subject.path, subject.text)!;
-    if (!batches.has(checker)) batches.set(checker, []);
-    batches.get(checker)!.push(subject);
-  }
+  const batches = groupBy(subjects, ({ path, text }) => checkerFor(path, text)!);
   const verdicts = new Map(subjects.map((subject) => [subject, CLEAN]));
   for (const [checker, batch] of batches) {
     const clean = batch.length >= LARGE_BATCH ? await checker.clearInBackground?.(batch) : undefined;

@@ -57,7 +57,7 @@ const OF_SERVER = {
 };
 const STRAYS = [
   [[{ bogus: true }], 'has no option "bogus"'],
-  [[7], "has no use for the argument 7"],
+  [[true], "has no use for the argument true"],
   [[{}, "more"], "has no use for the argument more"],
 ];
 
@@ -103,6 +103,7 @@ test("a call can be the callback of a list or a set", () => {
   expect(["a", "b"].map(tx.read)).toEqual(["1", "2"]);
   expect(["a", "z"].filter(tx.exists)).toEqual(["a"]);
   expect(Array.from(["a", "nothing"], tx.exists)).toEqual([true, false]);
+  expect(() => tx.remove("a", 7)).toThrow("has no use for the argument 7");
   ["a", "b"].forEach(tx.remove);
   new Set(["c"]).forEach(tx.remove);
   expect(staged()).toEqual({ a: null, b: null, c: null });

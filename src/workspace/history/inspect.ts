@@ -84,35 +84,21 @@ const DEFAULT_LOG_LIMIT = 50;
 const RECENT_PLANS = 50;
 
 export function logEntry(store: Store, step: Step): LogEntry {
-  const {
-    id,
-    kind,
-    time,
-    message = null,
-    undoId = null,
-    session = null,
-    parent = null,
-    reverses = null,
-    source = null,
-    seq,
-    summary,
-  } = step;
   const { base: _base, ...turn } = step.turn ?? {};
-  const about = step.turn ? { turn: turn as LogEntry["turn"] } : {};
   return {
-    id,
-    kind,
-    time: new Date(time).toISOString(),
-    message,
-    undoId,
+    id: step.id,
+    kind: step.kind,
+    time: new Date(step.time).toISOString(),
+    message: step.message ?? null,
+    undoId: step.undoId ?? null,
     state: stateOf(store, step) ?? null,
-    session,
-    parent,
-    reverses,
-    source,
-    seq,
-    ...summary,
-    ...about,
+    session: step.session ?? null,
+    parent: step.parent ?? null,
+    reverses: step.reverses ?? null,
+    source: step.source ?? null,
+    seq: step.seq,
+    ...step.summary,
+    ...(step.turn && { turn: turn as LogEntry["turn"] }),
   };
 }
 

@@ -21,7 +21,6 @@ import { land } from "./landing.ts";
 import type { Landing } from "./pending.ts";
 import type { ApplyOptions } from "../options.ts";
 import type { EditResult } from "../result.ts";
-import { closeTurnIfChanged } from "../turns/turns.ts";
 import type { Workspace } from "../workspace.ts";
 
 const SHOWN_MESSAGE_LENGTH = 200;
@@ -162,7 +161,8 @@ async function newest(workspace: Workspace, store: Store, options: ApplyOptions)
   const found = find();
   // A turn that was interrupted is still open, and is the newest step unless something landed after it began.
   const turnIsNewer = turn && (!found || found.seq < (store.steps.byId(turn.start)?.seq ?? 0));
-  const step = turnIsNewer && (await closeTurnIfChanged(workspace, turn)) ? find() : found;
+  const step =
+    turnIsNewer && (await (await import("../turns/turns.ts")).closeTurnIfChanged(workspace, turn)) ? find() : found;
   if (step) return step;
   const scope =
     (options.session === undefined ? "" : ` in session ${options.session}`) +

@@ -12,10 +12,8 @@ import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { saveChanges } from "../../store/stored-changes.ts";
 import { DAY_MS, LAST_GC } from "./auto-gc.ts";
-import { closeAbandoned } from "../turns/turn-keeping.ts";
+import { closeAbandoned } from "../turns/turns.ts";
 import type { Workspace } from "../workspace.ts";
-
-export { type Check, doctor, type DoctorResult } from "./doctor.ts";
 
 export interface GcOptions {
   /** Keep just the newest so many steps, whatever their age. */
