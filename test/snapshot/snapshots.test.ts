@@ -8,7 +8,7 @@ import { apply, undo } from "../../src/workspace/land/apply.ts";
 import { log, status } from "../../src/workspace/history/inspect.ts";
 import { restore, restoreTo } from "../../src/workspace/land/restore.ts";
 import { diff, fileAt, filesAt, snap } from "../../src/workspace/history/snapshots.ts";
-import { doctor } from "../../src/workspace/upkeep/upkeep.ts";
+import { doctor } from "../../src/workspace/upkeep/doctor.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { json, start, txedit } from "../support/command.ts";
 import { makeTree, raw, readTree, writeTree } from "../support/tree.ts";
