@@ -30,6 +30,15 @@ export interface ScanOptions {
   /** One that has just caught up. Folders that it vouches for are not looked at. */
   tracker?: ChangeTracker;
   onProgress?: OnProgress;
+  /** Captures what it can of a tree that is past the limits, where an ordinary scan throws LIMIT. */
+  rescue?: Rescue;
+}
+
+export interface Rescue {
+  /** A stored tree. Every path that it holds is captured, whatever the limits say. */
+  known: string;
+  /** The most bytes to store for paths that `known` does not hold. */
+  newBytes?: number;
 }
 
 export interface Capture {
@@ -37,6 +46,8 @@ export interface Capture {
   files: number;
   bytes: number;
   unknown: UnknownPath[];
+  /** True when a rescue left out something new that did not fit. */
+  isPartial?: boolean;
 }
 
 /** Work is stored in batches, which bounds memory, lets readers in between, and keeps what a killed scan had done. */

@@ -32,3 +32,15 @@ export function isRepository(top: string): boolean {
   if (!disk.existsSync(marker)) return false;
   return disk.existsSync(path.join(marker, "HEAD")) || gitFoldersOf(top).git !== marker;
 }
+
+/** True for a folder that `git worktree add` made. A submodule or a nested clone has objects of its own. */
+export function isLinkedWorktree(folder: string): boolean {
+  const { git, common } = gitFoldersOf(folder);
+  if (git !== common) return true;
+  // Where the repository has moved, or the worktree is half made, only the pointer's wording tells.
+  return path.basename(path.dirname(git)) === "worktrees" && git !== path.join(folder, ".git") && !hasObjects(git);
+}
+
+function hasObjects(git: string): boolean {
+  return disk.existsSync(path.join(git, "objects"));
+}
