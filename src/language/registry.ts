@@ -31,6 +31,12 @@ export interface Language {
   readonly server?: { readonly commands: Readonly<Record<string, string[]>>; readonly install: string };
   /** A regular expression for a valid name, where the server would rename to any text. */
   readonly identifier?: string;
+  /** The node types in which a line's indentation is data. */
+  readonly strings?: readonly string[];
+  /** Code in which a method parses without its class, with … where the method goes. */
+  readonly memberSetting?: string;
+  /** What must come before any code, in a language whose files start as plain text. */
+  readonly openingTag?: string;
   readonly patterns?: PatternFacts;
   /** Set by the build where grammar.json names a `parser`. The language then has the keys of `Grammar` too. */
   readonly hasGrammar?: boolean;
@@ -74,8 +80,6 @@ export interface PatternFacts {
   readonly lookalikes?: Readonly<Record<string, string>>;
   /** The settings to try in turn for a pattern that fits no other, such as a method or a `case`. */
   readonly fragments: readonly string[];
-  /** The node types in which a line's indentation is data. */
-  readonly strings: readonly string[];
   /** The node type in which the parser leaves a macro's text unparsed. */
   readonly macroText?: string;
 }

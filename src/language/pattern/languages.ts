@@ -80,5 +80,6 @@ export const kindOf = (node: SyntaxNode): string => String(node.kind());
 export const isComment = (node: SyntaxNode): boolean => kindOf(node).endsWith("comment");
 
 export function stringSpans(language: PatternLanguage, node: SyntaxNode): Span[] {
-  return node.findAll({ rule: { any: language.patterns.strings.map((kind) => ({ kind })) } }).map(spanOf);
+  const kinds = (language.strings ?? []).map((kind) => ({ kind }));
+  return kinds.length > 0 ? node.findAll({ rule: { any: kinds } }).map(spanOf) : [];
 }
