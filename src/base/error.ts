@@ -80,6 +80,11 @@ export class TxError extends Error {
     return new TxError(code, message, hint, details);
   }
 
+  /** Keeps the error behind this one, for code that needs the system's own error code. */
+  causedBy(cause: unknown): this {
+    return Object.defineProperty(this, "cause", { value: cause, configurable: true });
+  }
+
   get exitCode(): number {
     return this.details.exitCode ?? EXIT_FOR_CODE[this.code] ?? EXIT.failed;
   }
@@ -113,7 +118,7 @@ const SYSTEM_HINTS: Record<string, string> = {
 export function asTxError(error: unknown): TxError {
   if (error instanceof TxError) return error;
   const hint = SYSTEM_HINTS[errorCode(error) ?? ""] ?? "Run `txedit doctor`, then run the command again.";
-  return new TxError("IO", errorMessage(error), hint);
+  return new TxError("IO", errorMessage(error), hint).causedBy(error);
 }
 
 /** The same error, with more details. */

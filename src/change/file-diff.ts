@@ -77,3 +77,8 @@ export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = fa
 export function diffFiles(changes: Changeset, options: DiffOptions = {}): FileDiff[] {
   return filePairs(changes).map((pair) => diffPair(pair, options));
 }
+
+/** What a changeset does to each file. It holds no more than one file's lines at a time. */
+export function summarizeFiles(changes: Changeset): FileSummary[] {
+  return filePairs(changes).map((pair) => diffPair(pair).summary);
+}

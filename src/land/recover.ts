@@ -82,7 +82,7 @@ export function rollbackUnfinished(cause: string, failure: unknown): TxError {
     `${cause}, and the rollback is unfinished: ${errorMessage(failure)}`,
     "Some files are still changed. Mend the cause, then run `txedit status`: any command finishes the rollback first.",
     { exitCode: EXIT.rollbackUnfinished },
-  );
+  ).causedBy(failure);
 }
 
 /** Rolls back a landing whose process died. The caller holds the lock. Gives what the user should be told. */

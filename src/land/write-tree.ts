@@ -29,7 +29,7 @@ export function temporaryPrefix(token: string): string {
 function failureAt(file: string, error: unknown): TxError {
   if (error instanceof TxError) return error;
   const cause = errorMessage(error).replace(/, \w+( '.*)?$/s, "");
-  return new TxError("IO", `cannot write ${file}: ${cause}`, asTxError(error).hint);
+  return new TxError("IO", `cannot write ${file}: ${cause}`, asTxError(error).hint).causedBy(error);
 }
 
 /** Opens each, overlaps their syncs, and closes every one whatever fails. */

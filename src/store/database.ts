@@ -1,4 +1,5 @@
 import { errorCode, errorMessage, TxError } from "../base/error.ts";
+import { isDiskFull } from "./reserve.ts";
 import { Connection, type Statement } from "./sqlite.ts";
 
 /** libsql aborts the process on a boolean and cuts text at a NUL, so nothing else may reach it. */
@@ -104,10 +105,10 @@ export class Database {
     } catch (error) {
       const text = `${errorCode(error)} ${errorMessage(error)}`;
       if (DAMAGE.test(text)) throw new DamagedStore(errorMessage(error), this.file);
-      const hint = /SQLITE_FULL|disk is full/.test(text)
+      const hint = isDiskFull(error)
         ? "Free some disk space (`txedit gc` may help), then run the command again."
         : "Run the command again; if it still fails, run `txedit doctor`.";
-      throw new TxError("IO", `the store at ${this.file} failed: ${errorMessage(error)}`, hint);
+      throw new TxError("IO", `the store at ${this.file} failed: ${errorMessage(error)}`, hint).causedBy(error);
     }
   }
 }

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { disk, readOptionalText, PRIVATE_FILE } from "../base/disk.ts";
+import { withReserve } from "./reserve.ts";
 
 /** A hook cannot print, so its failures are kept in a file: beside the database, since that may be what is wrong. */
 export interface HookFailure {
@@ -34,7 +35,8 @@ export function logHookFailure(folder: string, failure: Omit<HookFailure, "time"
   const newest = { ...failure, time: new Date().toISOString(), times: (same?.times ?? 0) + 1 };
   const all = [newest, ...known.filter((other) => other !== same)];
   const temporary = path.join(folder, `${FILE}.${process.pid}`);
-  disk.writeFileSync(temporary, JSON.stringify(all.slice(0, KEPT_FAILURES)), { mode: PRIVATE_FILE });
+  const text = JSON.stringify(all.slice(0, KEPT_FAILURES));
+  withReserve(folder, () => disk.writeFileSync(temporary, text, { mode: PRIVATE_FILE }));
   disk.renameSync(temporary, path.join(folder, FILE));
 }
 

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { disk, readOptionalText, PRIVATE_FILE } from "../base/disk.ts";
+import { withReserve } from "./reserve.ts";
 
 export interface FiredHook {
   /** ISO 8601. */
@@ -14,7 +15,8 @@ const FILE = "last-hook.json";
 /** A plain file, since a hook that asks a watcher never opens the database. */
 export function recordHook(folder: string, hook: Omit<FiredHook, "time">): void {
   const temporary = path.join(folder, `${FILE}.${process.pid}`);
-  disk.writeFileSync(temporary, JSON.stringify({ ...hook, time: new Date().toISOString() }), { mode: PRIVATE_FILE });
+  const text = JSON.stringify({ ...hook, time: new Date().toISOString() });
+  withReserve(folder, () => disk.writeFileSync(temporary, text, { mode: PRIVATE_FILE }));
   // Renaming over a file makes ext4 flush it first, which would cost more than the rest of the hook.
   disk.rmSync(path.join(folder, FILE), { force: true });
   disk.renameSync(temporary, path.join(folder, FILE));

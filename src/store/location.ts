@@ -6,6 +6,7 @@ import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { DATABASE_FILE, sharedStoreFolder, storeNamedAfter } from "../tree/state-folder.ts";
 import { trueSpelling } from "../tree/real-path.ts";
 import { Database } from "./database.ts";
+import { isDiskFull } from "./reserve.ts";
 
 export const LOCK_FILE = "lock.db";
 const NOT_WRITABLE = ["EACCES", "EPERM", "EROFS", "ENOTDIR", "ENOENT", "EEXIST"];
@@ -36,6 +37,8 @@ function refusalToWrite(folder: string): string | undefined {
     disk.closeSync(disk.openSync(path.join(folder, "writable"), "w", PRIVATE_FILE));
     return undefined;
   } catch (error) {
+    // A full disk is no reason to move the history, which can still be read and pruned where it is.
+    if (isDiskFull(error) && disk.existsSync(folder)) return undefined;
     if (NOT_WRITABLE.includes(errorCode(error) ?? "")) return errorMessage(error);
     throw error;
   }

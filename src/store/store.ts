@@ -7,6 +7,7 @@ import { Blobs } from "./blobs.ts";
 import { DamagedStore, Database } from "./database.ts";
 import { LOCK_FILE } from "./location.ts";
 import { Lock } from "./lock.ts";
+import { withReserve } from "./reserve.ts";
 import { type Step, Steps } from "./steps.ts";
 import { loadChanges } from "./stored-changes.ts";
 
@@ -62,7 +63,7 @@ export class Store {
     this.database = new Database(createPrivately(path.join(folder, DATABASE_FILE)));
     // Not WAL: a sandbox that mounts the state folder read-only could not even read that.
     this.database.exec("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL");
-    migrate(this.database);
+    withReserve(folder, () => migrate(this.database));
     this.blobs = new Blobs(this.database);
     this.steps = new Steps(this.database);
     this.lock = new Lock(createPrivately(path.join(folder, LOCK_FILE)));
