@@ -1,6 +1,6 @@
 import { groupBy } from "./collections.ts";
 import type { Problem } from "./error.ts";
-import { printable, shortList } from "./wording.ts";
+import { count, printable, shortList } from "./wording.ts";
 
 /**
  * Each code, with the way its findings are told:
@@ -8,6 +8,7 @@ import { printable, shortList } from "./wording.ts";
  * - list: one note for each message, followed by the paths that it is true of.
  * - remark: one note for each message, after the places that it is true of.
  * - sentence: a note that names its own paths.
+ * - line: a note each for the first few, as `path:line: text`, and then a count of the rest.
  */
 const TOLD_AS = {
   // The checks.
@@ -22,6 +23,8 @@ const TOLD_AS = {
   damage: "list",
   "read-only": "list",
   "hard-link": "list",
+  // What a rename or a move did not reach. The message is the line's text.
+  leftover: "line",
   // What a landing meets on disk.
   merged: "list",
   followed: "sentence",
@@ -53,6 +56,7 @@ export interface Finding {
 }
 
 export const WHOLE_PROJECT = ".";
+const LINES_TOLD = 8;
 
 /** One finding for each path. */
 export function findingsFor(code: FindingCode, paths: Iterable<string>, message: string): Finding[] {
@@ -73,9 +77,19 @@ export function problemsOf(findings: readonly Finding[]): Problem[] {
     .map(({ path, line, column = 1, message }) => ({ path, line: line ?? 1, column, message }));
 }
 
+const placeOf = ({ path, line }: Finding): string => (line === null ? path : `${path}:${line}`);
+
+function linesLeft(findings: readonly Finding[]): string[] {
+  const lines = [
+    ...new Set(findings.map((finding) => printable(`left over: ${placeOf(finding)}: ${finding.message}`))),
+  ];
+  const rest = lines.splice(LINES_TOLD);
+  return rest.length > 0 ? [...lines, `left over: ${count(rest.length, "more line")}; --json lists them all`] : lines;
+}
+
 function noteOn(group: readonly Finding[]): string {
   const { code, message } = group[0]!;
-  const places = group.map(({ path, line }) => (line === null ? path : `${path}:${line}`));
+  const places = group.map(placeOf);
   if (TOLD_AS[code] === "list") return `${message}: ${shortList(places)}`;
   if (TOLD_AS[code] === "sentence") return message;
   return places.length > 1 ? `${shortList(places)}: each ${message}` : `${printable(places[0]!)}: ${message}`;
@@ -83,7 +97,8 @@ function noteOn(group: readonly Finding[]): string {
 
 /** All but the problems, in words. */
 export function notesOf(findings: readonly Finding[]): string[] {
-  const told = findings.filter(({ code }) => TOLD_AS[code] !== "problem");
+  const told = findings.filter(({ code }) => TOLD_AS[code] !== "problem" && TOLD_AS[code] !== "line");
+  const lines = findings.filter(({ code }) => TOLD_AS[code] === "line");
   const groups = groupBy(told, ({ code, message }) => `${code} ${message}`);
-  return [...groups.values()].map(noteOn);
+  return [...[...groups.values()].map(noteOn), ...linesLeft(lines)];
 }

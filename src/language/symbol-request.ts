@@ -29,8 +29,16 @@ export interface RenameResult {
   count: number;
 }
 
+/** A match may be passed whole for its line, and its own `text` asks for nothing. */
+export type RenameOptions =
+  | SymbolOptions
+  | (SymbolOptions & {
+      /** Rename the word in comments, strings and docs too. */
+      text?: boolean;
+    });
+
 /** The symbol that a compiler or a language server is asked about. */
-export type SymbolRequest = SymbolName & { source: TextFile };
+export type SymbolRequest = SymbolName & { source: TextFile; takesText: boolean };
 export type Place = Span & { file: string };
 
 /** A compiler or a server can also read a file that has no outline, or is too large for one. */
@@ -53,9 +61,16 @@ function lineMeant(request: SymbolRequest): number | undefined {
   return line > around.extent.line && holdsName ? line : around.extent.line;
 }
 
-export function symbolRequest(stage: Stage, path: string, symbol: string, options: SymbolOptions = {}): SymbolRequest {
+function asksForText(options: RenameOptions): boolean {
+  const text: unknown = "text" in options && !("start" in options) ? options.text : undefined;
+  if (text === undefined || typeof text === "boolean") return text === true;
+  const hint = "Pass { text: true } to rename the word in comments, strings and docs too.";
+  throw new TxError("SCRIPT", `text cannot be ${JSON.stringify(text)}`, hint);
+}
+
+export function symbolRequest(stage: Stage, path: string, symbol: string, options: RenameOptions = {}): SymbolRequest {
   const source = stage.open(path);
-  const request = { ...parseSymbol(source, symbol), source };
+  const request = { ...parseSymbol(source, symbol), source, takesText: asksForText(options) };
   // "Parser." must not rename Parser.
   if (/^\.|\.\.|[.:#]$/.test(request.written) || /\s/.test(request.name)) {
     const hint = 'Give the file, then a name such as "load" or "Parser.parse".';

@@ -18,7 +18,7 @@ export interface GrepMatch extends Span {
 }
 
 /** A test of a file's bytes that never says no where the pattern matches. */
-function quickTest(pattern: Pattern): (bytes: Buffer) => boolean {
+export function quickTest(pattern: Pattern): (bytes: Buffer) => boolean {
   if (typeof pattern !== "string")
     return (bytes) => !isBinary(bytes) && (!isAscii(bytes) || findMatches(decode(bytes).text, pattern).length > 0);
   // ASCII has the same bytes in every encoding but UTF-16.

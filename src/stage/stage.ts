@@ -1,5 +1,6 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
+import type { Finding } from "../base/finding.ts";
 import { printable } from "../base/wording.ts";
 import { Content } from "../change/content.ts";
 import { defaultMode, type FileEntry } from "../change/entry.ts";
@@ -49,6 +50,8 @@ export interface WriteOptions {
 export interface Run {
   readonly base: TreeView;
   readonly notes: Set<string>;
+  /** What the calls have to say about particular files and lines. */
+  readonly findings: Set<Finding>;
   /** The folder that script paths are relative to. */
   readonly cwd: () => string;
 }
@@ -79,7 +82,7 @@ export class Stage {
   }
 
   static open(project: Project, cwd: () => string = () => project.cwd): Stage {
-    return new Stage({ base: new DiskTree(project), notes: new Set(), cwd });
+    return new Stage({ base: new DiskTree(project), notes: new Set(), findings: new Set(), cwd });
   }
 
   note(text: string): void {

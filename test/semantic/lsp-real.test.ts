@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { move, remove } from "../../src/stage/file-operations.ts";
 import { makeTree, readTree, writeTree } from "../support/tree.ts";
-import { callsOn, versions } from "./typescript-support.ts";
+import { callsOn, leftovers, versions } from "./typescript-support.ts";
 
 process.env.PATH =
   fileURLToPath(new URL("../../node_modules/.bin", import.meta.url)) + path.delimiter + process.env.PATH;
@@ -33,7 +33,7 @@ describe("pyright", () => {
       "pkg/io.py": '\ufeffs = "🦊"; fetch = 1\r\n',
       "main.py": 'from pkg.io import fetch\nprint("é🦊", fetch)\n',
     });
-    expect([...stage.run.notes]).toEqual([expect.stringContaining("other.py")]);
+    expect(await leftovers(stage)).toEqual(["other.py:1: load = 2"]);
   });
 
   test("dotted names, ambiguity, clashes and references", async () => {

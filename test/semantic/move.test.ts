@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { typeProblems } from "../support/findings.ts";
 import { makeTree } from "../support/tree.ts";
-import { callsOn, config, monorepo, versions } from "./typescript-support.ts";
+import { callsOn, config, leftovers, monorepo, versions } from "./typescript-support.ts";
 
 /** In `marked`, «old|new» is text that the move must change. */
 async function expectMove(marked, from, to) {
@@ -17,7 +17,7 @@ async function expectMove(marked, from, to) {
   const result = await tx.moveModule(from, to);
   const changed = Object.keys({ ...before, ...after }).filter((file) => before[file] !== after[file]);
   expect(staged()).toEqual(Object.fromEntries(changed.map((file) => [file, after[file] ?? null])));
-  return { result, stage, after, notes: [...stage.run.notes] };
+  return { result, stage, after, notes: [...stage.run.notes], left: await leftovers(stage) };
 }
 
 const expectSound = async ({ stage }) =>
@@ -208,13 +208,9 @@ describe("between packages", () => {
   });
 });
 
-test("another language's file is refused, since its importers would break", async () => {
-  const { tx, staged } = callsOn({ "p/a.py": "", "p/b.py": "from .a import f\n" });
-  await expect(async () => tx.moveModule("p/a.py", "p/c.py")).rejects.toMatchObject({
-    code: "SCRIPT",
-    hint: expect.stringContaining("tx.move,"),
-  });
-  expect(staged()).toEqual({});
+test("another language's file moves, and its importers are listed", async () => {
+  const { left } = await expectMove({ "p/a.rb": "", "p/b.rb": 'require_relative "a"\na = 1\n' }, "p/a.rb", "p/c.rb");
+  expect(left).toEqual(['p/b.rb:1: require_relative "a"']);
 });
 
 test("it moves with a note when a script imports it, or with its folder", async () => {
@@ -226,10 +222,9 @@ test("it moves with a note when a script imports it, or with its folder", async 
   ]);
 });
 
-test("an alias that no tsconfig defines is named in a note", async () => {
-  expect((await expectMove({ "u.ts": u, "a.ts": 'import "~/u";\nimport "~/other";\n' }, "u.ts", "v.ts")).notes).toEqual(
-    [expect.stringMatching(/left: a\.ts:1 \(~\/u\)$/)],
-  );
+test("an alias that no tsconfig defines is listed", async () => {
+  const { left } = await expectMove({ "u.ts": u, "a.ts": 'import "~/u";\nimport "~/other";\n' }, "u.ts", "v.ts");
+  expect(left).toEqual(['a.ts:1: import "~/u";']);
 });
 
 test("staged importers and earlier moves count", async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { move, remove } from "../../src/stage/file-operations.ts";
 import { typeProblems } from "../support/findings.ts";
 import { makeTree, raw } from "../support/tree.ts";
-import { callsOn, config, monorepo, versions } from "./typescript-support.ts";
+import { callsOn, config, leftovers, monorepo, versions } from "./typescript-support.ts";
 
 /** The marks show what the rename must change. The compiler then judges the result. */
 async function expectRename(marked, path, name, newName, options) {
@@ -15,7 +15,7 @@ async function expectRename(marked, path, name, newName, options) {
   const result = await tx.renameSymbol(path, name, newName, options);
   expect(staged()).toEqual(Object.fromEntries(Object.entries(after).filter(([file, text]) => text !== before[file])));
   expect((await typeProblems(stage.project, stage.overlay.changeset())).problems).toEqual([]);
-  return { result, before, after, notes: [...stage.run.notes] };
+  return { result, before, after, left: await leftovers(stage) };
 }
 
 async function refusal(files, ...args) {
@@ -167,14 +167,14 @@ describe("what a rename reaches", () => {
     );
   });
 
-  test("a member that only fits by its shape is named in a note", async () => {
-    const { notes } = await expectRename(
+  test("a member that only fits by its shape is listed", async () => {
+    const { left } = await expectRename(
       { "a.ts": "export interface Sink { «»(): void }\nexport class Duck { next() {} }\n" },
       "a.ts",
       "Sink.next",
       "push",
     );
-    expect(notes).toEqual([expect.stringMatching(/other members named next.*a\.ts:2/)]);
+    expect(left).toEqual(["a.ts:2: export class Duck { next() {} }"]);
   });
 
   test("a function that repeats its property's name goes with it", async () => {
@@ -186,21 +186,21 @@ describe("what a rename reaches", () => {
     );
   });
 
-  test("what no type reaches is named in a note", async () => {
-    const { notes } = await expectRename(
+  test("what no type reaches is listed", async () => {
+    const { left } = await expectRename(
       { "a.ts": "export class A { «» = 1 }\n\nexport const f = (x: any) => x.size;\n", "v.vue": "{{ a.size }}\n" },
       "a.ts",
       "size",
       "n",
     );
-    expect(notes).toEqual([expect.stringContaining("a.ts:3, v.vue")]);
+    expect(left).toEqual(["a.ts:3: export const f = (x: any) => x.size;", "v.vue:1: {{ a.size }}"]);
     const unresolved = await expectRename(
       { "a.ts": "export const «» = 1;\n", "b.ts": '// @ts-ignore\nimport { size } from "~/a";\n' },
       "a.ts",
       "size",
       "n",
     );
-    expect(unresolved.notes).toEqual([expect.stringContaining("b.ts:2")]);
+    expect(unresolved.left).toEqual([expect.stringContaining("b.ts:2")]);
   });
 });
 

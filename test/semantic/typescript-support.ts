@@ -15,6 +15,12 @@ export function callsOn(files) {
   return { stage, tx: new Transaction(stage, {}).tx, staged: () => stagedFiles(stage) };
 }
 
+/** Ends the script, and gives what its renames and moves left, as `path:line: text`. */
+export async function leftovers(stage) {
+  await stage.finish();
+  return [...stage.run.findings].map(({ path, line, message }) => `${path}${line ? `:${line}` : ""}: ${message}`);
+}
+
 const built = { composite: true, rootDir: "src", outDir: "dist" };
 
 /** Two packages joined by a project reference, with a build that is out of date. */

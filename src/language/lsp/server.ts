@@ -7,7 +7,13 @@ import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
 import { assertWritable } from "../../tree/project.ts";
 import type { SymbolOptions } from "../symbol-name.ts";
-import { type Reference, type RenameResult, symbolRequest, toReferences } from "../symbol-request.ts";
+import {
+  type Reference,
+  type RenameOptions,
+  type RenameResult,
+  symbolRequest,
+  toReferences,
+} from "../symbol-request.ts";
 import { commandWords } from "./known-servers.ts";
 import { Session } from "./session.ts";
 import { findSymbol, renameSymbol } from "./symbols.ts";
@@ -124,7 +130,7 @@ export class StagedLanguageServer implements LanguageServer {
     return this.#serverOn(stage).use(async () => {});
   }
 
-  async renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult> {
+  async renameSymbol(path: string, name: string, newName: string, options?: RenameOptions): Promise<RenameResult> {
     return this.#call(path, "renameProvider", (stage, session) =>
       renameSymbol(stage, session, symbolRequest(stage, path, name, options), newName),
     );

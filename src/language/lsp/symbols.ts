@@ -2,7 +2,7 @@ import path from "node:path";
 import type * as Protocol from "vscode-languageserver-protocol";
 import { groupBy } from "../../base/collections.ts";
 import { TxError } from "../../base/error.ts";
-import { count, printable, shortList } from "../../base/wording.ts";
+import { count, printable } from "../../base/wording.ts";
 import { walkFiles } from "../../stage/find-files.ts";
 import { Stage, type TextFile } from "../../stage/stage.ts";
 import type { Splice } from "../../text/splice.ts";
@@ -19,6 +19,7 @@ import {
   wordOffsets,
 } from "../symbol-request.ts";
 import { languageOf } from "../registry.ts";
+import { sweepRename } from "../sweep.ts";
 import { familyOf } from "./known-servers.ts";
 import type { Session } from "./session.ts";
 import { assertSeen, operationsOf, stageOperations, toSplices } from "./workspace-edit.ts";
@@ -159,7 +160,6 @@ export async function renameSymbol(
   }
   const edits = operations.filter((operation) => "textDocument" in operation);
   const edited = new Map(edits.map((edit) => [session.mirror.fileOf(edit.textDocument.uri), edit]));
-  let missed: string[] = [];
   // Where files move, or one is edited in several steps, positions no longer address the text that was searched.
   if (edited.size === operations.length) {
     const files = [...edited].map(([file, edit]) => {
@@ -167,23 +167,12 @@ export async function renameSymbol(
       const opened = stage.open(file);
       return { opened, splices: toSplices(session, opened.text, edit) };
     });
-    missed = found.places
-      .filter(({ file, start, end }) => session.mirror.text(file)?.slice(start, end) === name)
-      .filter((place) => !files.some((edit) => touches(edit, place)))
-      .map(({ file, start }) => placeOf(stage, file, start));
     const clash = await findClash(stage, session, { name, newName, file: source.file, found, files });
     if (clash) throw nameTaken(name, newName, clash);
   }
-  const result = stageOperations(stage, session, operations);
-  if (missed.length > 0) stage.note(`${server} did not rename these references: ${shortList(missed)}`);
-  const left = filesHolding(stage, source.file, name).flatMap((opened) => (edited.has(opened.file) ? [] : opened.path));
-  if (left.length > 0)
-    stage.note(`${server} left the word ${name} in ${shortList(left)}; check that it means something else there`);
-  return result;
-}
-
-function touches({ opened, splices }: FileEdit, place: Place): boolean {
-  return opened.file === place.file && splices.some(({ start, end }) => start < place.end && place.start <= end);
+  return stage.overlay.atomically(() =>
+    sweepRename(stage, { ...request, newName }, stageOperations(stage, session, operations)),
+  );
 }
 
 async function errorsNaming(session: Session, file: string, names: readonly string[]): Promise<string[]> {

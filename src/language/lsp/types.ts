@@ -1,6 +1,6 @@
 import type { Problem } from "../../base/error.ts";
 import type { SymbolOptions } from "../symbol-name.ts";
-import type { Reference, RenameResult } from "../symbol-request.ts";
+import type { Reference, RenameOptions, RenameResult } from "../symbol-request.ts";
 
 export interface ServerOptions {
   /** Seconds to wait for each answer, and for indexing to end. The default is 60. */
@@ -36,7 +36,7 @@ export interface Diagnostic extends Problem {
 
 /** A language server that sees the staged tree. Each call stages all of its edits, or none. */
 export interface LanguageServer {
-  renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult>;
+  renameSymbol(path: string, name: string, newName: string, options?: RenameOptions): Promise<RenameResult>;
   references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]>;
   /** The actions on offer. Nothing is staged. */
   codeActions(path: string, place?: ActionPlace): Promise<CodeAction[]>;

@@ -3,7 +3,7 @@ import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
 import { isSource } from "../../language/js/file-kinds.ts";
 import type { SymbolOptions } from "../../language/symbol-name.ts";
-import { type Reference, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
+import { type Reference, type RenameOptions, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
 import { guarded } from "./guard.ts";
 import { SERVER_SIGNATURES } from "./signatures.ts";
 import type { StagedProject } from "../../language/js/compiler/project.ts";
@@ -16,19 +16,22 @@ export type {
   LanguageServer,
   ServerOptions,
 } from "../../language/lsp/types.ts";
-export type { Reference, RenameResult, SymbolOptions };
+export type { Reference, RenameOptions, RenameResult, SymbolOptions };
 
 /** Edits by meaning. Each call reads the staged tree, and stages all of its edits or none. */
 export interface LanguageCalls {
   /**
    * Renames a symbol that `path` declares or uses, everywhere. `name` is written as for tx.find: "parse",
    * "Parser.parse" or "parse@12". A new name that is taken is refused with EXISTS. TypeScript and JavaScript need no
-   * set-up; Python, Go, Rust, C and C++ need their server on PATH.
+   * set-up; Python, Go, Rust, C and C++ need their server on PATH. What still holds the old name is listed.
    */
-  renameSymbol(path: string, name: string, newName: string, options?: SymbolOptions): Promise<RenameResult>;
+  renameSymbol(path: string, name: string, newName: string, options?: RenameOptions): Promise<RenameResult>;
   /** Every place in the project that names the symbol, its declaration included. */
   references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]>;
-  /** Moves a file or a folder to the full path `to`, and mends TypeScript and JavaScript imports of it and in it. */
+  /**
+   * Moves a file or a folder to the full path `to`, and mends TypeScript and JavaScript imports of it and in it.
+   * What still names the old path is listed.
+   */
   moveModule(from: string, to: string): Promise<RenameResult>;
   /**
    * A ts-morph Project that holds the tree's TypeScript and JavaScript. Its changes are staged when the script or

@@ -36,7 +36,7 @@ export const TX_SIGNATURES: Record<Exclude<keyof Tx, "scope">, Signature> = {
   check: "path",
   findCode: "files, pattern, { language }",
   rewrite: "files, pattern, replacement, { language }",
-  renameSymbol: "path, name, newName, { line, column }",
+  renameSymbol: "path, name, newName, { line, column, text }",
   references: "path, name, { line, column }",
   moveModule: "from, to",
   project: "",

@@ -68,6 +68,7 @@ export async function propose(workspace: Workspace, stage: Stage, options: EditO
   if (all.length === 0) return nothingChanged(workspace, { notes });
   const changes = selectChanges(project, all, options, notes);
   if (changes !== all) setRestAside(workspace, all, changes, options, notes);
-  const proposal = { changes, notes, findings: [...(await checkSuspiciousText(changes)), ...checkDamage(changes)] };
+  const findings = [...stage.run.findings, ...(await checkSuspiciousText(changes)), ...checkDamage(changes)];
+  const proposal = { changes, notes, findings };
   return options.apply ? land(workspace, () => proposal, options) : plan(workspace, stage, proposal, options);
 }

@@ -1,14 +1,16 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../base/collections.ts";
-import { TxError } from "../../../base/error.ts";
-import { printable, shortList } from "../../../base/wording.ts";
+import { shortList } from "../../../base/wording.ts";
 import { move } from "../../../stage/file-operations.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import type { Splice } from "../../../text/splice.ts";
+import { type IsExplained, listFilesLeft } from "../../sweep.ts";
+import { sweepMove } from "../../sweep-move.ts";
 import { placeOf, type RenameResult } from "../../symbol-request.ts";
-import { isJavaScript, mayImport } from "../file-kinds.ts";
+import { mayImport } from "../file-kinds.ts";
 import { readModules } from "../imports/module-record.ts";
-import { isRelative, possibleSpecifiers, type Specifier, withoutQuery } from "../imports/specifiers.ts";
+import { isRelative, possibleSpecifiers, type Specifier, specifierAt, withoutQuery } from "../imports/specifiers.ts";
+import { companionsOf } from "./companions.ts";
 import { configSplices, type Relocate } from "./config-paths.ts";
 import { Layout } from "./layout.ts";
 import { NativeCompiler } from "./native.ts";
@@ -25,6 +27,7 @@ type Import = Specifier & OldImport;
 
 const layoutOf = (stage: Stage, named: readonly string[]): Layout =>
   NativeCompiler.use(stage.overlay, (compiler) => new Layout(stage.overlay, compiler, named));
+const mayBeOwn = (path: string): boolean => isRelative(path) || BUNDLER_ALIAS.test(path);
 const listNote = (sentence: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`${sentence} ${shortList(items)}`] : [];
 
@@ -41,28 +44,45 @@ export function moveModule(stage: Stage, from: string, to: string): RenameResult
 
   const before = layoutOf(stage, named);
   const imports = importsIn(stage, before);
-  for (const file of named) assertMendable(stage, file, imports);
   const isNamedByStem = named.length > 0 && overlay.locate(stemOf(source)).entry.kind === "absent";
   const configEdits = configSplices(before, (path) =>
     isNamedByStem && path === stemOf(source) ? stemOf(target) : relocate(path),
   );
-  const notes = unknownAliasNote(stage, imports, source);
   const edits = new Map([...configEdits].map(([file, splices]) => [relocate(file), splices]));
   const configs = [...edits.keys()].map((file) => stage.shown(file));
-  overlay.atomically(() => {
+  const notes = overlay.atomically(() => {
     move(stage, from, to);
     for (const [file, splices] of edits) stage.splice(stage.open(file), splices);
-    const mended = mendImports(stage, imports, new Resolver(layoutOf(stage, named.map(relocate))), relocate);
+    const resolver = new Resolver(layoutOf(stage, named.map(relocate)));
+    const mended = mendImports(stage, imports, resolver, relocate);
     for (const [file, splices] of mended.edits) edits.set(file, splices);
-    notes.push(...mended.notes);
+    sweepMove(stage, source, target, workingImports(resolver));
+    return mended.notes;
   });
+  const companions = companionsOf(stage, source).filter((file) => file !== target);
+  listFilesLeft(stage, companions, `stayed behind when ${stage.shown(source)} moved`);
   if (configs.length > 0)
     notes.push(`paths were mended in ${shortList(configs)}; a bundler's or test runner's own copy of them is not`);
-  for (const note of [...notes, ...leftBehindNotes(stage, before, source, relocate)]) stage.note(note);
+  for (const note of [...notes, ...otherLanguagesNote(stage, before, relocate)]) stage.note(note);
   return {
     files: [...edits.keys()].sort().map((file) => stage.scriptPath(file)),
     count: [...edits.values()].flat().length,
   };
+}
+
+/** An import that reaches a file, or names a package, is right whatever it looks like. */
+function workingImports(resolver: Resolver): IsExplained {
+  return (opened, offset) => {
+    const specifier = mayImport(opened.file) ? specifierAt(opened, offset) : undefined;
+    if (!specifier) return false;
+    const path = pathOf(specifier);
+    return !mayBeOwn(path) || resolver.resolve(path, compilerPath(opened.file)) !== undefined;
+  };
+}
+
+function pathOf({ text, isPlainPath }: Specifier): string {
+  const bare = withoutQuery(text);
+  return isPlainPath && !isRelative(bare) && !/^(\/|\w+:)/.test(bare) ? `./${bare}` : bare;
 }
 
 /** Every import in the tree, since a move can also put a file in the way of an import of another. */
@@ -72,25 +92,11 @@ function importsIn(stage: Stage, layout: Layout): Import[] {
     const { entry } = stage.overlay.locate(importer, false);
     if (entry.kind !== "file" || entry.content.isBinary) return [];
     return possibleSpecifiers(stage.open(importer).text).flatMap((specifier) => {
-      const bare = withoutQuery(specifier.text);
-      const path = specifier.isPlainPath && !isRelative(bare) && !/^(\/|\w+:)/.test(bare) ? `./${bare}` : bare;
+      const path = pathOf(specifier);
       const resolution = resolver.resolve(path, importer);
-      const mayBeOwn = resolution || isRelative(path) || BUNDLER_ALIAS.test(path);
-      return mayBeOwn ? [{ ...specifier, importer, path, resolution }] : [];
+      return resolution || mayBeOwn(path) ? [{ ...specifier, importer, path, resolution }] : [];
     });
   });
-}
-
-function assertMendable(stage: Stage, file: string, imports: readonly Import[]): void {
-  // An import that resolves to nothing may still reach the file through a bundler.
-  const mayName = ({ path, resolution }: Import): boolean =>
-    resolution ? resolution.file === file : posix.basename(path) === posix.basename(file);
-  if (!OTHER_LANGUAGE.test(file) || imports.some(mayName)) return;
-  throw new TxError(
-    "SCRIPT",
-    `tx.moveModule mends only TypeScript and JavaScript imports, so it would break those of ${printable(stage.shown(file))}`,
-    "Move the file with tx.move, and mend its imports by hand with tx.edit or tx.replaceAll.",
-  );
 }
 
 /** Stages the new spelling of each import that the move has cut off. Only files that seem to hold one are parsed. */
@@ -132,22 +138,9 @@ function spliceFor({ start, end, text, isPlainPath }: Specifier, path: string, q
   return { start, end, text: spelled.replaceAll(quote, `\\${quote}`) + text.slice(withoutQuery(text).length) };
 }
 
-function unknownAliasNote(stage: Stage, imports: readonly Import[], source: string): string[] {
-  const name = posix.basename(stemOf(source));
-  const places = imports
-    .filter(({ path, resolution }) => !resolution && !isRelative(path) && path.split("/").map(stemOf).includes(name))
-    .map(({ importer, start, text }) => `${placeOf(stage, importer, start)} (${text})`);
-  return listNote("no tsconfig defines the alias of these imports, so they were left:", places);
-}
-
-function leftBehindNotes(stage: Stage, before: Layout, source: string, relocate: Relocate): string[] {
-  const declaration = source.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
-  const hasDeclaration = isJavaScript(source) && stage.overlay.locate(declaration).entry.kind === "file";
+function otherLanguagesNote(stage: Stage, before: Layout, relocate: Relocate): string[] {
   const foreign = before.files
     .filter((file) => relocate(file) !== file && OTHER_LANGUAGE.test(file))
     .map((file) => stage.shown(relocate(file)));
-  return [
-    ...(hasDeclaration ? [`${stage.shown(declaration)} stayed behind; move it with tx.moveModule too`] : []),
-    ...listNote("only TypeScript and JavaScript imports were mended, and not other languages' imports of", foreign),
-  ];
+  return listNote("only TypeScript and JavaScript imports were mended, and not other languages' imports of", foreign);
 }

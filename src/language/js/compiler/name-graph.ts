@@ -55,6 +55,7 @@ export class NameGraph {
         : [];
     });
     for (const site of new Set(written)) this.#resolve(site);
+    for (const site of new Set(written)) this.#linkDocTags(site, files.get(site.file)!.text);
   }
 
   get sites(): Site[] {
@@ -160,6 +161,16 @@ export class NameGraph {
     if (importsWhole && parent.name === node) {
       for (const declared of this.#declarationSites(site, analysis.declarations(this.#aliased(site, symbol))))
         this.#tie(site, declared);
+    }
+  }
+
+  /** The compilers tie neither `@param options.key`, nor the tags of a function expression, to their parameter. */
+  #linkDocTags(parameter: Site, text: string): void {
+    for (const start of roles.documentedAt(parameter.analysis, parameter.node, text)) {
+      const key = `right:${start}:${parameter.file}`;
+      // A tag that the parser folded into another has no node, so the parameter's own stands in.
+      if (!this.#sites.has(key)) this.#sites.set(key, { ...parameter, start, links: new Set() });
+      this.#link(parameter, this.#sites.get(key));
     }
   }
 

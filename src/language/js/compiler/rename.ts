@@ -1,9 +1,8 @@
 import { groupBy } from "../../../base/collections.ts";
 import { TxError } from "../../../base/error.ts";
-import { shortList } from "../../../base/wording.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import type { Splice } from "../../../text/splice.ts";
-import { isComponent } from "../file-kinds.ts";
+import { sweepRename } from "../../sweep.ts";
 import {
   assertNewName,
   nameTaken,
@@ -14,11 +13,11 @@ import {
   type SymbolRequest,
   toReferences,
 } from "../../symbol-request.ts";
-import type { KindName } from "./analysis.ts";
-import type { NameGraph, Site } from "./name-graph.ts";
+import type { Site } from "./name-graph.ts";
+import { explainer } from "./namesakes.ts";
 import { NativeCompiler } from "./native.ts";
 import { SymbolSearch } from "./symbol-search.ts";
-import { declaresMember, isLexical, shorthandSeparator } from "./syntax-roles.ts";
+import { isLexical, shorthandSeparator } from "./syntax-roles.ts";
 
 const IDENTIFIER = /^#?[\p{ID_Start}$_][\p{ID_Continue}$\u200c\u200d]*$/u;
 const RESERVED = new Set(
@@ -75,15 +74,15 @@ export function renameSymbol(stage: Stage, request: SymbolRequest, newName: stri
     assertRenameable(job);
     const isGlobalName = assertFreeInScope(job);
     const needsProof = isGlobalName || !isPlainBinding(sites) || search.filesHolding(newName).size > 0;
-    const notes = leftoverNotes(job, graph);
     const all = renamings(job);
     const byFile = groupBy(all, ({ file }) => file);
-    stage.overlay.atomically(() => {
+    const isExplained = explainer(stage, graph, sites, byFile);
+    return stage.overlay.atomically(() => {
       for (const [file, splices] of byFile) stageRenamings(job, file, splices);
       if (needsProof) assertSameMeaning(job, byFile);
+      const files = [...byFile.keys()].map((file) => stage.scriptPath(file));
+      return sweepRename(stage, { ...request, newName, isExplained }, { files, count: all.length });
     });
-    for (const note of notes) stage.note(note);
-    return { files: [...byFile.keys()].sort().map((file) => stage.scriptPath(file)), count: all.length };
   });
 }
 
@@ -192,38 +191,4 @@ function assertSameMeaning(job: Job, byFile: Map<string, Renaming[]>): void {
       if (isAboutName) throw refusal(job, `${placeOf(stage, file, start)}: ${text}`);
     }
   }
-}
-
-/** The places that may mean the symbol although no compiler can tell. */
-function leftoverNotes(job: Job, graph: NameGraph): string[] {
-  const { stage, search, sites, name } = job;
-  const renamed = new Set(sites);
-  const left = graph.sites.filter((site) => !renamed.has(site));
-  const isIn = ({ analysis, node }: Site, ...kinds: KindName[]): boolean => analysis.is(node.parent, ...kinds);
-  const isMember = ({ analysis, node }: Site): boolean => declaresMember(analysis, node);
-  const notes: string[] = [];
-
-  const isReachableByKey = sites.some((site) => !isLexicalSite(site) || isIn(site, "ImportSpecifier"));
-  const unsure = left
-    .filter((site) => site.unresolved && !isLexicalSite(site))
-    .filter((site) => isReachableByKey || isIn(site, "ImportSpecifier", "ExportSpecifier", "BindingElement"));
-  const places = new Set(unsure.map((site) => shown(job, site)));
-  const components = search.filesHolding(name, isComponent);
-  for (const file of components.keys()) places.add(stage.shown(file));
-  if (places.size > 0)
-    notes.push(
-      `${name} was left as it is where no type ties it to the renamed symbol; check ${shortList([...places])}`,
-    );
-
-  const fitsByShape = sites.some((site) => isMember(site) && !isIn(site, "EnumMember", "PropertyAssignment"));
-  const twins = left.filter(
-    (site) => isMember(site) || (site.side === "left" && isIn(site, "ShorthandPropertyAssignment")),
-  );
-  if (fitsByShape && twins.length > 0) {
-    const listed = shortList(twins.map((site) => shown(job, site)));
-    notes.push(
-      `other members named ${name} were left: ${listed}; --typecheck shows whether one must match the renamed member`,
-    );
-  }
-  return notes;
 }

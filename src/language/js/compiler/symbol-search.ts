@@ -54,9 +54,9 @@ export class SymbolSearch {
   }
 
   /** The staged text of each file that holds the word. */
-  filesHolding(word: string, isWanted: (file: string) => boolean = isSource): Map<string, string> {
+  filesHolding(word: string): Map<string, string> {
     const texts = new Map<string, string>();
-    for (const file of this.layout.files.filter(isWanted)) {
+    for (const file of this.layout.files.filter(isSource)) {
       const { entry } = this.#stage.overlay.locate(file, false);
       if (entry.kind !== "file" || entry.content.isBinary) continue;
       // Only a declared legacy encoding reads differently through the stage, and only where the bytes are not ASCII.

@@ -42,6 +42,31 @@ const USES_WITH_A_NAME: KindName[] = [
   "JSDocNameReference",
   "MetaProperty",
 ];
+export const FUNCTIONS: KindName[] = [
+  "FunctionDeclaration",
+  "FunctionExpression",
+  "ArrowFunction",
+  "MethodDeclaration",
+  "Constructor",
+  "GetAccessor",
+  "SetAccessor",
+];
+/** What may stand between a function and its doc comment. */
+const HOSTS: KindName[] = [
+  "ParenthesizedExpression",
+  "VariableDeclaration",
+  "VariableDeclarationList",
+  "VariableStatement",
+  "PropertyAssignment",
+  "PropertyDeclaration",
+  "BinaryExpression",
+  "ExpressionStatement",
+  "ExportAssignment",
+  "ReturnStatement",
+];
+/** A type may hold braces, three deep. */
+const PARAMETER_TAG =
+  /@(?:param|arg|argument)\b\s*(?:\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}[\s*]*)?\[?\s*([\p{ID_Continue}$]+)/gu;
 const EXPORTS_OBJECT = /^(module\.)?exports$/;
 
 export function isString(analysis: Analysis, node: Node): boolean {
@@ -196,4 +221,23 @@ export function pickedFrom(analysis: Analysis, key: Node): Node | undefined {
   return ["Pick", "Omit"].includes((typeName ?? expression)?.text ?? "") && typeArguments?.[1] === keys
     ? typeArguments[0]
     : undefined;
+}
+
+/** A function, and the nodes around it that can hold its doc comment, from the inside out. */
+export function hostsOf(analysis: Analysis, owner: Node): Node[] {
+  const hosts = [owner];
+  while (analysis.is(hosts.at(-1)!.parent, ...HOSTS)) hosts.push(hosts.at(-1)!.parent);
+  return hosts;
+}
+
+/** Where the doc comments of a parameter's function name it, as in `@param {T} name` and `@param [name.key]`. */
+export function documentedAt(analysis: Analysis, name: Node, text: string): number[] {
+  if (!analysis.is(name.parent, "Parameter") || name.parent.name !== name) return [];
+  return hostsOf(analysis, name.parent.parent)
+    .flatMap(({ jsDoc }) => [...(jsDoc ?? [])])
+    .flatMap(({ pos, end }) =>
+      [...text.slice(pos, end).matchAll(PARAMETER_TAG)]
+        .filter((match) => match[1] === name.text)
+        .map((match) => pos + match.index + match[0].length - match[1]!.length),
+    );
 }

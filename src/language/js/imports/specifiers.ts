@@ -36,6 +36,14 @@ export function possibleSpecifiers(source: string): Specifier[] {
   });
 }
 
+const scanned = new WeakMap<object, Specifier[]>();
+
+/** The possible specifier that holds an offset. Each file is scanned once, however often it is asked about. */
+export function specifierAt(file: { readonly text: string }, offset: number): Specifier | undefined {
+  if (!scanned.has(file)) scanned.set(file, possibleSpecifiers(file.text));
+  return scanned.get(file)!.find(({ start, end }) => start <= offset && offset < end);
+}
+
 /** Takes off a bundler's suffix, as in "./icon.svg?raw". */
 export const withoutQuery = (specifier: string): string => specifier.replace(/(?<=.)\?[\w&=;,.:%-]*$/, "");
 export const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
