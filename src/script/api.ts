@@ -1,4 +1,5 @@
 import type { FileCalls } from "./calls/files.ts";
+import type { KeyCalls } from "./calls/keys.ts";
 import type { LanguageCalls } from "./calls/language.ts";
 import type { PatchCalls } from "./calls/patch.ts";
 import type { PatternCalls } from "./calls/pattern.ts";
@@ -16,4 +17,11 @@ export interface ScopeCalls {
 }
 
 /** What a script edits with. Nothing reaches the disk until the result is applied. */
-export type Tx = FileCalls & TextCalls & ScopeCalls & PatchCalls & StructureCalls & PatternCalls & LanguageCalls;
+export type Tx = FileCalls &
+  TextCalls &
+  ScopeCalls &
+  PatchCalls &
+  StructureCalls &
+  PatternCalls &
+  KeyCalls &
+  LanguageCalls;

@@ -6,6 +6,7 @@ import { Stage } from "../stage/stage.ts";
 import type { Tx } from "./api.ts";
 import { fileCalls } from "./calls/files.ts";
 import { guarded } from "./calls/guard.ts";
+import { keyCalls } from "./calls/keys.ts";
 import { languageCalls } from "./calls/language.ts";
 import { patchCalls } from "./calls/patch.ts";
 import { patternCalls } from "./calls/pattern.ts";
@@ -52,6 +53,7 @@ export class Transaction {
       ...patchCalls(stage),
       ...structureCalls(stage),
       ...patternCalls(stage),
+      ...keyCalls(stage),
       ...languageCalls(stage),
       payload: (name: string) => this.#payload(name),
     };

@@ -15,7 +15,8 @@ function guard(name: string, signature: Signature, call: Call, stage: () => Stag
     const args = checkArguments(name, signature, given);
     const { encoding } = (args.at(-1) ?? {}) as { encoding?: string };
     function handOver<T>(value: T): T {
-      rememberSpans(stage, value, args[0], encoding);
+      // A file's own data may look like a span.
+      if (name !== "tx.get") rememberSpans(stage, value, args[0], encoding);
       return value;
     }
     // A callback is handed spans too.
