@@ -28,6 +28,8 @@ import { type Answer, listed, type Tool } from "./tool.ts";
 export interface ServeOptions {
   folder: string;
   session?: string;
+  /** Leaves out `structuredContent`, which some agents show the model in place of the much shorter text. */
+  isTextOnly?: boolean;
   /** Ends the server, as the end of its input does. */
   signal: AbortSignal;
   /** For faults that belong to no call. */
@@ -85,7 +87,12 @@ function offerManual(server: Server): void {
 }
 
 /** Gives the set of calls that are still running. */
-function offerTools(server: Server, projects: Projects, scripts: ScriptPool): Set<Promise<unknown>> {
+function offerTools(
+  server: Server,
+  projects: Projects,
+  scripts: ScriptPool,
+  isTextOnly: boolean,
+): Set<Promise<unknown>> {
   const callTool = async (tool: Tool, given: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> => {
     const { project: named, ...args } = given;
     let workspace: Workspace | undefined;
@@ -109,7 +116,7 @@ function offerTools(server: Server, projects: Projects, scripts: ScriptPool): Se
     }
     const call = callTool(TOOLS[params.name]!, params.arguments ?? {}, signal).finally(() => calls.delete(call));
     calls.add(call);
-    return call;
+    return isTextOnly ? call.then(({ content, isError }) => ({ content, isError })) : call;
   });
   return calls;
 }
@@ -131,7 +138,7 @@ function clientLeaves(server: Server, calls: Set<Promise<unknown>>, signal: Abor
 }
 
 /** Serves on standard input and output until the client has gone and every landing is whole or rolled back. */
-export async function serve({ folder, session, signal, warn }: ServeOptions): Promise<void> {
+export async function serve({ folder, session, isTextOnly = false, signal, warn }: ServeOptions): Promise<void> {
   const projects = new Projects(folder, session);
   const scripts = new ScriptPool();
   // Not McpServer: that answers bad arguments with its own text, where a caller expects txedit's error object.
@@ -140,7 +147,7 @@ export async function serve({ folder, session, signal, warn }: ServeOptions): Pr
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS + (projects.fixed ? "" : NO_PROJECT) },
   );
   offerManual(server);
-  const calls = offerTools(server, projects, scripts);
+  const calls = offerTools(server, projects, scripts, isTextOnly);
   server.onerror = (error) => warn(errorMessage(error));
   const ended = clientLeaves(server, calls, signal);
   if (projects.fixed) scripts.keepWarm(projects.fixed.folder);

@@ -25,10 +25,10 @@ describe("in a project", () => {
     expect(claude.permissions).toEqual(JSON.parse(before[".claude/settings.json"]).permissions);
     expect(claude.hooks.PreToolUse.map((group) => group.hooks[0].command)).toEqual([
       "./guard.sh",
-      expect.stringMatching(/txedit\.cjs hook claude$/),
+      expect.stringMatching(/txedit\.cjs hook claude --all-tools$/),
     ]);
     expect(Object.keys(JSON.parse(read(root, ".mcp.json")).mcpServers)).toEqual(["txedit"]);
-    expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit.args).toEqual([COMMAND, "mcp"]);
+    expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit.args).toEqual([COMMAND, "mcp", "--text"]);
     expect(parseJsonc(read(root, ".gemini/settings.json")).hooks.BeforeAgent[0].hooks[0].timeout).toBe(120_000);
     expect(read(root, ".gemini/settings.json")).toContain('"theme": "Dracula" }, // easier at night\r\n');
     expect(read(root, ".gemini/settings.json")).not.toMatch(/[^\r]\n/);
@@ -129,7 +129,7 @@ describe("in a project", () => {
       { hooks: [{ type: "command", command: expect.stringContaining(COMMAND), timeout: 7 }] },
     ]);
     expect(parseToml(read(root, ".codex/config.toml")).mcp_servers.txedit).toMatchObject({
-      args: [COMMAND, "mcp", "-C", "app"],
+      args: [COMMAND, "mcp", "--text", "-C", "app"],
       tool_timeout_sec: 9,
     });
     expect(read(root, ".codex/config.toml")).toMatch(/# mine[^]*# slow/);
@@ -139,10 +139,14 @@ describe("in a project", () => {
     const { root, env, bin } = setUp();
     fs.symlinkSync(COMMAND, path.join(bin, "txedit"));
     json(root, ["init", "--agent", "claude,cursor"], { env });
-    expect(JSON.parse(read(root, ".mcp.json")).mcpServers.txedit).toEqual({ command: "txedit", args: ["mcp"] });
+    expect(JSON.parse(read(root, ".mcp.json")).mcpServers.txedit).toEqual({
+      command: "txedit",
+      args: ["mcp", "--text"],
+    });
     expect(JSON.parse(read(root, ".cursor/mcp.json")).mcpServers.txedit.args).toEqual([
       COMMAND,
       "mcp",
+      "--text",
       "-C",
       "${workspaceFolder}",
     ]);

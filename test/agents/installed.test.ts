@@ -127,7 +127,8 @@ test("the installed server starts, and a hook's turn holds what it lands", async
   await call("run", { script: 'tx.write("a.txt", "A\\n")', apply: true });
   writeTree(root, { "b.txt": null });
   fire(place, AGENTS.claude.file, { ...common(root), hook_event_name: "Stop" });
-  expect((await call("undo")).files).toHaveLength(2);
+  expect(await call("undo")).toEqual({ isError: false, text: expect.stringContaining("b.txt") });
+  expect(await call("show", { id: "nothing" })).toEqual({ isError: true, text: expect.stringMatching(/^error /) });
   expect(readTree(root)).toEqual(before);
 });
 
@@ -136,7 +137,7 @@ test("once txedit has gone, Gemini is not blocked and doctor names the mend", ()
   fs.rmSync(place.copy, { recursive: true });
   fs.rmSync(path.join(place.bin, "node"));
   expect(fire(place, AGENTS.gemini.file, { ...common(place.root), hook_event_name: "BeforeAgent" })).toEqual([
-    { status: 1, stdout: "" },
+    { status: 0, stdout: "" },
   ]);
   const { exit, checks } = json(place.root, ["doctor"], { env: place.env });
   expect(exit).toBe(1);

@@ -11,7 +11,7 @@ export function setUp(projectFiles = {}, homeFiles = {}) {
     root: writeTree(root, projectFiles),
     home: writeTree(home, homeFiles),
     bin,
-    env: { HOME: home, PATH: bin, CLAUDE_CONFIG_DIR: "", CODEX_HOME: "" },
+    env: { HOME: home, PATH: bin, CLAUDE_CONFIG_DIR: "", CODEX_HOME: "", GEMINI_CLI_HOME: "" },
   };
 }
 

@@ -1,25 +1,25 @@
 import os from "node:os";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
+import { hookEntries } from "./hook-entries.ts";
+import { CLAUDE_HOOKS, CODEX_HOOKS, CURSOR_HOOKS, GEMINI_HOOKS, laterClaudeEvents } from "./hook-formats.ts";
+import type { Entry, Installer, Part } from "./installer.ts";
 import { findOnPath } from "./launcher.ts";
+import { serverEntry } from "./server-entry.ts";
+import { SKILL } from "./skill.ts";
 
 export const AGENT_NAMES = ["claude", "codex", "gemini", "cursor", "claude-desktop"] as const;
 export const SCOPES = ["project", "user"] as const;
-export const PARTS = ["skill", "mcp", "hooks"] as const;
 
 export type AgentName = (typeof AGENT_NAMES)[number];
 export type Scope = (typeof SCOPES)[number];
-export type Part = (typeof PARTS)[number];
-/** The absolute path of the file that holds each part which an agent takes. */
-export type Places = Partial<Record<Part, string>>;
 
-export interface HookFormat {
-  /** Each event, with the tools that it is limited to. */
-  events: Record<string, string | undefined>;
-  /** In the agent's own unit. */
-  timeout: number;
-  /** Cursor lists commands directly, in a file with a version. The others group them under a matcher. */
-  isFlat?: boolean;
+/** A file that holds one part. A part may take several files, and a file several parts. */
+export interface Place extends Installer {
+  /** An absolute path. */
+  file: string;
+  /** What the person must still do once this file is written. */
+  byHand?: string;
 }
 
 export interface Agent {
@@ -31,26 +31,20 @@ export interface Agent {
   program?: string;
   projectFolder?: string;
   userFolder(): string;
-  places(scope: Scope, root: string): Places;
-  hooks?: HookFormat;
-  /** What follows `txedit mcp`. */
-  serverArguments?: string[];
-  /** The server entry's keys besides command and args. */
-  serverFields?(): Record<string, unknown>;
+  places(scope: Scope, root: string): Place[];
   /** What the person must still do once a part is installed. */
-  byHand(part: Part, scope: Scope): string | undefined;
+  byHand?(part: Part, scope: Scope): string | undefined;
 }
 
-/** The first snapshot of a large tree reads all of it. */
-const HOOK_SECONDS = 120;
 /** The variables that place txedit's store and settings. A server without them would keep a second history. */
 const LOCATION_VARIABLES = ["TXEDIT_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"];
 
 const home = (...segments: string[]): string => path.join(os.homedir(), ...segments);
-const skillIn = (folder: string): string => path.join(folder, "skills", "txedit", "SKILL.md");
-/** Codex and Gemini CLI both read this folder, and Gemini complains of a skill that it finds twice. */
-const sharedSkill = (scope: Scope, root: string): string =>
-  skillIn(scope === "user" ? home(".agents") : path.join(root, ".agents"));
+const at = (file: string, installer: Installer): Place => ({ ...installer, file });
+const skillIn = (folder: string): Place => at(path.join(folder, "skills", "txedit", "SKILL.md"), SKILL);
+/** Several agents read this folder, and Gemini CLI complains of a skill that it finds twice. */
+const sharedSkill = (base: string): Place => skillIn(path.join(base, ".agents"));
+const geminiHome = (): string => path.resolve(process.env.GEMINI_CLI_HOME || home());
 
 function folderOf(agent: Agent, scope: Scope, root: string): string {
   return scope === "user" ? agent.userFolder() : path.join(root, agent.projectFolder!);
@@ -62,6 +56,36 @@ function desktopFolder(): string {
   return path.join(process.env.XDG_CONFIG_HOME || home(".config"), "Claude");
 }
 
+/** For an application that passes on none of the shell's variables. */
+function locationFields(): Entry {
+  const names = LOCATION_VARIABLES.filter((name) => process.env[name]);
+  const env = Object.fromEntries(names.map((name) => [name, path.resolve(process.env[name]!)]));
+  return names.length > 0 ? { env } : {};
+}
+
+function claudeUserPlaces(folder: string): Place[] {
+  const events = { ...CLAUDE_HOOKS.events, ...laterClaudeEvents() };
+  return [
+    skillIn(folder),
+    at(path.resolve(process.env.CLAUDE_CONFIG_DIR || home(), ".claude.json"), serverEntry()),
+    at(path.join(folder, "settings.json"), hookEntries({ ...CLAUDE_HOOKS, events })),
+  ];
+}
+
+function claudeProjectPlaces(root: string): Place[] {
+  const folder = path.join(root, ".claude");
+  const laterHooks = hookEntries({ ...CLAUDE_HOOKS, events: laterClaudeEvents() });
+  return [
+    skillIn(folder),
+    at(path.join(root, ".mcp.json"), serverEntry()),
+    at(path.join(folder, "settings.json"), hookEntries(CLAUDE_HOOKS)),
+    {
+      ...at(path.join(folder, "settings.local.json"), laterHooks),
+      byHand: "keep .claude/settings.local.json out of git, since an older Claude Code would skip all of it",
+    },
+  ];
+}
+
 export const AGENTS: readonly Agent[] = [
   {
     name: "claude",
@@ -70,20 +94,7 @@ export const AGENTS: readonly Agent[] = [
     projectFolder: ".claude",
     userFolder: () => path.resolve(process.env.CLAUDE_CONFIG_DIR || home(".claude")),
     places(scope, root) {
-      const folder = folderOf(this, scope, root);
-      const mcp =
-        scope === "project"
-          ? path.join(root, ".mcp.json")
-          : path.resolve(process.env.CLAUDE_CONFIG_DIR || home(), ".claude.json");
-      return { skill: skillIn(folder), mcp, hooks: path.join(folder, "settings.json") };
-    },
-    hooks: {
-      events: {
-        UserPromptSubmit: undefined,
-        PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
-        Stop: undefined,
-      },
-      timeout: HOOK_SECONDS,
+      return scope === "user" ? claudeUserPlaces(this.userFolder()) : claudeProjectPlaces(root);
     },
     byHand: (part, scope) =>
       part === "mcp" && scope === "project" ? "start it again, and approve the txedit server when it asks" : undefined,
@@ -96,17 +107,12 @@ export const AGENTS: readonly Agent[] = [
     userFolder: () => path.resolve(process.env.CODEX_HOME || home(".codex")),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
-      return {
-        skill: sharedSkill(scope, root),
-        mcp: path.join(folder, "config.toml"),
-        hooks: path.join(folder, "hooks.json"),
-      };
+      return [
+        sharedSkill(scope === "user" ? home() : root),
+        at(path.join(folder, "config.toml"), serverEntry({ fields: { env_vars: LOCATION_VARIABLES } })),
+        at(path.join(folder, "hooks.json"), hookEntries(CODEX_HOOKS)),
+      ];
     },
-    hooks: {
-      events: { UserPromptSubmit: undefined, PreToolUse: "Bash|apply_patch", Stop: undefined },
-      timeout: HOOK_SECONDS,
-    },
-    serverFields: () => ({ env_vars: LOCATION_VARIABLES }),
     byHand(part, scope) {
       if (part === "hooks") return "type /hooks and approve txedit's hooks, which are skipped until then";
       return part === "mcp" && scope === "project" ? "trust this project, or its .codex folder is not read" : undefined;
@@ -117,14 +123,14 @@ export const AGENTS: readonly Agent[] = [
     title: "Gemini CLI",
     program: "gemini",
     projectFolder: ".gemini",
-    userFolder: () => home(".gemini"),
+    userFolder: () => path.join(geminiHome(), ".gemini"),
     places(scope, root) {
       const settings = path.join(folderOf(this, scope, root), "settings.json");
-      return { skill: sharedSkill(scope, root), mcp: settings, hooks: settings };
-    },
-    hooks: {
-      events: { BeforeAgent: undefined, BeforeTool: "^(run_shell_command|write_file|replace)$", AfterAgent: undefined },
-      timeout: HOOK_SECONDS * 1000,
+      return [
+        sharedSkill(scope === "user" ? geminiHome() : root),
+        at(settings, serverEntry()),
+        at(settings, hookEntries(GEMINI_HOOKS)),
+      ];
     },
     byHand: (_part, scope) => (scope === "project" ? "trust this folder, or its settings are not read" : undefined),
   },
@@ -137,16 +143,13 @@ export const AGENTS: readonly Agent[] = [
     userFolder: () => home(".cursor"),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
-      return { skill: skillIn(folder), mcp: path.join(folder, "mcp.json"), hooks: path.join(folder, "hooks.json") };
+      const server = serverEntry({ flags: ["-C", "${workspaceFolder}"], fields: { type: "stdio" } });
+      return [
+        skillIn(folder),
+        at(path.join(folder, "mcp.json"), server),
+        at(path.join(folder, "hooks.json"), hookEntries(CURSOR_HOOKS)),
+      ];
     },
-    // No matcher, since the names of Cursor's editing tools differ from version to version.
-    hooks: {
-      events: { beforeSubmitPrompt: undefined, preToolUse: undefined, stop: undefined },
-      timeout: HOOK_SECONDS,
-      isFlat: true,
-    },
-    serverArguments: ["-C", "${workspaceFolder}"],
-    serverFields: () => ({ type: "stdio" }),
     byHand: (part) => (part === "mcp" ? "turn the txedit server on in its MCP settings" : undefined),
   },
   {
@@ -154,11 +157,9 @@ export const AGENTS: readonly Agent[] = [
     title: "Claude Desktop",
     isDesktopApp: true,
     userFolder: desktopFolder,
-    places: (scope) => (scope === "user" ? { mcp: path.join(desktopFolder(), "claude_desktop_config.json") } : {}),
-    serverFields() {
-      const names = LOCATION_VARIABLES.filter((name) => process.env[name]);
-      const env = Object.fromEntries(names.map((name) => [name, path.resolve(process.env[name]!)]));
-      return names.length > 0 ? { env } : {};
+    places(scope) {
+      if (scope === "project") return [];
+      return [at(path.join(desktopFolder(), "claude_desktop_config.json"), serverEntry({ fields: locationFields() }))];
     },
     byHand: () => "quit and reopen it, then name the project's folder in the chat",
   },

@@ -12,18 +12,36 @@ function initCommand({ name }: Agent, scope: Scope): string {
   return `txedit init --agent ${name}${scope === "user" ? " --scope user" : ""}`;
 }
 
+function partsOf(states: PartState[]): string[] {
+  return [...new Set(states.map(({ part }) => part))];
+}
+
+/** The command names the parts, or it would add those that the person left out. */
+function upgradesDue(agent: Agent, states: PartState[]): string[] {
+  const outdated = states.filter(({ isOutdated }) => isOutdated);
+  return Array.from(
+    groupBy(outdated, ({ scope }) => scope),
+    ([scope, list]) => {
+      const parts = partsOf(list);
+      const isEveryPart = states.every((state) => state.scope !== scope || parts.includes(state.part));
+      const only = isEveryPart ? "" : ` --only ${parts.join(",")}`;
+      return `an upgrade is due for ${parts.join(", ")} (${scope}). Run: ${initCommand(agent, scope)}${only}`;
+    },
+  );
+}
+
 /** Only a command that can no longer start is a fault. */
 function checkAgent(agent: Agent, states: PartState[]): Check {
   const installed = states.filter(({ isInstalled }) => isInstalled);
   const absent = states.filter(({ part }) => !installed.some((other) => other.part === part));
-  const partsOf = (list: PartState[]): string => [...new Set(list.map(({ part }) => part))].join(", ");
   const byScope = groupBy(installed, ({ scope }) => scope);
-  const summary = Array.from(byScope, ([scope, list]) => `${partsOf(list)} (${scope})`);
-  if (absent[0]) summary.push(`no ${partsOf(absent)} (to add: ${initCommand(agent, absent[0].scope)})`);
+  const summary = Array.from(byScope, ([scope, list]) => `${partsOf(list).join(", ")} (${scope})`);
+  if (absent[0]) summary.push(`no ${partsOf(absent).join(", ")} (to add: ${initCommand(agent, absent[0].scope)})`);
   const broken = installed.flatMap(({ file, missing, scope }) =>
     missing === undefined ? [] : `${file} starts ${missing}, which is not there. Run: ${initCommand(agent, scope)}`,
   );
-  const lines = new Set([summary.join("; "), ...broken, ...states.flatMap(({ unreadable }) => unreadable ?? [])]);
+  const faults = states.flatMap(({ unreadable }) => unreadable ?? []);
+  const lines = new Set([summary.join("; "), ...upgradesDue(agent, states), ...broken, ...faults]);
   return { name: agent.name, ok: broken.length === 0, detail: [...lines].join("\n") };
 }
 

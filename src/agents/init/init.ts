@@ -9,9 +9,9 @@ import { land } from "../../workspace/land/landing.ts";
 import type { ApplyOptions } from "../../workspace/options.ts";
 import { type EditResult, nothingChanged } from "../../workspace/result.ts";
 import { Workspace } from "../../workspace/workspace.ts";
-import { type Agent, AGENT_NAMES, type AgentName, AGENTS, isInUse, type Part, PARTS, type Scope } from "./agents.ts";
+import { type Agent, AGENT_NAMES, type AgentName, AGENTS, isInUse, type Place, type Scope } from "./agents.ts";
+import { type Part, PARTS } from "./installer.ts";
 import { absoluteLauncher, type Launcher, shortestLauncher } from "./launcher.ts";
-import { INSTALLERS } from "./parts.ts";
 import { StagedSettings } from "./staging.ts";
 import { isOwnPart, partStates } from "./state.ts";
 
@@ -41,7 +41,7 @@ export interface InitResult extends InitStep {
 function chooseAgents(root: string, { agents = [], scope = "project", remove }: InitOptions, notes: string[]): Agent[] {
   const isNamed = agents.length > 0;
   const wanted = AGENTS.filter((agent) => (isNamed ? agents.includes(agent.name) : remove || isInUse(agent, root)));
-  const taking = wanted.filter((agent) => Object.keys(agent.places(scope, root)).length > 0);
+  const taking = wanted.filter((agent) => agent.places(scope, root).length > 0);
   for (const agent of wanted.filter((one) => !taking.includes(one))) {
     const cause = `${agent.title} has no settings for one project`;
     const command = `txedit init --scope user --agent ${agent.name}${remove ? " --remove" : ""}`;
@@ -62,7 +62,8 @@ function nearestRealFolder(file: string): string {
 
 /** Another agent that reads the same skill file, and keeps txedit. */
 function otherReader(file: string, leaving: readonly Agent[], scope: Scope, root: string): Agent | undefined {
-  const readers = AGENTS.filter((agent) => !leaving.includes(agent) && agent.places(scope, root).skill === file);
+  const staying = AGENTS.filter((agent) => !leaving.includes(agent));
+  const readers = staying.filter((agent) => agent.places(scope, root).some((place) => place.file === file));
   return readers.find((agent) => partStates(agent, scope, root).some(isOwnPart));
 }
 
@@ -139,34 +140,40 @@ class Setup {
   /** Tells whether any file changed. */
   async #stageAgent(agent: Agent, launcher: Launcher, chosen: readonly Agent[]): Promise<boolean> {
     const { scope, remove, only } = this.#options;
-    const places = agent.places(scope, this.#root);
-    const wanted = PARTS.filter((part) => only.length === 0 || only.includes(part));
-    const parts = wanted.filter((part) => places[part] !== undefined && (!remove || disk.existsSync(places[part])));
-    const staged = new Set<Part>();
+    const wanted = agent.places(scope, this.#root).filter(({ part }) => only.length === 0 || only.includes(part));
     // Parts that share a file come out last first, so that each finds the text that it left.
-    for (const part of remove ? parts.toReversed() : parts) {
-      const file = places[part]!;
-      const reader = remove && part === "skill" ? otherReader(file, chosen, scope, this.#root) : undefined;
-      if (reader) {
-        this.notes.push(`the skill stays, since ${reader.title} reads it too`);
-        continue;
-      }
-      const change = remove ? INSTALLERS[part].remove : INSTALLERS[part].install;
-      const settings = await this.#settingsFor(file);
-      if (!settings.change(file, (found) => change(found, agent, launcher))) continue;
-      staged.add(part);
-      this.#changedFiles.add(file);
-      const step = remove ? undefined : agent.byHand(part, scope);
+    const places = remove ? wanted.filter(({ file }) => disk.existsSync(file)).toReversed() : wanted;
+    const staged = new Set<Part>();
+    for (const place of places) {
+      if (!(await this.#stagePlace(place, launcher, chosen))) continue;
+      staged.add(place.part);
+      this.#changedFiles.add(place.file);
+      const step = remove ? undefined : (place.byHand ?? agent.byHand?.(place.part, scope));
       if (step) this.byHand.add(`${agent.title}: ${step}`);
     }
     // A shared skill changes for each of its readers, but says nothing of an agent that is not here.
-    const changed = parts.filter((part) =>
-      part === "skill" ? this.#changedFiles.has(places.skill!) : staged.has(part),
-    );
+    const skillChanged = places.some(({ part, file }) => part === "skill" && this.#changedFiles.has(file));
+    const parts = PARTS.filter((part) => places.some((place) => place.part === part));
+    const changed = parts.filter((part) => (part === "skill" ? skillChanged : staged.has(part)));
     const unchanged = parts.filter((part) => !changed.includes(part));
     const isWorthTelling = !remove || changed.some((part) => part !== "skill" || isInUse(agent, this.#root));
     if (isWorthTelling) this.agents.push({ name: agent.name, title: agent.title, changed, unchanged });
     return staged.size > 0;
+  }
+
+  /** Tells whether its file changed. */
+  async #stagePlace(place: Place, launcher: Launcher, chosen: readonly Agent[]): Promise<boolean> {
+    const { scope, remove } = this.#options;
+    const isSkill = place.part === "skill";
+    const reader = remove && isSkill ? otherReader(place.file, chosen, scope, this.#root) : undefined;
+    if (reader) {
+      this.notes.push(`the skill stays, since ${reader.title} reads it too`);
+      return false;
+    }
+    const settings = await this.#settingsFor(place.file);
+    if (remove) return settings.change(place.file, place.remove);
+    // The model types the skill's commands in a shell, which has the person's PATH.
+    return settings.change(place.file, (found) => place.install(found, isSkill ? shortestLauncher() : launcher));
   }
 
   async #settingsFor(file: string): Promise<StagedSettings> {

@@ -7,8 +7,10 @@ import { shellWord } from "../../base/wording.ts";
 /** The words that start this txedit. */
 export type Launcher = readonly [program: string, ...rest: string[]];
 
-const IS_WINDOWS = process.platform === "win32";
-const OWN_HOOK = /(?:^|[\s"'/\\])txedit(?:\.cjs|\.cmd)?["']?\s+hook\s/;
+export const BARE_LAUNCHER: Launcher = ["txedit"];
+
+const SHELL_WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g;
+const QUOTED_PIECE = /'([^']*)'|"([^"]*)"|\\(.)/g;
 
 /** npm and npx put node_modules/.bin on PATH only while they run, so an agent would not find a program there. */
 export function findOnPath(program: string): string | undefined {
@@ -28,32 +30,29 @@ export function absoluteLauncher(): Launcher {
 
 /** The bare name where that starts this very copy, so that a project's settings can be shared. */
 export function shortestLauncher(): Launcher {
-  return isLinkTo(findOnPath("txedit"), entryFile("txedit")) ? ["txedit"] : absoluteLauncher();
+  return isLinkTo(findOnPath("txedit"), entryFile("txedit")) ? BARE_LAUNCHER : absoluteLauncher();
+}
+
+export function asLauncher([program, ...rest]: readonly string[]): Launcher | undefined {
+  return program === undefined ? undefined : [program, ...rest];
 }
 
 export function shellCommand(launcher: Launcher): string {
+  if (process.platform !== "win32") return launcher.map(shellWord).join(" ");
   // cmd, PowerShell and Git Bash agree only on a bare program and double-quoted arguments.
-  return IS_WINDOWS ? `node "${entryFile("txedit").replaceAll("\\", "/")}"` : launcher.map(shellWord).join(" ");
+  const [program, script] = launcher;
+  return script === undefined ? program : `node "${script.replaceAll("\\", "/")}"`;
 }
 
-/** Gemini CLI takes a shell's 127 for a refusal, so without the `exit 1` an uninstalled txedit would block every prompt. */
-export function hookCommand(launcher: Launcher, agent: string): string {
-  return `${shellCommand(launcher)} hook ${agent}${agent === "gemini" && !IS_WINDOWS ? " || exit 1" : ""}`;
-}
-
-export function isOwnHook(command: unknown): command is string {
-  return typeof command === "string" && OWN_HOOK.test(command);
-}
-
-/** The words before `hook` in a command that hookCommand wrote. */
-export function launcherOfHook(command: string): string[] {
-  const words =
-    command.slice(0, command.search(/\shook\s(?!.*\shook\s)/)).match(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g) ?? [];
-  return words.map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3"));
+/** The reverse of `shellCommand`. */
+export function launcherOfCommand(command: string): Launcher | undefined {
+  const words = command.match(SHELL_WORD) ?? [];
+  return asLauncher(words.map((word) => word.replace(QUOTED_PIECE, "$1$2$3")));
 }
 
 /** The program or script of a launcher that is no longer there. */
-export function missingFrom([program, ...rest]: readonly string[]): string | undefined {
-  if (program !== undefined && /^[\w.-]+$/.test(program) && findOnPath(program) === undefined) return program;
-  return [program ?? "", ...rest].find((word) => path.isAbsolute(word) && !disk.existsSync(word));
+export function missingFrom(launcher: Launcher): string | undefined {
+  const [program] = launcher;
+  if (/^[\w.-]+$/.test(program) && findOnPath(program) === undefined) return program;
+  return launcher.find((word) => path.isAbsolute(word) && !disk.existsSync(word));
 }

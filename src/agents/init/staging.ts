@@ -4,7 +4,7 @@ import { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Blanks } from "./blanks.ts";
-import type { SettingsFile } from "./parts.ts";
+import type { SettingsFile } from "./installer.ts";
 
 /** The settings files below one root, as they are staged for one landing. */
 export class StagedSettings {

@@ -1,15 +1,17 @@
 import { readOptionalText } from "../../base/disk.ts";
 import { errorMessage } from "../../base/error.ts";
-import { type Agent, type Part, PARTS, type Scope } from "./agents.ts";
+import type { Agent, Place, Scope } from "./agents.ts";
 import { Blanks } from "./blanks.ts";
-import { missingFrom } from "./launcher.ts";
-import { INSTALLERS } from "./parts.ts";
+import type { Part, SettingsFile } from "./installer.ts";
+import { type Launcher, missingFrom } from "./launcher.ts";
 
 export interface PartState {
   part: Part;
   scope: Scope;
   file: string;
   isInstalled: boolean;
+  /** The part is installed, and init would now write this file differently, apart from where txedit is. */
+  isOutdated?: boolean;
   /** The program or script that it starts, where that has gone. */
   missing?: string;
   /** Why its file cannot be read. */
@@ -21,19 +23,29 @@ export function isOwnPart({ part, isInstalled }: PartState): boolean {
   return isInstalled && part !== "skill";
 }
 
+function read({ file }: Place): SettingsFile {
+  return { name: file, text: readOptionalText(file)?.replace(/^\ufeff/, ""), blanks: new Blanks() };
+}
+
+/** `inUse` holds what each part starts txedit with, so that a file which an installed part lacks is seen. */
+function stateOf(place: Place, scope: Scope, inUse: Map<Part, Launcher>): PartState {
+  const { part, file } = place;
+  try {
+    const found = read(place);
+    const own = place.find(found);
+    if (own) inUse.set(part, own);
+    const launcher = inUse.get(part);
+    const isOutdated = launcher !== undefined && place.install(found, launcher) !== found.text;
+    const missing = own && part !== "skill" ? missingFrom(own) : undefined;
+    return { part, scope, file, isInstalled: own !== undefined, isOutdated, missing };
+  } catch (error) {
+    const unreadable = errorMessage(error).replace("; nothing was written", "");
+    return { part, scope, file, isInstalled: false, unreadable };
+  }
+}
+
 /** What an agent's files hold of txedit, read from the disk. */
 export function partStates(agent: Agent, scope: Scope, root: string): PartState[] {
-  const places = agent.places(scope, root);
-  return PARTS.flatMap((part): PartState[] => {
-    const file = places[part];
-    if (file === undefined) return [];
-    try {
-      const text = readOptionalText(file)?.replace(/^\ufeff/, "");
-      const launcher = INSTALLERS[part].find({ name: file, text, blanks: new Blanks() });
-      return [{ part, scope, file, isInstalled: launcher !== undefined, missing: launcher && missingFrom(launcher) }];
-    } catch (error) {
-      const unreadable = errorMessage(error).replace("; nothing was written", "");
-      return [{ part, scope, file, isInstalled: false, unreadable }];
-    }
-  });
+  const inUse = new Map<Part, Launcher>();
+  return agent.places(scope, root).map((place) => stateOf(place, scope, inUse));
 }

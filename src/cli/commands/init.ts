@@ -1,5 +1,6 @@
-import { AGENT_NAMES, PARTS, SCOPES } from "../../agents/init/agents.ts";
+import { AGENT_NAMES, SCOPES } from "../../agents/init/agents.ts";
 import { init, type InitResult, type InitStep } from "../../agents/init/init.ts";
+import { PARTS } from "../../agents/init/installer.ts";
 import { TxError } from "../../base/error.ts";
 import { diffForOutput } from "../colour.ts";
 import type { Command } from "../command.ts";

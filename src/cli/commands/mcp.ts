@@ -11,7 +11,7 @@ export const mcpCommand: Command = {
   about:
     "Serve txedit's tools over the Model Context Protocol, on standard input and output. An agent starts this; `txedit init` sets that up.",
   arity: [0, 0],
-  flags: SESSION_FLAG,
+  flags: { ...SESSION_FLAG, text: { help: "answer with text alone, and no structuredContent" } },
   examples: ["txedit mcp", "txedit mcp -C ~/code/app"],
   async run({ flags }) {
     // V8 would let its heap grow by tens of megabytes over a long session, for no gain here.
@@ -21,7 +21,8 @@ export const mcpCommand: Command = {
     if (isTerminal(STDIN))
       warn("waiting for an MCP client on standard input (Ctrl-C ends this; `txedit init` sets an agent up)");
     const { serve } = await import("../../mcp/server.ts");
-    await serve({ folder: process.cwd(), session: flags.landOptions.session, signal: catchInterrupts(), warn });
+    const { session } = flags.landOptions;
+    await serve({ folder: process.cwd(), session, isTextOnly: flags.has("text"), signal: catchInterrupts(), warn });
     return EXIT.done;
   },
 };
