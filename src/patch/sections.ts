@@ -8,6 +8,7 @@ import type { Location } from "../stage/overlay.ts";
 import type { Stage } from "../stage/stage.ts";
 import { bytesOf } from "../text/raw-bytes.ts";
 import { createsFile } from "./place/block-hunks.ts";
+import { withoutStrayDividers } from "./place/stray-dividers.ts";
 import { newContent, patchedBytes, patchFile } from "./content.ts";
 import type { Attempt } from "./place/apply-hunks.ts";
 import { badPatch, type Section, SYMLINK_MODE } from "./model.ts";
@@ -166,9 +167,8 @@ export function applySection(attempt: Attempt, section: Section, source?: Locati
   if (!startsFromNothing(section) || stage.exists(section.to)) return update(attempt, section);
   if (section.format !== "search-replace") return create(attempt, section);
   const [first, ...rest] = section.hunks;
-  create(attempt, {
-    ...section,
-    hunks: [{ at: first!.at, lines: first!.splits!.at(-1)!.replace.map((text) => ({ sign: "+", text })) }],
-  });
+  const target = { path: section.to, lines: [], note: (text: string) => attempt.notes.push(text) };
+  const added = withoutStrayDividers(first!.at, first!.splits!.at(-1)!, target);
+  create(attempt, { ...section, hunks: [{ at: first!.at, lines: added.map((text) => ({ sign: "+", text })) }] });
   if (rest.length > 0) update(attempt, { ...section, hunks: rest });
 }

@@ -42,3 +42,51 @@ test("only what the change brings in counts", async () => {
   expect(await warnings(BODY, BODY + conflict)).toEqual([expect.stringMatching(/^f:4: .*conflict marker/)]);
   expect(await warnings(`// ... rest unchanged\n${conflict}${BODY}`, `// ... rest unchanged\n${conflict}`)).toEqual([]);
 });
+
+async function codesIn(path, before, after) {
+  const stage = stageOn({ [path]: before });
+  stage.write(path, after);
+  return (await checkSuspiciousText(stage.overlay.changeset())).map(({ code }) => code);
+}
+
+test.each([
+  "...",
+  "// (validation as before)",
+  "// keep the other handlers",
+  "// previous implementation",
+  "// remaining shapes",
+  "// ... parse the header ...",
+  "// no changes below",
+  "// your logic here",
+  "// The rest stays as it was.",
+  "// etc.",
+  "[rest of the file]",
+  "function f() { /* ... */ }",
+])("%s stands for the code that went", async (line) => {
+  expect(await codesIn("a.js", BODY, `start();\n${line}\n`)).toEqual(["placeholder"]);
+});
+
+test.each([
+  "// The rest is handled by the caller.",
+  "// The original code leaked a handle.",
+  "// Other threads hold the lock.",
+  "// Nothing to do here.",
+  "// Moved to setup.js",
+  "// Fall back to the original implementation",
+  "// Return the input unchanged\nreturn input;",
+  "// other shapes\ndraw(shape);",
+])("%s is a real comment", async (line) => {
+  expect(await codesIn("a.js", BODY, `start();\n${line}\n`)).toEqual([]);
+});
+
+test("a remark far from the lines that went is no placeholder", async () => {
+  expect(await codesIn("a.js", BODY, "// ... existing code ...\nstart();\none();\n")).toEqual([]);
+});
+
+test.each([
+  ["a.py", "def f():\n", ["placeholder"]],
+  ["a.pyi", "def f():\n", []],
+  ["a.py", "@abstractmethod\ndef f():\n", []],
+])("an ellipsis as a body in %s under %j", async (path, head, codes) => {
+  expect(await codesIn(path, `${head}    return 1\n`, `${head}    ...\n`)).toEqual(codes);
+});

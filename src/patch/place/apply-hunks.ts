@@ -29,7 +29,8 @@ function runRound(
 ): { text: string; failed: Map<Hunk, Failure> } {
   const areBlocks = section.format === "search-replace";
   const rewrite = new Rewrite(file.text, lineBreak);
-  const hunks = areBlocks ? given.map((block) => blockHunk(rewrite.table, block)) : given;
+  const target = { path: file.path, lines: rewrite.table.lines, note: (text: string) => attempt.notes.push(text) };
+  const hunks = areBlocks ? given.map((block) => blockHunk(rewrite.table, block, target)) : given;
   const failed = new Map<Hunk, Failure>();
   const loose: string[][] = PASSES.map(() => []);
   for (const [index, result] of placeHunks(rewrite.table, hunks, !areBlocks, attempt.trust).entries()) {

@@ -3,14 +3,19 @@ import { applySplices } from "../../text/splice.ts";
 import type { Placed } from "./anchoring.ts";
 import { LineTable } from "./line-table.ts";
 import { isDiff, oldLines, type Section, withoutCr } from "../model.ts";
+import { type AddedLine, restoreNewStrings } from "./new-strings.ts";
 import { reindent } from "./reindent.ts";
 
-/** Lines `from` up to `to` give way to `text`. */
+/** Lines `from` up to `to` give way to `added`. */
 interface LineSplice {
   from: number;
   to: number;
-  text: string;
+  readonly added: AddedLine[];
   readonly verbatim: boolean;
+}
+
+function textOf({ added }: LineSplice): string {
+  return added.map(({ fitted }) => `${fitted}\n`).join("");
 }
 
 export type Refusal =
@@ -43,12 +48,13 @@ export class Rewrite {
     const lines = pass === 0 ? hunk.lines : reindent(hunk.lines, this.table.lines, start);
     if (!lines) return { kind: "depth", line: start };
     const verbatim = isDiff(section) && this.#knowsEndings(placed);
+    const asAdded = (text: string): string => (verbatim ? text : withoutCr(text));
     const edits: LineSplice[] = [];
     let line = start;
     for (const [index, { sign, text }] of lines.entries()) {
       if (sign !== " " && (lines[index - 1]?.sign ?? " ") === " ")
-        edits.push({ from: line, to: line, text: "", verbatim });
-      if (sign === "+") edits.at(-1)!.text += `${verbatim ? text : withoutCr(text)}\n`;
+        edits.push({ from: line, to: line, added: [], verbatim });
+      if (sign === "+") edits.at(-1)!.added.push({ written: asAdded(hunk.lines[index]!.text), fitted: asAdded(text) });
       else line++;
       if (sign === "-") edits.at(-1)!.to = line;
     }
@@ -66,7 +72,7 @@ export class Rewrite {
       slots(edit).fill(1);
       this.#edits.push(edit);
       if (edit.to === this.table.lines.length)
-        this.#endsInOwnCr = verbatim && hunk.unterminated?.new === true && edit.text.endsWith("\r\n");
+        this.#endsInOwnCr = verbatim && hunk.unterminated?.new === true && textOf(edit).endsWith("\r\n");
     }
     const { unterminated } = hunk;
     if (unterminated && unterminated.old !== unterminated.new && line === this.table.lines.length)
@@ -75,12 +81,29 @@ export class Rewrite {
   }
 
   result(path: string): string {
+    const isReindented = this.#edits.some(({ added }) => added.some(({ written, fitted }) => written !== fitted));
+    if (isReindented) restoreNewStrings(path, this.#newLines());
     const offsets = [0];
     for (const line of this.table.whole) offsets.push(offsets.at(-1)! + line.length);
-    const splices = this.#edits.map(({ from, to, ...rest }) => ({ start: offsets[from]!, end: offsets[to]!, ...rest }));
+    const splices = this.#edits.map((edit) => ({
+      start: offsets[edit.from]!,
+      end: offsets[edit.to]!,
+      text: textOf(edit),
+      verbatim: edit.verbatim,
+    }));
     const text = applySplices(this.#text, splices, path);
     if (this.#endsInNewline) return text;
     return this.#endsInOwnCr ? text.slice(0, -1) : withoutEnding(text);
+  }
+
+  #newLines(): (string | AddedLine)[] {
+    const parts: (readonly (string | AddedLine)[])[] = [];
+    let done = 0;
+    for (const { from, to, added } of this.#edits.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
+      parts.push(this.table.lines.slice(done, from), added);
+      done = to;
+    }
+    return [...parts, this.table.lines.slice(done)].flat();
   }
 
   /** A diff whose old lines end exactly as the file's do is believed about its new lines too. */

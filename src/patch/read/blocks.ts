@@ -1,9 +1,9 @@
 import { isBlank } from "../../text/likeness.ts";
 import { badPatch, type BlockSplit, quoted, type Section, type Surroundings } from "../model.ts";
-import { assertProse, FENCE, SEARCH_MARKER } from "./markers.ts";
+import { assertProse, FENCE, SEARCH_MARKER, TAG_FENCE } from "./markers.ts";
 
 const DIVIDER = /^\s*={5,9}\s*$/;
-const REPLACE_MARKER = /^\s*>{5,9} ?REPLACE\s*$/;
+const REPLACE_MARKER = /^\s*>{5,9} ?REPLACE\s*(?:<\/\w+>\s*)?$/;
 const LINES_BACK_TO_PATH = 4;
 /** Each divider is one more reading to try against the file. */
 const MAX_DIVIDERS = 64;
@@ -14,6 +14,16 @@ const SHAPE_HINT =
 interface Extent {
   dividers: number[];
   close: number;
+}
+
+const isFence = (line: string): boolean => FENCE.test(line) || TAG_FENCE.test(line);
+
+/** The path that a fence carries, after its language, between two tags or in an attribute. */
+function pathOnFence(line: string): string | undefined {
+  const attribute = /^<[^>]*\s(?:path|file|filename|name)=["']([^"']+)["']/.exec(line)?.[1];
+  const text = line.replace(FENCE, "").replace(/<[^<>]*>/g, "");
+  const label = text.trim().split(/[\s:]/).at(-1)!;
+  return attribute ?? (/[./]\w/.test(label) ? label : undefined);
 }
 
 /** The block's end, where any whole blocks inside it are its content. */
@@ -41,7 +51,7 @@ function flatExtent(lines: readonly string[], open: number): Extent | undefined 
     else if (DIVIDER.test(line)) dividers.push(index);
   }
   if (dividers.length !== 2) return undefined;
-  const after = lines.slice(dividers[1]! + 1, next).filter((line) => !isBlank(line) && !FENCE.test(line));
+  const after = lines.slice(dividers[1]! + 1, next).filter((line) => !isBlank(line) && !isFence(line));
   return after.length <= (next === undefined ? 0 : 1) ? { dividers: [dividers[0]!], close: dividers[1]! } : undefined;
 }
 
@@ -96,9 +106,9 @@ function pathAbove(
   for (let index = open - 1; index >= Math.max(floor, open - LINES_BACK_TO_PATH); index--) {
     const line = lines[index]!.trim();
     if (line === "") continue;
-    if (!FENCE.test(line)) return pathIn(line, isOnlyChance, around);
-    const label = line.replace(FENCE, "").split(/[\s:]/).at(-1)!;
-    if (/[./]\w/.test(label)) return label;
+    if (!isFence(line)) return pathIn(line, isOnlyChance, around);
+    const label = pathOnFence(line);
+    if (label !== undefined) return label;
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import { indentationOf, isBlank } from "../../text/likeness.ts";
 import { textOf } from "../../text/raw-bytes.ts";
 import { badPatch, type PatchFormat, withoutCr } from "../model.ts";
 import { COMMIT_LINE } from "./hunk.ts";
-import { DRY_RUN_LINE, FENCE, formatOpenedAt } from "./markers.ts";
+import { DRY_RUN_LINE, FENCE, formatOpenedAt, TAG_FENCE } from "./markers.ts";
 
 export interface PatchInput {
   readonly format: PatchFormat;
@@ -54,6 +54,28 @@ function dedented(lines: string[], opening: number): string[] {
   return body.every((line) => line.startsWith(margin) || isBlank(line)) ? shifted : lines;
 }
 
+/** Turns the tags around a diff into backticks. Any other tag may be a line of context that lost its space. */
+function withPlainFences(lines: readonly string[]): string[] {
+  const result = [...lines];
+  let closingTag: string | undefined;
+  let closer: number | undefined;
+  const close = (): void => {
+    if (closer !== undefined) result[closer] = "```";
+    closer = undefined;
+  };
+  for (const [index, line] of lines.entries()) {
+    if (!TAG_FENCE.test(line)) continue;
+    const opensDiff = !line.startsWith("</") && index + 1 < lines.length && formatOpenedAt(lines, index + 1);
+    if (opensDiff) {
+      close();
+      closingTag = `</${/[\w-]+/.exec(line)![0]}>`;
+      result[index] = "```diff";
+    } else if (closingTag && line.trimEnd().endsWith(closingTag)) closer = index;
+  }
+  close();
+  return result;
+}
+
 /** What a dry run prints is for reading: it may have been cut on its way here, and it cannot show every byte. */
 function assertWhole(lines: readonly string[], opening: number): void {
   if (!lines.slice(opening).some((line) => DRY_RUN_LINE.test(line))) {
@@ -82,5 +104,6 @@ export function readInput(patch: string | Uint8Array, wanted: PatchFormat | unde
   const plain = dropsCr ? lines.map(withoutCr) : lines;
   const isOwnOutput = lines.slice(0, opening).some((line) => DRY_RUN_LINE.test(line));
   if (isOwnOutput) assertWhole(lines, opening);
-  return { format, lines: dedented(plain, opening), isOwnOutput };
+  const body = dedented(plain, opening);
+  return { format, lines: isKind(format, "unified") ? withPlainFences(body) : body, isOwnOutput };
 }

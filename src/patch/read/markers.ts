@@ -1,6 +1,8 @@
 import { badPatch, type PatchFormat, quoted } from "../model.ts";
 
 export const FENCE = /^(?:`{3,}|~{3,})/;
+/** Tags such as <source> or <pre><code>, which fence a patch for a file that holds backticks. */
+export const TAG_FENCE = /^(?:<\/?[a-z][\w-]*(?:\s[^<>]*)?>)+/i;
 export const SEARCH_MARKER = /^\s*<{5,9} ?SEARCH>?\s*$/;
 export const V4A_BEGIN = /^(?:(?:cd .* )?apply_?patch\s+["'])?\*\*\* Begin Patch$/;
 export const V4A_FILE_HEADER = /^\*\*\* (Add|Update|Delete) File:(.*)$/s;
