@@ -4,7 +4,8 @@ import { LastingWorkspace } from "../host/lasting-workspace.ts";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { isProjectFolder } from "../snapshot/guards.ts";
-import { findRoot } from "../tree/root.ts";
+import { isRepository, shareRepository } from "../tree/git-folder.ts";
+import { findRoot, foldersUpFrom, isInside } from "../tree/root.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** A project that this server has worked in. */
@@ -39,6 +40,15 @@ function isProject(folder: string): boolean {
   return isProjectFolder(findRoot(folder));
 }
 
+/** Whether `folder` is the project at `start` as another worktree of its repository has it, or lies in that. */
+function isInOtherWorktree(start: string, folder: string): boolean {
+  const ownTop = foldersUpFrom(start).find(isRepository);
+  const top = foldersUpFrom(folder).find(isRepository);
+  if (ownTop === undefined || top === undefined || top === ownTop || !shareRepository(top, ownTop)) return false;
+  const counterpart = path.join(top, path.relative(ownTop, findRoot(start)));
+  return isInside(counterpart, findRoot(folder)) && isProject(folder);
+}
+
 function realFolder(named: unknown): string {
   const folder = typeof named === "string" ? named.replace(/^~(?=$|[\\/])/, () => os.homedir()) : "";
   if (path.isAbsolute(folder) && disk.existsSync(folder) && disk.statSync(folder).isDirectory())
@@ -47,7 +57,7 @@ function realFolder(named: unknown): string {
   throw new TxError("USAGE", message, "Ask the user where the project is.");
 }
 
-/** Which project a call means. A server that started in one keeps to it. One that started elsewhere must be told. */
+/** Which project a call means. A server that started in one keeps to it and its worktrees. Any other must be told. */
 export class Projects {
   readonly fixed: OpenProject | undefined;
   readonly #start: string;
@@ -65,17 +75,19 @@ export class Projects {
   }
 
   async choose(named: unknown, clientFolders: () => Promise<string[]>): Promise<OpenProject> {
-    if (this.fixed) {
-      if (named === undefined || realFolder(named) === this.fixed.folder) return this.fixed;
-      const hint = "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.";
-      throw new TxError("OUTSIDE_ROOT", `this server works only in ${this.fixed.folder}`, hint);
-    }
+    if (this.fixed) return named === undefined ? this.fixed : this.#fixedOrWorktree(realFolder(named));
     const offered = named === undefined ? await clientFolders() : [named];
     const folder = offered.length === 1 ? realFolder(offered[0]) : undefined;
     if (folder !== undefined && isProject(folder)) return this.#at(folder);
     const choice = offered.length > 1 ? `: one of ${offered.join(", ")}` : " (ask the user)";
     const hint = `Pass \`project\`, the absolute path of the project's folder${choice}.`;
     throw new TxError("USAGE", `${folder ?? this.#start} is not a project, so txedit does not work there`, hint);
+  }
+
+  #fixedOrWorktree(folder: string): OpenProject {
+    if (folder === this.#start || isInOtherWorktree(this.#start, folder)) return this.#at(folder);
+    const hint = "Leave `project` out. For another project, start a server with txedit mcp -C and its folder.";
+    throw new TxError("OUTSIDE_ROOT", `this server works only in ${this.#start} and its git worktrees`, hint);
   }
 
   #at(folder: string): OpenProject {

@@ -48,6 +48,7 @@ const INSTRUCTIONS =
   "Hints use command-line words: `txedit apply ID --on-conflict=skip` means the apply tool with id and onConflict.";
 const NO_PROJECT =
   " Give every call `project`, the absolute path of the project's folder; ask the user if you do not know it.";
+const IN_WORKTREE = " When you work in a git worktree, give every call `project`, its absolute path.";
 const LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024;
 const ROOTS_TIMEOUT_MS = 5000;
 /** How long calls may go on once the input has ended. A client that will not wait sends a signal. */
@@ -105,7 +106,7 @@ function offerTools(
     }
   };
   const calls = new Set<Promise<unknown>>();
-  const projectArgument: z.ZodRawShape = projects.fixed ? {} : { project: z.string().optional() };
+  const projectArgument: z.ZodRawShape = { project: z.string().optional() };
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: Object.entries(TOOLS).map(([name, tool]) => listed(name, tool, projectArgument)),
   }));
@@ -144,7 +145,10 @@ export async function serve({ folder, session, isTextOnly = false, signal, warn 
   // Not McpServer: that answers bad arguments with its own text, where a caller expects txedit's error object.
   const server = new Server(
     { name: "txedit", version: packageVersion() },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS + (projects.fixed ? "" : NO_PROJECT) },
+    {
+      capabilities: { tools: {}, resources: {} },
+      instructions: INSTRUCTIONS + (projects.fixed ? IN_WORKTREE : NO_PROJECT),
+    },
   );
   offerManual(server);
   const calls = offerTools(server, projects, scripts, isTextOnly);

@@ -30,12 +30,20 @@ function writeObject(repository: string, type: "blob" | "tree", body: Uint8Array
   return id;
 }
 
-/** Neither binding has an object database in memory, so each merge gets a private bare repository. */
-export async function mergeInScratch(binding: Binding, { base, ours, theirs }: MergeRequest): Promise<MergeAnswer> {
+/** Neither binding has an object database in memory, so each job gets a private bare repository. */
+export async function inScratchRepository<T>(work: (repository: string) => Promise<T>): Promise<T> {
   const repository = temporaryFolder();
   try {
-    for (const folder of ["refs", "info"]) fs.mkdirSync(path.join(repository, folder));
+    for (const folder of ["objects", "refs", "info"]) fs.mkdirSync(path.join(repository, folder));
     fs.writeFileSync(path.join(repository, "HEAD"), "ref: refs/heads/main\n");
+    return await work(repository);
+  } finally {
+    fs.rmSync(repository, { recursive: true, force: true });
+  }
+}
+
+export function mergeInScratch(binding: Binding, { base, ours, theirs }: MergeRequest): Promise<MergeAnswer> {
+  return inScratchRepository(async (repository) => {
     // Outranks a merge=union of the user's, which would turn conflicts into silent merges.
     fs.writeFileSync(path.join(repository, "info", "attributes"), "* merge\n");
     const tree = (bytes: Uint8Array): string =>
@@ -49,7 +57,5 @@ export async function mergeInScratch(binding: Binding, { base, ours, theirs }: M
     return merged
       ? { merged }
       : { favouringOurs: (await merge("ours")) ?? ours, favouringTheirs: (await merge("theirs")) ?? theirs };
-  } finally {
-    fs.rmSync(repository, { recursive: true, force: true });
-  }
+  });
 }

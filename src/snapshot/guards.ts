@@ -38,13 +38,36 @@ export function assertIsProject({ root }: Project): void {
     );
 }
 
+export interface Amount {
+  files: number;
+  bytes: number;
+}
+
+/** Is told what a survey finds, folder by folder, each before those inside it. */
+export interface Counter {
+  readonly total: Amount;
+  count(folder: string, amount: Amount): void;
+  /** True for a counted folder that will be left out whatever else it holds, so that the survey need not go on in it. */
+  isHopeless?(folder: string): boolean;
+}
+
+export function addAmount(total: Amount, { files, bytes }: Amount): void {
+  total.files += files;
+  total.bytes += bytes;
+}
+
+/** Throws LIMIT as soon as the count passes a limit. */
+export function strictCounter(project: Project): Counter {
+  const total = { files: 0, bytes: 0 };
+  const count = (folder: string, amount: Amount): void => {
+    addAmount(total, amount);
+    assertWithinLimits(project, total, folder);
+  };
+  return { total, count };
+}
+
 /** `where` is the folder in which the count ran out, and so the likeliest one to ignore. */
-export function assertWithinLimits(
-  { settings: { snapshot } }: Project,
-  files: number,
-  bytes: number,
-  where: string,
-): void {
+function assertWithinLimits({ settings: { snapshot } }: Project, { files, bytes }: Amount, where: string): void {
   if (files <= snapshot.maxFiles && bytes <= snapshot.maxBytes) return;
   const [amount, setting] =
     files > snapshot.maxFiles ? [`${snapshot.maxFiles} files`, "maxFiles"] : [byteSize(snapshot.maxBytes), "maxBytes"];

@@ -9,7 +9,8 @@ import { type FolderRecord, sameRecord, StatCache } from "../store/stat-cache.ts
 import type { Store } from "../store/store.ts";
 import { isIgnored, type Listing, type TreeNode, Trees } from "../store/trees.ts";
 import type { Project } from "../tree/project.ts";
-import { assertIsProject } from "./guards.ts";
+import { assertIsProject, strictCounter } from "./guards.ts";
+import { type Rescue, Rescuer } from "./rescue.ts";
 import { FIELD, spoilStamp, stampAt } from "./stamps.ts";
 import {
   CHANGED_MEANWHILE,
@@ -34,13 +35,6 @@ export interface ScanOptions {
   rescue?: Rescue;
 }
 
-export interface Rescue {
-  /** A stored tree. Every path that it holds is captured, whatever the limits say. */
-  known: string;
-  /** The most bytes to store for paths that `known` does not hold. */
-  newBytes?: number;
-}
-
 export interface Capture {
   tree: string;
   files: number;
@@ -48,6 +42,8 @@ export interface Capture {
   unknown: UnknownPath[];
   /** True when a rescue left out something new that did not fit. */
   isPartial?: boolean;
+  /** What the user should hear, such as that git's index could not be read. */
+  notes?: string[];
 }
 
 /** Work is stored in batches, which bounds memory, lets readers in between, and keeps what a killed scan had done. */
@@ -113,8 +109,9 @@ class Recorder {
             .map(([name, node]): [string, string] => [name, node[1]])
         : record.unknown;
       for (const [name, { node }] of children) listing.set(name, node);
-      const { key, marks, leaves, stamps, linked, files, bytes } = fresh ?? record;
-      record = { key, tree: this.#trees.add(listing), marks, leaves, folders, unknown, files, bytes, linked, stamps };
+      const { key, marks, matched, leaves, stamps, linked, files, bytes } = fresh ?? record;
+      const tree = this.#trees.add(listing);
+      record = { key, tree, marks, matched, leaves, folders, unknown, files, bytes, linked, stamps };
       if (!old || !sameRecord(old, record)) this.#records.set(folder, record);
     }
     const scanned: Scanned = {
@@ -205,22 +202,35 @@ function readWhole(file: string, size: number, maxBytes: number): Buffer | undef
 }
 
 /** Stores the tree as it is now, and adds no step. The caller holds the lock. */
-export function scan(project: Project, store: Store, { named = [], tracker, onProgress }: ScanOptions = {}): Capture {
+export function scan(project: Project, store: Store, options: ScanOptions = {}): Capture {
+  const { named = [], rescue, onProgress } = options;
   assertIsProject(project);
+  // A rescue leaves folders out, so a tracker must neither guide it nor learn from it.
+  if (rescue) options.tracker?.reset();
+  const tracker = rescue ? undefined : options.tracker;
   const cache = new StatCache(store.database);
   if (!tracker?.isWarm) cache.preload();
   // One bypass for the whole scan: `disk` would add a wrapper to each of its many calls.
   return withRealDisk(() => {
     try {
-      const survey = new Survey(project, cache, named, tracker);
-      const root = survey.run();
+      const rescuer = rescue && new Rescuer(project.settings.snapshot, new Trees(store.blobs), rescue);
+      const counter = rescuer ?? strictCounter(project);
+      const { root, notes } = new Survey(project, cache, {
+        named,
+        counter,
+        tracker,
+        listsAll: rescue !== undefined,
+      }).run();
+      const isPartial = rescuer?.trim(root);
       let done = 0;
       const recorder = new Recorder(project, store, cache, tracker, (files) =>
-        onProgress?.("snapshot", (done += files), survey.files),
+        onProgress?.("snapshot", (done += files), counter.total.files),
       );
       const { node, ...totals } = recorder.folder(root);
       recorder.flush();
-      return { tree: node[1], ...totals };
+      // An index that could not be read this time may be read the next, though it has not changed.
+      if (notes.length > 0) tracker?.unsettle();
+      return { tree: node[1], ...totals, ...(isPartial && { isPartial }), ...(notes.length > 0 && { notes }) };
     } catch (error) {
       tracker?.reset();
       // A row whose tree is damaged would fail every later scan too.

@@ -4,13 +4,13 @@ import { byteSize } from "../base/wording.ts";
 import { ancestorsOf } from "../change/changeset.ts";
 import { sha256 } from "../change/content.ts";
 import type { FolderRecord, StatCache } from "../store/stat-cache.ts";
-import { IGNORED, type TreeNode } from "../store/trees.ts";
-import { readIfAllowed } from "../tree/git-folder.ts";
+import { IGNORED, sameNode, type TreeNode } from "../store/trees.ts";
+import { ANOTHER_PROJECT, isLinkedWorktree, readIfAllowed } from "../tree/git-folder.ts";
 import { globMatcher } from "../tree/glob.ts";
 import { IGNORE_FILES, IgnoreRules } from "../tree/ignore.ts";
 import type { Project } from "../tree/project.ts";
 import { isTooDeepToEnter, TOO_DEEP, whyUnreadable } from "../tree/unreachable.ts";
-import { assertWithinLimits } from "./guards.ts";
+import type { Counter } from "./guards.ts";
 import { quickStat } from "./quick-stat.ts";
 import { STAMP_LENGTH, stampHolds, writeStamp } from "./stamps.ts";
 import type { ChangeTracker } from "./tracker.ts";
@@ -32,7 +32,7 @@ export interface Scanned {
 /** A folder that has been listed afresh. Its files are not read yet. */
 export interface FreshListing extends Pick<
   FolderRecord,
-  "key" | "marks" | "leaves" | "stamps" | "linked" | "files" | "bytes"
+  "key" | "marks" | "matched" | "leaves" | "stamps" | "linked" | "files" | "bytes"
 > {
   /** The nodes that need no reading: what is ignored, too large or no file at all. */
   uncaptured: Map<string, TreeNode>;
@@ -50,11 +50,45 @@ export interface SurveyedFolder {
   children: Map<string, SurveyedFolder | Scanned>;
 }
 
+export interface SurveyOptions {
+  /** Root-relative files to capture even if they are ignored. */
+  named: readonly string[];
+  counter: Counter;
+  tracker?: ChangeTracker;
+  /** Lists every folder, even one whose record still holds. */
+  listsAll?: boolean;
+}
+
+/** What a folder takes over from the one above it. */
+interface Inherited {
+  above: IgnoreRules;
+  /** An ignored folder is entered only on the way to something wanted. */
+  isIgnored: boolean;
+  /** Whether a rule matches the folder, which is entered all the same for the files in it that git tracks. */
+  isTracked: boolean;
+  /** For a tracker: all of this, and the named paths below, in one string. */
+  context: string;
+}
+
 const MARKS = new Set<string>([...IGNORE_FILES, ".git"]);
 const LANDING_TEMPORARY = /^\.txedit-[0-9a-f]+-\d+\.tmp$/;
 const CHANGED_CODES = ["ENOENT", "ENOTDIR", "ELOOP", "EISDIR", "EINVAL", "ENXIO", "EAGAIN"];
 const MAY_BE_ABSENT = { throwIfNoEntry: false };
 export const CHANGED_MEANWHILE: TreeNode = ["unknown", "it changed while it was read"];
+const WORKTREE: TreeNode = ["unknown", ANOTHER_PROJECT];
+
+/** True for the node of a linked worktree. What happens in there is no business of this project's history. */
+export function isWorktree(node: TreeNode | undefined): boolean {
+  return sameNode(node, WORKTREE);
+}
+
+export function uncapturedFolder(folder: string, node: TreeNode): Scanned {
+  return { node, files: 0, bytes: 0, unknown: [{ path: folder, reason: node[1] }] };
+}
+
+function pathIn(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
 
 /** The node for something that could not be read. A failure that is not about that path is thrown on. */
 export function unknownFor(error: unknown): TreeNode {
@@ -73,11 +107,11 @@ export function rulesOnDisk(project: Project): IgnoreRules {
 
 /** The first half of a scan: it looks at names and stamps only, so a tree past the limits is refused before anything is read. Run it on the real disk. */
 export class Survey {
-  files = 0;
-  bytes = 0;
   readonly #project: Project;
   readonly #cache: StatCache;
   readonly #tracker: ChangeTracker | undefined;
+  readonly #counter: Counter;
+  readonly #listsAll: boolean;
   readonly #began = Date.now();
   readonly #settingsKey: string;
   /** For each folder, the names in it that are wanted whatever the rules say, or that lead to such a path. */
@@ -85,10 +119,12 @@ export class Survey {
   readonly #wantedKeys = new Map<string, string>();
   #captureGlobs: { matches: (path: string) => boolean; leadsThrough: string }[] | undefined;
 
-  constructor(project: Project, cache: StatCache, named: readonly string[], tracker?: ChangeTracker) {
+  constructor(project: Project, cache: StatCache, { named, counter, tracker, listsAll = false }: SurveyOptions) {
     this.#project = project;
     this.#cache = cache;
     this.#tracker = tracker;
+    this.#counter = counter;
+    this.#listsAll = listsAll;
     const { captureIgnored, maxFileBytes } = project.settings.snapshot;
     this.#settingsKey = JSON.stringify([captureIgnored, maxFileBytes]);
     for (const file of [...new Set(named)].sort()) {
@@ -104,63 +140,65 @@ export class Survey {
     }
   }
 
-  run(): SurveyedFolder {
-    const rules = rulesOnDisk(this.#project);
-    return this.#visit("", fs.lstatSync(this.#project.root), rules, false, "");
+  run(): { root: SurveyedFolder; notes: string[] } {
+    const above = rulesOnDisk(this.#project);
+    const inherited = { above, isIgnored: false, isTracked: false, context: "" };
+    const root = this.#visit("", fs.lstatSync(this.#project.root), inherited) as SurveyedFolder;
+    return { root, notes: above.notes() };
   }
 
-  #count({ files, bytes }: { files: number; bytes: number }, folder: string): void {
-    assertWithinLimits(this.#project, (this.files += files), (this.bytes += bytes), folder);
-  }
-
-  #visit(folder: string, stats: Stats, above: IgnoreRules, isIgnored: boolean, context: string): SurveyedFolder {
+  #visit(folder: string, stats: Stats, inherited: Inherited): SurveyedFolder | Scanned {
+    const { above, isIgnored, isTracked, context } = inherited;
     const absolute = `${this.#project.root}/${folder && `${folder}/`}`;
     const record = this.#cache.get(folder);
     // The watch comes before the look, so that no write falls between them.
     const isQuiet = this.#tracker?.watch(folder, stats) ?? false;
     const list = (): Dirent[] => fs.readdirSync(absolute, { withFileTypes: true });
-    const entries = record && (isQuiet || stampHolds(record.stamps, 0, stats)) ? undefined : list();
+    const hasSameNames = record && !this.#listsAll && (isQuiet || stampHolds(record.stamps, 0, stats));
+    const entries = hasSameNames ? undefined : list();
     const marks = entries ? entries.map(({ name }) => name).filter((name) => MARKS.has(name)) : record!.marks;
-    const rules = marks.length === 0 || isIgnored ? above : above.enter(folder, (name) => marks.includes(name));
+    if (folder !== "" && marks.includes(".git") && isLinkedWorktree(absolute))
+      return uncapturedFolder(folder, WORKTREE);
+    const hasOwnRules = !isIgnored && (marks.length > 0 || isTracked);
+    const rules = hasOwnRules ? above.enter(folder, (name) => marks.includes(name), isTracked) : above;
     const wanted = this.#wanted.get(folder);
     const key = `${rules.signature}${this.#settingsKey}${isIgnored}${wanted ? sha256([...wanted].join("/")) : ""}`;
-    const holds = !entries && record!.key === key && (isQuiet || leavesHold(absolute, record!));
+    const hasSameChoice = hasSameNames && record.key === key && trackingHolds(folder, record, rules);
+    const holds = hasSameChoice && (isQuiet || leavesHold(absolute, record));
     const fresh = holds
       ? undefined
       : this.#classify(folder, stats, entries ?? list(), rules, isIgnored, { key, marks });
-    this.#count(fresh ?? record!, folder);
-
-    const children = new Map<string, SurveyedFolder | Scanned>();
-    const recorded = this.#tracker && new Map(record?.folders);
-    for (const name of fresh?.subfolders ?? record!.folders.map(([known]) => known)) {
-      const child = folder ? `${folder}/${name}` : name;
-      // An ignored folder is entered only on the way to something wanted.
-      const childIsIgnored =
-        isIgnored ||
-        ((wanted?.has(name) || this.#mayHoldCaptured(child)) && rules.ignoredBy(child, true) !== undefined);
-      const inherited = this.#tracker
-        ? `${rules.signature}${this.#settingsKey}${childIsIgnored}${this.#wantedKeys.get(child) ?? ""}`
-        : "";
-      const settled = this.#tracker?.settled(child, inherited, recorded!.get(name));
-      if (settled) this.#count(settled, child);
-      children.set(name, settled ?? this.#enter(child, rules, childIsIgnored, inherited));
-    }
-    return { folder, stats, context, record, fresh, children };
+    this.#counter.count(folder, fresh ?? record!);
+    const surveyed: SurveyedFolder = { folder, stats, context, record, fresh, children: new Map() };
+    this.#addChildren(surveyed, rules, isIgnored);
+    return surveyed;
   }
 
-  #enter(folder: string, rules: IgnoreRules, isIgnored: boolean, context: string): SurveyedFolder | Scanned {
-    const unknown = (node: TreeNode): Scanned => ({
-      node,
-      files: 0,
-      bytes: 0,
-      unknown: [{ path: folder, reason: node[1] }],
-    });
-    if (isTooDeepToEnter(folder)) return unknown(["unknown", TOO_DEEP]);
+  #addChildren({ folder, record, fresh, children }: SurveyedFolder, rules: IgnoreRules, isInIgnored: boolean): void {
+    const wanted = this.#wanted.get(folder);
+    const tracked = new Set((fresh ?? record!).matched.filter(([, , isTracked]) => isTracked).map(([name]) => name));
+    const recorded = this.#tracker && new Map(record?.folders);
+    const shared = this.#tracker && `${rules.signature}${rules.indexStamp}${this.#settingsKey}`;
+    for (const name of fresh?.subfolders ?? record!.folders.map(([known]) => known)) {
+      if (this.#counter.isHopeless?.(folder)) return;
+      const child = pathIn(folder, name);
+      const isAskedFor = wanted?.has(name) || this.#mayHoldCaptured(child);
+      const isIgnored = isInIgnored || (isAskedFor && rules.ignoredBy(child, true) !== undefined);
+      const context = shared ? `${shared}${isIgnored}${this.#wantedKeys.get(child) ?? ""}` : "";
+      const settled = this.#tracker?.settled(child, context, recorded!.get(name));
+      if (settled) this.#counter.count(child, settled);
+      const inherited = { above: rules, isIgnored, isTracked: tracked.has(name), context };
+      children.set(name, settled ?? this.#enter(child, inherited));
+    }
+  }
+
+  #enter(folder: string, inherited: Inherited): SurveyedFolder | Scanned {
+    if (isTooDeepToEnter(folder)) return uncapturedFolder(folder, ["unknown", TOO_DEEP]);
     try {
       const stats = fs.lstatSync(`${this.#project.root}/${folder}`);
-      return stats.isDirectory() ? this.#visit(folder, stats, rules, isIgnored, context) : unknown(CHANGED_MEANWHILE);
+      return stats.isDirectory() ? this.#visit(folder, stats, inherited) : uncapturedFolder(folder, CHANGED_MEANWHILE);
     } catch (error) {
-      return unknown(unknownFor(error));
+      return uncapturedFolder(folder, unknownFor(error));
     }
   }
 
@@ -194,6 +232,7 @@ export class Survey {
     const stamps = new Float64Array((entries.length + 1) * STAMP_LENGTH);
     const fresh: FreshListing = {
       ...known,
+      matched: [],
       leaves: [],
       subfolders: [],
       uncaptured: new Map(),
@@ -206,17 +245,19 @@ export class Survey {
     writeStamp(stamps, 0, own, this.#began);
     for (const entry of entries) {
       const { name } = entry;
-      const file = folder ? `${folder}/${name}` : name;
+      const file = pathIn(folder, name);
       const isFolder = entry.isDirectory();
       if (name[0] === "." && LANDING_TEMPORARY.test(name)) continue;
       // Listed, though never entered, so that a nested repository cannot vanish unnoticed.
       if (name === ".git" && folder !== "") fresh.uncaptured.set(name, IGNORED);
       if (rules.isReserved(file)) continue;
+      const match = isIgnored ? undefined : rules.match(file, isFolder);
+      if (match?.isTracked !== undefined) fresh.matched.push([name, isFolder, match.isTracked]);
       const isLeftOut =
-        (isIgnored || rules.ignoredBy(file, isFolder) !== undefined) &&
+        (isIgnored || (match !== undefined && !match.isTracked)) &&
         !wanted?.has(name) &&
         !(isFolder ? this.#mayHoldCaptured(file) : this.#globs().some(({ matches }) => matches(file)));
-      if (isLeftOut) fresh.uncaptured.set(name, IGNORED);
+      if (isLeftOut) fresh.uncaptured.set(name, isFolder && isLinkedWorktree(`${root}/${file}`) ? WORKTREE : IGNORED);
       else if (name.includes("\ufffd") && !fs.lstatSync(`${root}/${file}`, MAY_BE_ABSENT))
         fresh.uncaptured.set(name, ["unknown", "its name is not UTF-8"]);
       else if (isFolder) fresh.subfolders.push(name);
@@ -248,6 +289,11 @@ function whyUncaptured(stats: Stats, maxFileBytes: number): TreeNode | undefined
   if (!stats.isFile()) return ["unknown", "a socket, pipe or device"];
   if (stats.size <= maxFileBytes) return undefined;
   return ["unknown", `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`];
+}
+
+/** False once git has begun or ceased to track an entry that a rule matches. Other changes to the index do not matter. */
+function trackingHolds(folder: string, { matched }: FolderRecord, rules: IgnoreRules): boolean {
+  return matched.every(([name, isFolder, wasTracked]) => rules.tracks(pathIn(folder, name), isFolder) === wasTracked);
 }
 
 /** The hot loop of an unchanged scan. */

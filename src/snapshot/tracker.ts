@@ -107,6 +107,11 @@ export class ChangeTracker {
     this.blindSpot = NO_SCAN;
   }
 
+  /** Makes the next scan look at every folder's record, though not at its files. */
+  unsettle(): void {
+    this.#settled.clear();
+  }
+
   close(): void {
     this.reset();
     this.#cookieWatch?.close();

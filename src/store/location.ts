@@ -1,24 +1,17 @@
 import path from "node:path";
 import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { errorCode, errorMessage, TxError } from "../base/error.ts";
-import type { Project } from "../tree/project.ts";
+import { localFolder, type Project } from "../tree/project.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
 import { DATABASE_FILE, sharedStoreFolder, storeNamedAfter } from "../tree/state-folder.ts";
 import { trueSpelling } from "../tree/real-path.ts";
 import { Database } from "./database.ts";
 import { isDiskFull } from "./reserve.ts";
 
+export { expectedFolder, localFolder } from "../tree/project.ts";
+
 export const LOCK_FILE = "lock.db";
 const NOT_WRITABLE = ["EACCES", "EPERM", "EROFS", "ENOTDIR", "ENOENT", "EEXIST"];
-
-export function localFolder(project: Project): string {
-  return path.join(project.root, LOCAL_STORE_FOLDER);
-}
-
-/** Where the store is or would be, without making it. */
-export function expectedFolder(project: Project): string {
-  return disk.existsSync(localFolder(project)) ? localFolder(project) : sharedStoreFolder(project);
-}
 
 function makePrivateFolder(folder: string): void {
   if (disk.existsSync(folder)) return;

@@ -7,6 +7,8 @@ export interface FolderRecord {
   tree: string;
   /** The names present that bear on ignore rules. */
   marks: string[];
+  /** Each entry that a rule matches, so that it is captured only while git tracks it. */
+  matched: [name: string, isFolder: boolean, isTracked: boolean][];
   /** Everything looked at but folders. */
   leaves: string[];
   /** Each entered subfolder, with the node that `tree` has for it, joined into one string. */

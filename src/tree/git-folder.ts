@@ -1,6 +1,10 @@
 import path from "node:path";
 import { disk, readOptionalText } from "../base/disk.ts";
 import { errorCode } from "../base/error.ts";
+import { realPathOfNearest } from "./real-path.ts";
+
+/** Why globs and snapshots stay out of a linked worktree. Stored trees are read by these words, so they never change. */
+export const ANOTHER_PROJECT = "a git worktree, which is another project";
 
 export interface GitFolders {
   /** Holds HEAD, and what else belongs to one worktree. */
@@ -21,7 +25,7 @@ export function readIfAllowed(file: string): string | undefined {
 
 /** Where the repository, linked worktree or submodule at `top` keeps its files. They need not exist. */
 export function gitFoldersOf(top: string): GitFolders {
-  const pointer = /^gitdir: (.*)/.exec(readIfAllowed(path.join(top, ".git")) ?? "")?.[1];
+  const pointer = /^gitdir: ([^\0\r\n]*)/.exec(readIfAllowed(path.join(top, ".git")) ?? "")?.[1];
   const git = path.resolve(top, pointer ?? ".git");
   return { git, common: path.resolve(git, readIfAllowed(path.join(git, "commondir"))?.trim() ?? ".") };
 }
@@ -39,6 +43,11 @@ export function isLinkedWorktree(folder: string): boolean {
   if (git !== common) return true;
   // Where the repository has moved, or the worktree is half made, only the pointer's wording tells.
   return path.basename(path.dirname(git)) === "worktrees" && git !== path.join(folder, ".git") && !hasObjects(git);
+}
+
+/** Whether the checkouts at these two tops are worktrees of one repository. Either may be its main one. */
+export function shareRepository(top: string, other: string): boolean {
+  return realPathOfNearest(gitFoldersOf(top).common) === realPathOfNearest(gitFoldersOf(other).common);
 }
 
 function hasObjects(git: string): boolean {

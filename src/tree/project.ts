@@ -1,9 +1,9 @@
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
-import { findRoot, isInside, isReservedName, relativePath } from "./root.ts";
+import { findRoot, isInside, isReservedName, LOCAL_STORE_FOLDER, relativePath } from "./root.ts";
 import { loadSettings, type Settings } from "./settings.ts";
-import { stateFolder, storesFolder } from "./state-folder.ts";
+import { sharedStoreFolder, stateFolder, storesFolder } from "./state-folder.ts";
 
 /** The tree that a command works on. All its paths are absolute and real. */
 export interface Project {
@@ -21,6 +21,15 @@ export function openProject(folder: string): Project {
   const cwd = disk.realpathSync(path.resolve(folder));
   const root = findRoot(cwd);
   return { root, cwd, state: stateFolder(), settings: loadSettings(root) };
+}
+
+export function localFolder(project: Project): string {
+  return path.join(project.root, LOCAL_STORE_FOLDER);
+}
+
+/** Where the store is or would be, without making it. */
+export function expectedFolder(project: Project): string {
+  return disk.existsSync(localFolder(project)) ? localFolder(project) : sharedStoreFolder(project);
 }
 
 /** Refuses a write to the resolved path `file` unless it is below the root, and outside every .git and the store. */

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { dryRun, json, txedit } from "../support/command.ts";
+import { committed, git } from "../support/git.ts";
 import { makeTree, readTree, writeTree } from "../support/tree.ts";
 import { connect, isAlive, until } from "./support.ts";
 
@@ -241,6 +242,38 @@ describe("scripts", () => {
     await client.close();
     await busy;
     await until(() => !isAlive(pid()) && !isAlive(server));
+  });
+});
+
+describe("started in a repository with worktrees", () => {
+  function checkouts(files = FILES) {
+    const main = committed(files);
+    const nested = path.join(main, ".claude/worktrees/w");
+    const elsewhere = path.join(makeTree(), "w2");
+    git(main, "worktree", "add", "-q", nested);
+    git(main, "worktree", "add", "-q", elsewhere);
+    return { main, nested, elsewhere };
+  }
+
+  test("`project` is listed, and sends a call to any of them, but to no other repository", async () => {
+    const { main, nested, elsewhere } = checkouts();
+    const { call, client } = await connect(nested);
+    expect((await client.listTools()).tools[0].inputSchema.properties).toHaveProperty("project");
+    await call("run", { script: EDIT_A, apply: true, project: elsewhere });
+    expect(readTree(elsewhere)["a.ts"]).toContain("2");
+    expect(readTree(nested)["a.ts"]).toBe(FILES["a.ts"]);
+    expect((await call("status", { project: main })).root).toBe(main);
+    expect((await call("status")).root).toBe(nested);
+    git(main, "clone", "-q", ".", "clone");
+    expect((await call("status", { project: path.join(main, "clone") })).error.code).toBe("OUTSIDE_ROOT");
+  });
+
+  test("a server for one package reaches only that package in them", async () => {
+    const { main, nested } = checkouts({ "app/txedit.json": "{}" });
+    const { call } = await connect(path.join(main, "app"));
+    expect((await call("status", { project: path.join(nested, "app") })).root).toBe(path.join(nested, "app"));
+    expect((await call("status", { project: nested })).error.code).toBe("OUTSIDE_ROOT");
+    expect((await call("status", { project: main })).error.code).toBe("OUTSIDE_ROOT");
   });
 });
 

@@ -1,9 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
+import { onTestFinished } from "vitest";
 import { Content } from "../../src/change/content.ts";
 import { toChangeset } from "../../src/change/changeset.ts";
 import { DiskView } from "../../src/land/disk-view.ts";
+import { scan } from "../../src/snapshot/scan.ts";
+import { ChangeTracker } from "../../src/snapshot/tracker.ts";
+import { Trees } from "../../src/store/trees.ts";
 import { land } from "../../src/workspace/land/landing.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { txedit } from "../support/command.ts";
@@ -12,6 +16,25 @@ import { makeTree } from "../support/tree.ts";
 export function project(files) {
   const root = makeTree(files);
   return { root, workspace: new Workspace(root) };
+}
+
+/** A scan, with the files that it captured, and the node of every path but the captured folders. */
+export async function scanned(workspace, options) {
+  await options?.tracker?.catchUp();
+  return workspace.exclusively((store) => {
+    const capture = scan(workspace.project, store, options);
+    const nodes = [...new Trees(store.blobs).walk(capture.tree)].filter(([, [kind]]) => kind !== "directory");
+    const pathsOf = (some) => some.map(([file]) => file).toSorted();
+    const captured = pathsOf(nodes.filter(([, [kind]]) => kind !== "unknown"));
+    return { ...capture, captured, nodes: Object.fromEntries(nodes) };
+  });
+}
+
+/** A tracker for the length of one test. */
+export function trackerFor(workspace) {
+  const tracker = new ChangeTracker(workspace.project.root, path.join(workspace.store.folder, "cookies"));
+  onTestFinished(() => tracker.close());
+  return tracker;
 }
 
 /** Lands new texts, as a script with --apply would. */
