@@ -13,7 +13,7 @@ const CONFIG_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "USERPROFILE"];
 
 let worker: { port: Threads.MessagePort; answered: Int32Array } | undefined;
 
-/** libgit2 finds the user's git settings when it starts. They have no say in our work, and a malformed one would throw. */
+/** libgit2 finds the user's git settings when it starts. They have no say here, and a malformed one would throw. */
 export function withoutGitSettings<T>(work: () => T): T {
   const saved = CONFIG_VARIABLES.map((name) => [name, process.env[name]] as const);
   for (const name of CONFIG_VARIABLES) process.env[name] = packageFile("dist");

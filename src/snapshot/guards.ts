@@ -47,7 +47,7 @@ export interface Amount {
 export interface Counter {
   readonly total: Amount;
   count(folder: string, amount: Amount): void;
-  /** True for a counted folder that will be left out whatever else it holds, so that the survey need not go on in it. */
+  /** True for a counted folder that will be left out whatever else it holds, so the survey need not go on. */
   isHopeless?(folder: string): boolean;
 }
 

@@ -291,7 +291,7 @@ function whyUncaptured(stats: Stats, maxFileBytes: number): TreeNode | undefined
   return ["unknown", `over ${byteSize(maxFileBytes)}, the snapshot.maxFileBytes setting`];
 }
 
-/** False once git has begun or ceased to track an entry that a rule matches. Other changes to the index do not matter. */
+/** False once git has begun or ceased to track an entry that a rule matches. Nothing else in the index matters. */
 function trackingHolds(folder: string, { matched }: FolderRecord, rules: IgnoreRules): boolean {
   return matched.every(([name, isFolder, wasTracked]) => rules.tracks(pathIn(folder, name), isFolder) === wasTracked);
 }

@@ -3,7 +3,7 @@ import { disk, readOptionalText } from "../base/disk.ts";
 import { errorCode } from "../base/error.ts";
 import { realPathOfNearest } from "./real-path.ts";
 
-/** Why globs and snapshots stay out of a linked worktree. Stored trees are read by these words, so they never change. */
+/** Why globs and snapshots stay out of a linked worktree. Stored trees hold these words, so they never change. */
 export const ANOTHER_PROJECT = "a git worktree, which is another project";
 
 export interface GitFolders {
