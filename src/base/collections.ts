@@ -11,3 +11,18 @@ export function addTo<Key, T>(lists: Map<Key, T[]>, key: Key, item: T): void {
   if (list) list.push(item);
   else lists.set(key, [item]);
 }
+
+/** The items in order, in lists that weigh at most `most`. An item that is heavier than that stands alone. */
+export function inBatches<T>(items: Iterable<T>, weightOf: (item: T) => number, most: number): T[][] {
+  const batches: T[][] = [];
+  let weight = Infinity;
+  for (const item of items) {
+    weight += weightOf(item);
+    if (weight <= most) batches.at(-1)!.push(item);
+    else {
+      batches.push([item]);
+      weight = weightOf(item);
+    }
+  }
+  return batches;
+}

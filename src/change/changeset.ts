@@ -1,4 +1,4 @@
-import { addTo } from "../base/collections.ts";
+import { addTo, inBatches } from "../base/collections.ts";
 import { type Entry, isLeaf, sameEntry } from "./entry.ts";
 
 export interface Change {
@@ -113,4 +113,13 @@ export function filePairs(changes: Changeset): FilePair[] {
   return significant(changes)
     .filter(({ path }) => !moves.has(path))
     .map((change) => (change.from === undefined ? change : { ...change, before: byPath.get(change.from)!.before }));
+}
+
+/** How much text a check may hold at once. */
+const BATCH_BYTES = 8 << 20;
+
+/** For work that holds the text of many files at once, which a large change would not fit. */
+export function batchesBySize<T extends FilePair>(pairs: readonly T[]): T[][] {
+  const weightOf = (entry: Entry): number => (entry.kind === "file" ? entry.content.weight : 0);
+  return inBatches(pairs, ({ before, after }) => weightOf(before) + weightOf(after), BATCH_BYTES);
 }

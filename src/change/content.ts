@@ -6,15 +6,32 @@ export function sha256(data: Uint8Array | string): string {
   return loadPackage<typeof Crypto>("node:crypto").hash("sha256", data, "hex");
 }
 
+/** Content that can be read again keeps its bytes only while it is among the latest to be read. */
+const KEPT = {
+  bytes: 16 << 20,
+  /** Both sides of a change stay, however large they are. */
+  atLeast: 2,
+  /** What each costs besides its bytes. */
+  overhead: 1024,
+};
+
+/** Reads bytes that are not kept for good. Given their hash, it gives just those bytes or throws. */
+export type Source = (hash: string | undefined) => Buffer;
+
 /** A file's immutable bytes. Bytes, text and hash are each worked out only when asked for. */
 export class Content {
-  readonly #load: () => Buffer;
+  /** Those that hold what they could read again, oldest first. The references are weak, so that an idle server frees them. */
+  static readonly #holders: { content: WeakRef<Content>; bytes: number }[] = [];
+  static #heldBytes = 0;
+
+  #load: Source;
+  #givesUp = false;
   #bytes: Buffer | undefined;
   #decoded: DecodedText | undefined;
   #hash: string | undefined;
   #size: number | undefined;
 
-  private constructor(load: () => Buffer) {
+  private constructor(load: Source) {
     this.#load = load;
   }
 
@@ -32,16 +49,24 @@ export class Content {
     return content;
   }
 
-  /** Bytes that stay on disk or in the store until they are needed. */
-  static deferred(size: number, load: () => Buffer, hash?: string): Content {
+  /** Bytes that are fetched once, when they are first needed. */
+  static deferred(size: number, load: () => Buffer): Content {
     const content = new Content(load);
+    content.#size = size;
+    return content;
+  }
+
+  /** Bytes that stay in the store or on disk. They are given up after use, so a change may be larger than memory. */
+  static rereadable(size: number, source: Source, hash?: string): Content {
+    const content = new Content(source);
+    content.#givesUp = true;
     content.#size = size;
     content.#hash = hash;
     return content;
   }
 
   get bytes(): Buffer {
-    return (this.#bytes ??= this.#load());
+    return this.#bytes ?? this.#keep(this.#load(this.#hash));
   }
 
   get hash(): string {
@@ -75,16 +100,24 @@ export class Content {
     return !isPlainText && isBinary(this.bytes);
   }
 
-  /** Reads deferred bytes now, so that later changes to their source do not show. */
+  /** Reads the bytes now and keeps them for good, so that later changes to their source do not show. */
   pin(): void {
-    if (this.#decoded === undefined) this.#bytes ??= this.#load();
+    this.#givesUp = false;
+    if (this.#decoded === undefined) this.#bytes ??= this.#load(this.#hash);
+  }
+
+  /** Names another place to read the bytes again, for when the first is about to change. */
+  rereadFrom(source: Source): void {
+    if (!this.#givesUp) return;
+    this.#hash = this.hash;
+    this.#load = source;
   }
 
   /** Tests the bytes, and keeps them only if they pass: a search of a whole tree holds just its hits in memory. */
   passes(test: (bytes: Buffer) => boolean): boolean {
-    const bytes = this.#bytes ?? this.#load();
+    const bytes = this.#bytes ?? this.#load(this.#hash);
     if (!test(bytes)) return false;
-    this.#bytes = bytes;
+    if (this.#bytes === undefined) this.#keep(bytes);
     return true;
   }
 
@@ -92,5 +125,31 @@ export class Content {
     if (this === other) return true;
     const comparesByHash = (this.#hash ?? other.#hash) !== undefined && !(this.#bytes && other.#bytes);
     return this.size === other.size && (comparesByHash ? this.hash === other.hash : this.bytes.equals(other.bytes));
+  }
+
+  #keep(bytes: Buffer): Buffer {
+    this.#bytes = bytes;
+    this.#size = bytes.length;
+    if (this.#givesUp) Content.#admit(this, bytes.length + KEPT.overhead);
+    return bytes;
+  }
+
+  static #admit(content: Content, bytes: number): void {
+    Content.#holders.push({ content: new WeakRef(content), bytes });
+    Content.#heldBytes += bytes;
+    while (Content.#heldBytes > KEPT.bytes && Content.#holders.length > KEPT.atLeast) {
+      const oldest = Content.#holders.shift()!;
+      Content.#heldBytes -= oldest.bytes;
+      const holder = oldest.content.deref();
+      if (holder) holder.#giveUp();
+    }
+  }
+
+  /** The hash stays, so that only the same bytes are ever taken back. */
+  #giveUp(): void {
+    if (!this.#givesUp) return;
+    this.#hash = this.hash;
+    this.#bytes = undefined;
+    this.#decoded = undefined;
   }
 }

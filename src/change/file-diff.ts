@@ -1,7 +1,7 @@
 import { isUtf16 } from "../text/encoding.ts";
 import { type Changeset, type FilePair, filePairs } from "./changeset.ts";
 import { type Entry, isLeaf } from "./entry.ts";
-import { DEFAULT_CONTEXT, type Hunk, hunksBetween } from "./hunks.ts";
+import { countChangedLines, type Hunk, type LazyHunk, lazyHunksBetween, wholeHunk } from "./hunks.ts";
 
 export interface FileSummary {
   path: string;
@@ -15,12 +15,6 @@ export interface FileSummary {
   mode?: { from: string; to: string };
   /** Set for anything but a plain file. */
   kind?: "symlink" | "folder";
-}
-
-export interface FileDiff {
-  pair: FilePair;
-  summary: FileSummary;
-  hunks: Hunk[];
 }
 
 export interface DiffOptions {
@@ -50,28 +44,64 @@ export function statusOf({ from, before, after }: FilePair): FileSummary["status
   return after.kind === "absent" ? "deleted" : "modified";
 }
 
-export function diffPair(pair: FilePair, { context = DEFAULT_CONTEXT, exact = false }: DiffOptions = {}): FileDiff {
+function hasSameContent({ before, after }: FilePair): boolean {
+  return before.kind === "file" && after.kind === "file" && before.content.equals(after.content);
+}
+
+/** The two sides to compare line by line. Undefined when the difference cannot be shown as lines. */
+function sidesOf(pair: FilePair, exact: boolean): [old: Buffer, fresh: Buffer] | undefined {
+  if (hasSameContent(pair)) return [NO_BYTES, NO_BYTES];
+  const old = textBytes(pair.before, exact);
+  const fresh = old && textBytes(pair.after, exact);
+  if (!old || !fresh) return undefined;
+  const onlyEncodingDiffers = old.equals(fresh) && !bytesOf(pair.before).equals(bytesOf(pair.after));
+  return onlyEncodingDiffers ? undefined : [old, fresh];
+}
+
+function summarizePair(pair: FilePair, exact = false): FileSummary {
   const { path, from, before, after } = pair;
-  const sameContent = before.kind === "file" && after.kind === "file" && before.content.equals(after.content);
-  const old = sameContent ? NO_BYTES : textBytes(before, exact);
-  const fresh = sameContent ? NO_BYTES : textBytes(after, exact);
-  const hunks = old && fresh ? hunksBetween(old, fresh, context) : [];
-  const tally = (wanted: string): number =>
-    hunks.reduce((total, { lines }) => total + lines.filter(({ sign }) => sign === wanted).length, 0);
-  const summary: FileSummary = {
-    path,
-    status: statusOf(pair),
-    ...(from === undefined ? {} : { from }),
-    added: tally("+"),
-    removed: tally("-"),
-  };
+  const sides = sidesOf(pair, exact);
+  const { added, removed } = sides ? countChangedLines(...sides) : { added: 0, removed: 0 };
+  const status = statusOf(pair);
+  const summary: FileSummary =
+    from === undefined ? { path, status, added, removed } : { path, status, from, added, removed };
   if (before.kind === "file" && after.kind === "file" && before.mode !== after.mode)
     summary.mode = { from: before.mode.toString(8), to: after.mode.toString(8) };
   const shown = [after, before].find(isLeaf);
   if (shown?.kind !== "file") summary.kind = shown ? "symlink" : "folder";
-  const onlyEncodingDiffers = hunks.length === 0 && !sameContent && !bytesOf(before).equals(bytesOf(after));
-  if (!old || !fresh || onlyEncodingDiffers) summary.binary = true;
-  return { pair, summary, hunks };
+  if (!sides) summary.binary = true;
+  return summary;
+}
+
+/** One file's diff. Each part is worked out when it is asked for, and only the summary is kept. */
+export class FileDiff {
+  readonly pair: FilePair;
+  readonly options: DiffOptions;
+  #summary: FileSummary | undefined;
+
+  constructor(pair: FilePair, options: DiffOptions) {
+    this.pair = pair;
+    this.options = options;
+  }
+
+  get summary(): FileSummary {
+    return (this.#summary ??= summarizePair(this.pair, this.options.exact));
+  }
+
+  /** Undefined for a binary file. */
+  lazyHunks(): Iterable<LazyHunk> | undefined {
+    const sides = sidesOf(this.pair, this.options.exact ?? false);
+    return sides && lazyHunksBetween(...sides, this.options.context);
+  }
+
+  /** Every line at once, made afresh each time. */
+  get hunks(): Hunk[] {
+    return Array.from(this.lazyHunks() ?? [], wholeHunk);
+  }
+}
+
+export function diffPair(pair: FilePair, options: DiffOptions = {}): FileDiff {
+  return new FileDiff(pair, options);
 }
 
 export function diffFiles(changes: Changeset, options: DiffOptions = {}): FileDiff[] {
@@ -80,5 +110,5 @@ export function diffFiles(changes: Changeset, options: DiffOptions = {}): FileDi
 
 /** What a changeset does to each file. It holds no more than one file's lines at a time. */
 export function summarizeFiles(changes: Changeset): FileSummary[] {
-  return filePairs(changes).map((pair) => diffPair(pair).summary);
+  return filePairs(changes).map((pair) => summarizePair(pair));
 }

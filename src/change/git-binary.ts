@@ -37,11 +37,11 @@ function base85Line(chunk: Buffer): string {
   return `${line}\n`;
 }
 
-/** One direction of a "GIT binary patch". */
-export function binaryLiteral(bytes: Buffer): string {
+/** The lines of one direction of a "GIT binary patch". */
+export function* binaryLiteral(bytes: Buffer): Generator<string> {
   const packed = loadPackage<typeof Zlib>("node:zlib").deflateSync(bytes);
-  const lines = [`literal ${bytes.length}\n`];
+  yield `literal ${bytes.length}\n`;
   for (let offset = 0; offset < packed.length; offset += LENGTH_LETTERS.length)
-    lines.push(base85Line(packed.subarray(offset, offset + LENGTH_LETTERS.length)));
-  return `${lines.join("")}\n`;
+    yield base85Line(packed.subarray(offset, offset + LENGTH_LETTERS.length));
+  yield "\n";
 }

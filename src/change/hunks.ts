@@ -1,14 +1,33 @@
-import { byteLines, diffLines, type LineEdit } from "./line-diff.ts";
+import { type ChangedLines, changedLines, countLines, skipLines } from "./changed-lines.ts";
+import type { LineEdit } from "./line-diff.ts";
 
 export const DEFAULT_CONTEXT = 3;
 const LF = 0x0a;
 
-/** Lines keep their endings and hold one character a byte. */
+/** It keeps its ending, and holds one character a byte. */
+export interface HunkLine {
+  sign: " " | "-" | "+";
+  text: string;
+}
+
 export interface Hunk {
   /** The number of lines before the hunk, on each side. */
   oldStart: number;
   newStart: number;
-  lines: { sign: " " | "-" | "+"; text: string }[];
+  lines: HunkLine[];
+}
+
+/** A hunk whose lines are made only as they are read, since it may have millions. The counts include its context. */
+export interface LazyHunk extends LineEdit {
+  lines(): Iterable<HunkLine>;
+}
+
+/** The same lines of two files, but for those that differ. */
+interface Window {
+  old: Buffer;
+  fresh: Buffer;
+  /** What both files have before it. */
+  head: Buffer;
 }
 
 /** How many bytes the two share at their start (step 1) or end (-1). Halving leaves the comparing to native code. */
@@ -27,56 +46,107 @@ function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number 
 }
 
 /** The differing middle of two files with `context` lines around it, so one edit to a huge file splits few lines. */
-function differingWindow(
-  old: Buffer,
-  fresh: Buffer,
-  context: number,
-): { old: string[]; fresh: string[]; skipped: number } {
+function differingWindow(old: Buffer, fresh: Buffer, context: number): Window {
   const shorter = Math.min(old.length, fresh.length);
   const head = sharedBytes(old, fresh, shorter, 1);
   const lineStart = (offset: number): number => (offset <= 0 ? 0 : old.lastIndexOf(LF, offset - 1) + 1);
   let start = lineStart(head);
-  let end = old.length - sharedBytes(old, fresh, shorter - head, -1);
+  const differsUntil = old.length - sharedBytes(old, fresh, shorter - head, -1);
   for (let line = 0; line < context && start > 0; line++) start = lineStart(start - 1);
-  // One more than the context: the first pass only finishes the line that differs.
-  for (let line = 0; line <= context && end < old.length; line++) end = old.indexOf(LF, end) + 1 || old.length;
-  let skipped = 0;
-  for (let at = old.indexOf(LF); at >= 0 && at < start; at = old.indexOf(LF, at + 1)) skipped++;
+  // One more than the context: the first only finishes the line that differs.
+  const end = skipLines(old, differsUntil, context + 1);
   return {
-    old: byteLines(old.subarray(start, end)),
-    fresh: byteLines(fresh.subarray(start, fresh.length - (old.length - end))),
-    skipped,
+    old: old.subarray(start, end),
+    fresh: fresh.subarray(start, fresh.length - (old.length - end)),
+    head: old.subarray(0, start),
   };
 }
 
-function groupNearby(edits: readonly LineEdit[], context: number): LineEdit[][] {
-  const groups: LineEdit[][] = [];
-  for (const edit of edits) {
-    const last = groups.at(-1)?.at(-1);
-    if (last && edit.oldStart - (last.oldStart + last.oldCount) <= 2 * context) groups.at(-1)!.push(edit);
-    else groups.push([edit]);
+function countMarks(marks: Uint8Array): number {
+  let total = 0;
+  for (let line = 0; line < marks.length; line++) total += marks[line]!;
+  return total;
+}
+
+/** How many lines the hunks between two files add and remove, without making them. */
+export function countChangedLines(before: Buffer, after: Buffer): { added: number; removed: number } {
+  if (before.length === 0 || after.length === 0) return { added: countLines(after), removed: countLines(before) };
+  const { old, fresh } = differingWindow(before, after, 0);
+  const { added, removed } = changedLines(old, fresh);
+  return { added: countMarks(added), removed: countMarks(removed) };
+}
+
+/** The lines that each hunk spans: changes that lie close together, and the context around them. */
+function* spansOf({ removed, added }: ChangedLines, context: number): Generator<LineEdit> {
+  let oldAt = 0;
+  let newAt = 0;
+  const passKeptLines = (): number => {
+    const start = oldAt;
+    for (; removed[oldAt] === 0 && added[newAt] === 0; oldAt++) newAt++;
+    return oldAt - start;
+  };
+  const isAtChange = (): boolean => removed[oldAt] === 1 || added[newAt] === 1;
+  for (let kept = passKeptLines(); isAtChange();) {
+    const lead = Math.min(context, kept);
+    const oldStart = oldAt - lead;
+    const newStart = newAt - lead;
+    do {
+      while (removed[oldAt] === 1) oldAt++;
+      while (added[newAt] === 1) newAt++;
+      kept = passKeptLines();
+    } while (isAtChange() && kept <= 2 * context);
+    const beyond = Math.max(0, kept - context);
+    yield { oldStart, oldCount: oldAt - beyond - oldStart, newStart, newCount: newAt - beyond - newStart };
   }
-  return groups;
+}
+
+/** Gives the next line at each call. */
+function lineReader(bytes: Buffer): () => string {
+  let end = 0;
+  return () => {
+    const start = end;
+    end = skipLines(bytes, start, 1);
+    return bytes.toString("latin1", start, end);
+  };
+}
+
+/** The bytes and the marks all begin at the hunk's first line, and the marks end with its last. */
+function* linesOf(old: Buffer, fresh: Buffer, { removed, added }: ChangedLines): Generator<HunkLine> {
+  const nextOld = lineReader(old);
+  const nextNew = lineReader(fresh);
+  for (let oldAt = 0, newAt = 0; ; oldAt++, newAt++) {
+    for (; removed[oldAt] === 1; oldAt++) yield { sign: "-", text: nextOld() };
+    for (; added[newAt] === 1; newAt++) yield { sign: "+", text: nextNew() };
+    if (oldAt === removed.length) return;
+    nextNew();
+    yield { sign: " ", text: nextOld() };
+  }
+}
+
+export function* lazyHunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CONTEXT): Generator<LazyHunk> {
+  const window = differingWindow(before, after, context);
+  const { removed, added } = changedLines(window.old, window.fresh);
+  const skipped = countLines(window.head);
+  let previous = { old: window.old, fresh: window.fresh, oldStart: 0, newStart: 0 };
+  for (const { oldStart, oldCount, newStart, newCount } of spansOf({ removed, added }, context)) {
+    const old = previous.old.subarray(skipLines(previous.old, 0, oldStart - previous.oldStart));
+    const fresh = previous.fresh.subarray(skipLines(previous.fresh, 0, newStart - previous.newStart));
+    const marks = {
+      removed: removed.subarray(oldStart, oldStart + oldCount),
+      added: added.subarray(newStart, newStart + newCount),
+    };
+    const lines = (): Iterable<HunkLine> => linesOf(old, fresh, marks);
+    yield { oldStart: skipped + oldStart, oldCount, newStart: skipped + newStart, newCount, lines };
+    previous = { old, fresh, oldStart, newStart };
+  }
+}
+
+export function wholeHunk({ oldStart, newStart, lines }: LazyHunk): Hunk {
+  return { oldStart, newStart, lines: [...lines()] };
 }
 
 export function hunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CONTEXT): Hunk[] {
-  const { old, fresh, skipped } = differingWindow(before, after, context);
-  return groupNearby(diffLines(old, fresh), context).map((group) => {
-    const lead = Math.min(context, group[0]!.oldStart);
-    let at = group[0]!.oldStart - lead;
-    const hunk: Hunk = { oldStart: skipped + at, newStart: skipped + group[0]!.newStart - lead, lines: [] };
-    const add = (sign: " " | "-" | "+", lines: readonly string[], from: number, to: number): void => {
-      for (const text of lines.slice(from, to)) hunk.lines.push({ sign, text });
-    };
-    for (const { oldStart, oldCount, newStart, newCount } of group) {
-      add(" ", old, at, oldStart);
-      at = oldStart + oldCount;
-      add("-", old, oldStart, at);
-      add("+", fresh, newStart, newStart + newCount);
-    }
-    add(" ", old, at, at + context);
-    return hunk;
-  });
+  return Array.from(lazyHunksBetween(before, after, context), wholeHunk);
 }
 
 /** One side of a hunk as it stands in its file. */

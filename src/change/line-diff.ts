@@ -23,7 +23,7 @@ export interface DiffRun {
 type Pair = readonly [oldLine: number, newLine: number];
 
 /** Lines that stand once on each side, in the longest order that both sides share. */
-function uniqueAnchors(old: readonly string[], fresh: readonly string[]): Pair[] {
+export function uniqueAnchors(old: readonly string[], fresh: readonly string[]): Pair[] {
   const positions = (lines: readonly string[]): Map<string, number> => {
     const seen = new Map<string, number>();
     lines.forEach((line, index) => seen.set(line, seen.has(line) ? -1 : index));

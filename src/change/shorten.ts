@@ -1,7 +1,7 @@
 import { clip, count, printable } from "../base/wording.ts";
 import type { FileDiff, FileSummary } from "./file-diff.ts";
 import { lineTotals, STATUS_LETTERS } from "./file-summary.ts";
-import { renderFile } from "./render.ts";
+import { renderParts } from "./render.ts";
 
 const SAMPLE_FILES = 3;
 const SAMPLE_LINES = 24;
@@ -29,10 +29,29 @@ export function renderSummary(files: readonly FileSummary[], rows = SUMMARY_ROWS
 }
 
 function sample(diff: FileDiff): string {
-  const hunk = diff.hunks[0]!;
-  const lines = renderFile({ ...diff, hunks: [hunk] }).split("\n", SAMPLE_LINES + 1);
+  let lines = [""];
+  for (const part of renderParts([diff], 1)) {
+    // Each part ends with a line break, so the last of the lines so far is empty.
+    lines = [...lines.slice(0, -1), ...part.toString().split("\n", SAMPLE_LINES + 1)];
+    if (lines.length > SAMPLE_LINES) break;
+  }
   const shown = lines.slice(0, SAMPLE_LINES).map((line) => clip(line, SAMPLE_LINE_LENGTH));
   return shown.join("\n") + (lines.length > SAMPLE_LINES ? "\n…\n" : "");
+}
+
+/** Undefined as soon as the diff is known to be longer than `maxBytes`. */
+function wholeDiff(diffs: readonly FileDiff[], maxBytes: number): string | undefined {
+  const { added, removed } = lineTotals(diffs.map(({ summary }) => summary));
+  if (added + removed > maxBytes) return undefined;
+  let whole = "";
+  let bytes = 0;
+  for (const part of renderParts(diffs)) {
+    const text = part.toString();
+    bytes += Buffer.byteLength(text);
+    if (bytes > maxBytes) return undefined;
+    whole += text;
+  }
+  return whole;
 }
 
 /** The whole diff, or past `maxBytes` (0 for no limit) a summary, sample hunks and the command that shows the rest. */
@@ -41,15 +60,8 @@ export function renderWithin(
   maxBytes: number,
   commandForAll: string,
 ): { diff: string; truncated: boolean } {
-  let whole = "";
-  let bytes = 0;
-  for (const diff of diffs) {
-    const part = renderFile(diff);
-    whole += part;
-    bytes += Buffer.byteLength(part);
-    if (maxBytes > 0 && bytes > maxBytes) return { diff: shortened(diffs, maxBytes, commandForAll), truncated: true };
-  }
-  return { diff: whole, truncated: false };
+  const whole = wholeDiff(diffs, maxBytes > 0 ? maxBytes : Infinity);
+  return { diff: whole ?? shortened(diffs, maxBytes, commandForAll), truncated: whole === undefined };
 }
 
 function shortened(diffs: readonly FileDiff[], maxBytes: number, commandForAll: string): string {
@@ -59,7 +71,7 @@ function shortened(diffs: readonly FileDiff[], maxBytes: number, commandForAll: 
   let rows = SUMMARY_ROWS;
   while (rows > 1 && !fits(renderSummary(files, rows))) rows = Math.floor(rows / 2);
   let text = renderSummary(files, rows);
-  const sampled = diffs.filter(({ hunks }) => hunks.length > 0).slice(0, SAMPLE_FILES);
+  const sampled = diffs.filter(({ summary }) => summary.added + summary.removed > 0).slice(0, SAMPLE_FILES);
   for (const part of sampled.map(sample)) if (fits(text + part)) text += part;
   return text + closing;
 }

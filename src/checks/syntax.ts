@@ -1,7 +1,7 @@
 import { groupBy } from "../base/collections.ts";
 import { type Finding, findingsFor } from "../base/finding.ts";
 import { count } from "../base/wording.ts";
-import { type Changeset, comparePaths, type FilePair, filePairs } from "../change/changeset.ts";
+import { batchesBySize, type Changeset, comparePaths, type FilePair, filePairs } from "../change/changeset.ts";
 import type { Content } from "../change/content.ts";
 import { checkerFor } from "../language/gate/choose.ts";
 import { type Checker, CLEAN, type Complaint, type Subject, type Verdict } from "../language/gate/verdict.ts";
@@ -90,10 +90,10 @@ async function findIntroduced(
 }
 
 /** The files that are to be parsed, and the findings for those that cannot be. */
-function subjectsOf(changes: Changeset): { subjects: Subject[]; findings: Finding[] } {
+function subjectsOf(pairs: readonly FilePair[]): { subjects: Subject[]; findings: Finding[] } {
   const subjects: Subject[] = [];
   const findings: Finding[] = [];
-  for (const pair of filePairs(changes)) {
+  for (const pair of pairs) {
     const { path, after } = pair;
     if (after.kind !== "file" || after.content.isBinary) continue;
     const checker = checkerFor(path, headOf(after.content));
@@ -105,9 +105,8 @@ function subjectsOf(changes: Changeset): { subjects: Subject[]; findings: Findin
   return { subjects, findings };
 }
 
-/** The syntax problems that a change introduces. A file's old text is parsed only where the new one has problems. */
-export async function checkSyntax(changes: Changeset): Promise<Finding[]> {
-  const { subjects, findings } = subjectsOf(changes);
+async function checkPairs(pairs: readonly FilePair[]): Promise<Finding[]> {
+  const { subjects, findings } = subjectsOf(pairs);
   const verdicts = await checkInBatches(subjects);
   const flawed = subjects.filter((subject) => verdicts.get(subject)!.complaints.length > 0);
   const earlier = new Map(flawed.map((subject) => [subject, subject.earlier!()]));
@@ -125,5 +124,12 @@ export async function checkSyntax(changes: Changeset): Promise<Finding[]> {
         : verdict.complaints;
     findings.push(...toFindings(subject, complaints, checker.echoes ? 1 : PROBLEMS_PER_FILE));
   }
-  return findings.sort((a, b) => comparePaths(a.path, b.path));
+  return findings;
+}
+
+/** The syntax problems that a change introduces. A file's old text is parsed only where the new one has problems. */
+export async function checkSyntax(changes: Changeset): Promise<Finding[]> {
+  const findings: Finding[][] = [];
+  for (const pairs of batchesBySize(filePairs(changes))) findings.push(await checkPairs(pairs));
+  return findings.flat().sort((a, b) => comparePaths(a.path, b.path));
 }

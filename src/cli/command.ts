@@ -17,7 +17,8 @@ export interface Invocation {
 /** What a command gives back. The frame around it prints `result` under --json, and otherwise its notes and problems and `text`. */
 export interface Outcome {
   result: { ok: boolean; notes?: readonly string[]; problems?: readonly Problem[] };
-  text: string | Uint8Array;
+  /** `parts` are written as they are made, since a patch may be larger than memory. */
+  text: string | Uint8Array | { parts: Iterable<Uint8Array> };
   exitCode?: number;
 }
 

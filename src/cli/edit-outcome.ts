@@ -1,7 +1,7 @@
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { errorMessage, TxError } from "../base/error.ts";
-import { renderPatch } from "../change/render.ts";
+import { patchParts } from "../change/render.ts";
 import { invert } from "../change/changeset.ts";
 import { changesNamed } from "../workspace/history/inspect.ts";
 import type { EditResult } from "../workspace/result.ts";
@@ -10,11 +10,17 @@ import type { Invocation, Outcome } from "./command.ts";
 import { resultText } from "../present/results.ts";
 
 /** Writes the file that -o names. */
-export function writeOutputFile({ flags, workspace }: Invocation, patch: Uint8Array): void {
+export function writeOutputFile({ flags, workspace }: Invocation, parts: Iterable<Uint8Array>): void {
   const file = flags.text("output")!;
   try {
-    disk.writeFileSync(path.resolve(workspace.project.cwd, file), patch);
+    const descriptor = disk.openSync(path.resolve(workspace.project.cwd, file), "w");
+    try {
+      for (const part of parts) disk.writeFileSync(descriptor, part);
+    } finally {
+      disk.closeSync(descriptor);
+    }
   } catch (error) {
+    if (error instanceof TxError) throw error;
     const hint = "Give -o a file in a folder that exists and can be written.";
     throw new TxError("IO", `cannot write the patch to ${file}: ${errorMessage(error)}`, hint);
   }
@@ -24,7 +30,7 @@ function savePatch(invocation: Invocation, result: EditResult): void {
   const id = result.undoId ?? result.id;
   const changes = id === null ? [] : changesNamed(invocation.workspace, id, {}).changes;
   try {
-    const patch = renderPatch(result.applied ? invert(changes) : changes, invocation.flags.number("unified"));
+    const patch = patchParts(result.applied ? invert(changes) : changes, invocation.flags.number("unified"));
     writeOutputFile(invocation, patch);
   } catch (error) {
     // The landing stands, so its undo id must still be printed.

@@ -60,7 +60,7 @@ function finish({ result, text, exitCode = EXIT.done }: Outcome, json: boolean):
   if (json) write(STDOUT, `${JSON.stringify(notes.length > 0 ? { ...result, notes } : result)}\n`);
   else {
     write(STDERR, notesText(notes) + problemsText(result.problems));
-    write(STDOUT, text);
+    for (const part of typeof text === "object" && "parts" in text ? text.parts : [text]) write(STDOUT, part);
   }
   return exitProcess(exitCode);
 }

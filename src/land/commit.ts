@@ -37,6 +37,10 @@ export async function commit(
     store.setFact(JOURNAL, begun);
     return begun;
   });
+  // The files are about to be replaced, and both a rollback and the diff need what they held.
+  for (const { path, before, after } of changes)
+    for (const entry of [before, after])
+      if (entry.kind === "file") entry.content.rereadFrom((hash) => store.blobs.get(hash!, path));
   try {
     await writeTree({ root: project.root, io, token: journal.token, signal, note }, changes);
     return transaction(() => {

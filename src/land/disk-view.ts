@@ -11,8 +11,7 @@ export class DiskView {
   readonly #root: string;
 
   constructor(project: Project) {
-    // What is on disk must be compared whatever its size: the limit is on what a script stages.
-    this.tree = new DiskTree(project, Infinity);
+    this.tree = new DiskTree(project, { keepsBytes: false });
     this.#root = project.root;
   }
 

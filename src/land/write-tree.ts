@@ -102,8 +102,8 @@ async function writeTemporaries(write: TreeWrite, changes: Changeset): Promise<M
     else if (after.kind === "file") {
       const descriptor = io.create(file);
       opened(descriptor);
-      for (let offset = 0; offset < after.content.bytes.length;)
-        offset += io.write(descriptor, after.content.bytes, offset);
+      const { bytes } = after.content;
+      for (let offset = 0; offset < bytes.length;) offset += io.write(descriptor, bytes, offset);
     }
     // In this order, since a change of owner clears the set-user-id bit.
     giveOwner(write, file, change);

@@ -8,6 +8,10 @@ const PACKING = { raw: 0, deflate: 1 } as const;
 const WORTH_PACKING_BYTES = 256;
 /** Level 1 packs source to about a third, several times faster than the default. */
 const DEFLATE_LEVEL = 1;
+/** A large file is packed only if a few pieces of it shrink, which those of an image or an archive do not. */
+const PROBE = { fromBytes: 128 << 10, pieces: 8, pieceBytes: 4096, shrinksTo: 0.95 };
+/** The least that zlib takes. */
+const LEAST_CHUNK_BYTES = 64;
 const WINDOW_BITS = { least: 9, most: 15 };
 /** zlib's hash table has 2 ** (memLevel + 7) slots. */
 const HASH_BITS_OVER_MEM_LEVEL = 7;
@@ -32,10 +36,18 @@ function deflate(bytes: Buffer): Buffer {
   });
 }
 
+function isWorthPacking(bytes: Buffer): boolean {
+  if (bytes.length < PROBE.fromBytes) return bytes.length >= WORTH_PACKING_BYTES;
+  const stride = Math.floor(bytes.length / PROBE.pieces);
+  const starts = Array.from({ length: PROBE.pieces }, (_, piece) => piece * stride);
+  const sample = Buffer.concat(starts.map((start) => bytes.subarray(start, start + PROBE.pieceBytes)));
+  return deflate(sample).length < sample.length * PROBE.shrinksTo;
+}
+
 /** Needs no database, so that a worker thread can do it. */
 export function packBlob(hash: string, bytes: Buffer): PackedBlob {
   const size = bytes.length;
-  const data = size < WORTH_PACKING_BYTES ? bytes : deflate(bytes);
+  const data = isWorthPacking(bytes) ? deflate(bytes) : bytes;
   if (data.length < size) return { hash, size, packing: PACKING.deflate, data };
   return { hash, size, packing: PACKING.raw, data: bytes };
 }
@@ -51,9 +63,11 @@ function packed(content: Content): PackedBlob {
   return packedAhead.get(content) ?? packBlob(content.hash, content.bytes);
 }
 
-function unpack(packing: number, data: Buffer): Buffer | undefined {
+function unpack(packing: number, size: number, data: Buffer): Buffer | undefined {
   try {
-    return packing === PACKING.deflate ? zlib().inflateRawSync(data) : data;
+    // Into one chunk with a byte to spare, so that zlib neither joins chunks nor starts a second.
+    const chunkSize = Math.max(LEAST_CHUNK_BYTES, size + 1);
+    return packing === PACKING.deflate ? zlib().inflateRawSync(data, { chunkSize }) : data;
   } catch {
     return undefined;
   }
@@ -78,7 +92,8 @@ export class Blobs {
 
   /** As put, but a stored copy is read back, and replaced if damaged: for bytes whose only other copy is to go. */
   putVerified(content: Content): string {
-    if (!this.#read(content.hash)?.equals(content.bytes)) this.putPacked(packed(content));
+    const stored = this.#read(content.hash);
+    if (!stored || !Content.ofBytes(stored).equals(content)) this.putPacked(packed(content));
     return content.hash;
   }
 
@@ -97,12 +112,12 @@ export class Blobs {
 
   /** Read and verified only when the bytes are needed. */
   content(hash: string, size: number, what: string): Content {
-    return Content.deferred(size, () => this.get(hash, what), hash);
+    return Content.rereadable(size, () => this.get(hash, what), hash);
   }
 
   #read(hash: string): Buffer | undefined {
-    const sql = "SELECT packing, data FROM blobs WHERE hash = ?";
-    const row = this.#database.get<{ packing: number; data: unknown }>(sql, hash);
-    return row?.data instanceof ArrayBuffer ? unpack(row.packing, Buffer.from(row.data)) : undefined;
+    const sql = "SELECT packing, size, data FROM blobs WHERE hash = ?";
+    const row = this.#database.get<{ packing: number; size: number; data: unknown }>(sql, hash);
+    return row?.data instanceof ArrayBuffer ? unpack(row.packing, row.size, Buffer.from(row.data)) : undefined;
   }
 }

@@ -4,7 +4,7 @@ import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { byteSize } from "../base/wording.ts";
 import { ABSENT, type Entry, type EntryKind } from "../change/entry.ts";
-import { entryOfStats, ignoresCase, lstatIfPresent } from "./disk-entry.ts";
+import { entryOfStats, ignoresCase, lstatIfPresent, rereadableFile } from "./disk-entry.ts";
 import type { Project } from "./project.ts";
 import { childPath, isInside, relativePath } from "./root.ts";
 import type { TreeView } from "./view.ts";
@@ -30,12 +30,13 @@ const NO_NAMES: ReadonlyMap<string, EntryKind> = new Map();
 export class DiskTree implements TreeView {
   readonly project: Project;
   readonly ignoresCase: boolean;
-  readonly #maxFileBytes: number;
+  readonly #keepsBytes: boolean;
   readonly #seen = new Map<string, Seen>();
   readonly #listings = new Map<string, ReadonlyMap<string, EntryKind>>();
 
-  constructor(project: Project, maxFileBytes = project.settings.limits.stagedBytes) {
-    this.#maxFileBytes = maxFileBytes;
+  /** Without `keepsBytes` a file may have any size, but must not change for as long as its bytes are needed. */
+  constructor(project: Project, { keepsBytes = true } = {}) {
+    this.#keepsBytes = keepsBytes;
     this.project = project;
     this.ignoresCase = ignoresCase(project.root);
   }
@@ -80,13 +81,16 @@ export class DiskTree implements TreeView {
     let seen = this.#seen.get(file);
     if (!seen) {
       const stats = this.#canExist(file) ? lstatIfPresent(file) : undefined;
-      seen = {
-        stats,
-        entry: stats ? entryOfStats(file, stats, () => this.#read(file, stats.size)) : this.#unseen(file),
-      };
+      seen = { stats, entry: stats ? this.#entryOf(file, stats) : this.#unseen(file) };
       this.#seen.set(file, seen);
     }
     return seen;
+  }
+
+  #entryOf(file: string, stats: Stats): Entry {
+    const entry = entryOfStats(file, stats, () => this.#read(file, stats.size));
+    if (this.#keepsBytes || entry.kind !== "file") return entry;
+    return { ...entry, content: rereadableFile(this.project.root, file, stats.size) };
   }
 
   /** A name that is not UTF-8 is listed with U+FFFD in it, and cannot be reached by that spelling. */
@@ -105,10 +109,11 @@ export class DiskTree implements TreeView {
   }
 
   #read(file: string, size: number): Buffer {
-    if (size <= this.#maxFileBytes) return disk.readFileSync(file);
+    const { stagedBytes } = this.project.settings.limits;
+    if (size <= stagedBytes) return disk.readFileSync(file);
     throw new TxError(
       "LIMIT",
-      `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(this.#maxFileBytes)}`,
+      `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(stagedBytes)}`,
       "Leave that file out, or raise limits.stagedBytes in txedit.json.",
     );
   }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { TxError } from "../../base/error.ts";
 import { byteSize, printable, printableLines } from "../../base/wording.ts";
 import { renderSummary } from "../../change/shorten.ts";
-import { entryOf, type LogEntry, patchOf, show } from "../../workspace/history/inspect.ts";
+import { entryOf, type LogEntry, patchPartsOf, show } from "../../workspace/history/inspect.ts";
 import { holderOf } from "../../workspace/history/moved-root.ts";
 import type { EditResult } from "../../workspace/result.ts";
 import { diffForOutput, styled } from "../colour.ts";
@@ -14,18 +14,19 @@ import { logRow, showText, withTurnFindings } from "../../present/history.ts";
 
 const LISTED_FILES = 200;
 
-export function patchOutcome(result: EditResult, patch: Buffer, json: boolean): Outcome {
-  if (json) return { result: Object.assign(result, { diff: patch.toString(), truncated: false }), text: "" };
+export function patchOutcome(result: EditResult, patch: Iterable<Buffer>, json: boolean): Outcome {
+  const whole = (): string => Buffer.concat([...patch]).toString();
+  if (json) return { result: Object.assign(result, { diff: whole(), truncated: false }), text: "" };
   return {
     result: { ok: true, notes: result.notes },
-    text: isTerminal(STDOUT) ? diffForOutput(patch.toString()) : patch,
+    text: isTerminal(STDOUT) ? diffForOutput(whole()) : { parts: patch },
   };
 }
 
 async function showFile(invocation: Invocation, id: string, path: string): Promise<Outcome> {
   const { workspace, flags, json } = invocation;
   const bytes = await (await import("../../workspace/history/snapshots.ts")).fileAt(workspace, id, path);
-  if (flags.has("output")) writeOutputFile(invocation, bytes);
+  if (flags.has("output")) writeOutputFile(invocation, [bytes]);
   const encoding = isUtf8(bytes) ? "utf8" : "base64";
   const result = { ok: true, path, size: bytes.length, encoding, content: json ? bytes.toString(encoding) : "" };
   if (flags.has("output")) return { result, text: "" };
@@ -80,7 +81,7 @@ export const showCommand: Command = {
     if (named.kind === "snapshot" || flags.has("files")) return showFiles({ ...invocation, workspace }, named, id!);
     const result = await show(workspace, id!, flags.viewOptions);
     const patch =
-      flags.has("patch") || flags.has("output") ? await patchOf(workspace, id!, flags.viewOptions) : undefined;
+      flags.has("patch") || flags.has("output") ? await patchPartsOf(workspace, id!, flags.viewOptions) : undefined;
     if (flags.has("output")) writeOutputFile(invocation, patch!);
     else if (patch) return patchOutcome(result, patch, json);
     const body = flags.has("stat") || patch ? renderSummary(result.files, Infinity) : diffForOutput(result.diff);

@@ -2,7 +2,7 @@ import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
 import { packageVersion } from "../../base/packages.ts";
 import { type Changeset, invert } from "../../change/changeset.ts";
-import { renderPatch } from "../../change/render.ts";
+import { patchParts } from "../../change/render.ts";
 import { type BindingName, chooseBinding } from "../../merge/libgit2.ts";
 import { stateOf, type StepState } from "../../store/history.ts";
 import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
@@ -163,10 +163,15 @@ export async function show(workspace: Workspace, given: string, options: ViewOpt
   return { ...result, step: logEntry(store, step) };
 }
 
+/** The patch of an id in parts, each of which is made when it is read. */
+export async function patchPartsOf(workspace: Workspace, id: string, options: ViewOptions): Promise<Iterable<Buffer>> {
+  await workspace.ready();
+  return patchParts(changesNamed(workspace, id, options).changes, options.context);
+}
+
 /** The whole patch of an id, which `git apply` turns into the same bytes. */
 export async function patchOf(workspace: Workspace, id: string, options: ViewOptions = {}): Promise<Buffer> {
-  await workspace.ready();
-  return renderPatch(changesNamed(workspace, id, options).changes, options.context);
+  return Buffer.concat([...(await patchPartsOf(workspace, id, options))]);
 }
 
 function savingsOf({ database }: Store): Savings {

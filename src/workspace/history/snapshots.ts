@@ -4,7 +4,7 @@ import { printable, shortList } from "../../base/wording.ts";
 import type { Changeset } from "../../change/changeset.ts";
 import { bytesOf } from "../../change/file-diff.ts";
 import { isLeaf } from "../../change/entry.ts";
-import { renderPatch } from "../../change/render.ts";
+import { patchParts } from "../../change/render.ts";
 import { compareTrees, withMoves } from "../../snapshot/compare.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
 import { MomentTree } from "../../snapshot/moment-tree.ts";
@@ -150,7 +150,7 @@ export async function diffWithPatch(
   from?: string,
   to?: string,
   options: ViewOptions = {},
-): Promise<{ result: DiffResult; patch: () => Buffer }> {
+): Promise<{ result: DiffResult; patch: () => Iterable<Buffer> }> {
   const { changes: all, notes, ...ends } = await compare(workspace, from, to);
   const { project } = workspace;
   const changes = selectsAny(project, all, options) ? selectChanges(project, all, options, notes) : [];
@@ -160,7 +160,7 @@ export async function diffWithPatch(
     notes,
     commandForAll: `txedit diff ${ends.from}${ends.to === null ? "" : ` ${ends.to}`} --patch`,
   });
-  return { result: { ...result, ...ends }, patch: () => renderPatch(changes, options.context) };
+  return { result: { ...result, ...ends }, patch: () => patchParts(changes, options.context) };
 }
 
 /** `from` is the last turn's start by default, and `to` the disk. The result's id is `from`'s: it names no plan. */

@@ -59,7 +59,7 @@ export class BreakageSearch {
   readonly #affected = new Set<string>();
 
   constructor(project: Project, changes: Changeset) {
-    const disk = new DiskTree(project);
+    const disk = new DiskTree(project, { keepsBytes: false });
     this.#root = `${compilerPath(project.root)}/`;
     this.#before = graphOf(disk, changes, "before");
     this.#after = graphOf(disk, changes, "after");

@@ -1,4 +1,4 @@
-import type { Changeset } from "../../../change/changeset.ts";
+import { batchesBySize, type Changeset } from "../../../change/changeset.ts";
 import { type Entry, sameEntry } from "../../../change/entry.ts";
 import { isSource } from "../file-kinds.ts";
 import { type ModuleRecord, readModules } from "./module-record.ts";
@@ -42,19 +42,24 @@ function difference(before: Set<string>, after: Set<string>): Difference {
   };
 }
 
+function* recordsOf(changes: Changeset): Generator<{ path: string; old?: ModuleRecord; fresh?: ModuleRecord }> {
+  for (const batch of batchesBySize(changes)) {
+    const records = readModules(
+      batch.flatMap(({ path, before, after }) => [before, after].map((entry) => ({ path, text: moduleText(entry) }))),
+    );
+    for (const [at, { path }] of batch.entries()) yield { path, old: records[2 * at], fresh: records[2 * at + 1] };
+  }
+}
+
 /** The exported and imported symbols that differ in each source file, and the files that could not be parsed. */
 export function symbolChanges(changes: Changeset): { symbols: SymbolChange[]; unchecked: string[] } {
   const edited = changes.filter(
     ({ path, before, after }) =>
       isSource(path) && ![before.kind, after.kind].includes("symlink") && !sameEntry(before, after),
   );
-  const records = readModules(
-    edited.flatMap(({ path, before, after }) => [before, after].map((entry) => ({ path, text: moduleText(entry) }))),
-  );
   const symbols: SymbolChange[] = [];
   const unchecked: string[] = [];
-  for (const [at, { path }] of edited.entries()) {
-    const [old, fresh] = records.slice(2 * at, 2 * at + 2);
+  for (const { path, old, fresh } of recordsOf(edited)) {
     if (!old || !fresh) {
       unchecked.push(path);
       continue;
