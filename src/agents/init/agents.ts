@@ -1,14 +1,35 @@
-import os from "node:os";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
+import { packageFile } from "../../base/packages.ts";
+import { shellWord } from "../../base/wording.ts";
+import { applicationFolder, claudeDesktopFolder, folderFrom, home } from "./folders.ts";
 import { hookEntries } from "./hook-entries.ts";
-import { CLAUDE_HOOKS, CODEX_HOOKS, CURSOR_HOOKS, GEMINI_HOOKS, laterClaudeEvents } from "./hook-formats.ts";
+import {
+  CLAUDE_HOOKS,
+  CODEX_HOOKS,
+  COPILOT_HOOKS,
+  CURSOR_HOOKS,
+  GEMINI_HOOKS,
+  laterClaudeEvents,
+  QWEN_HOOKS,
+} from "./hook-formats.ts";
 import type { Entry, Installer, Part } from "./installer.ts";
 import { findOnPath } from "./launcher.ts";
+import { OPENCODE_PLUGIN } from "./opencode-plugin.ts";
 import { serverEntry } from "./server-entry.ts";
 import { SKILL } from "./skill.ts";
 
-export const AGENT_NAMES = ["claude", "codex", "gemini", "cursor", "claude-desktop"] as const;
+export const AGENT_NAMES = [
+  "claude",
+  "codex",
+  "gemini",
+  "cursor",
+  "copilot",
+  "qwen",
+  "opencode",
+  "pi",
+  "claude-desktop",
+] as const;
 export const SCOPES = ["project", "user"] as const;
 
 export type AgentName = (typeof AGENT_NAMES)[number];
@@ -30,6 +51,8 @@ export interface Agent {
   /** The program on PATH, and the folder in a project, that show it is in use. */
   program?: string;
   projectFolder?: string;
+  /** Other names in a project that show it. */
+  projectMarks?: string[];
   userFolder(): string;
   places(scope: Scope, root: string): Place[];
   /** What the person must still do once a part is installed. */
@@ -39,21 +62,16 @@ export interface Agent {
 /** The variables that place txedit's store and settings. A server without them would keep a second history. */
 const LOCATION_VARIABLES = ["TXEDIT_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"];
 
-const home = (...segments: string[]): string => path.join(os.homedir(), ...segments);
 const at = (file: string, installer: Installer): Place => ({ ...installer, file });
 const skillIn = (folder: string): Place => at(path.join(folder, "skills", "txedit", "SKILL.md"), SKILL);
 /** Several agents read this folder, and Gemini CLI complains of a skill that it finds twice. */
 const sharedSkill = (base: string): Place => skillIn(path.join(base, ".agents"));
-const geminiHome = (): string => path.resolve(process.env.GEMINI_CLI_HOME || home());
+const geminiHome = (): string => folderFrom("GEMINI_CLI_HOME");
+const trustTheFolder: Agent["byHand"] = (_part, scope) =>
+  scope === "project" ? "trust this folder, or its settings are not read" : undefined;
 
 function folderOf(agent: Agent, scope: Scope, root: string): string {
   return scope === "user" ? agent.userFolder() : path.join(root, agent.projectFolder!);
-}
-
-function desktopFolder(): string {
-  if (process.platform === "darwin") return home("Library", "Application Support", "Claude");
-  if (process.platform === "win32") return path.join(process.env.APPDATA || home("AppData", "Roaming"), "Claude");
-  return path.join(process.env.XDG_CONFIG_HOME || home(".config"), "Claude");
 }
 
 /** For an application that passes on none of the shell's variables. */
@@ -67,7 +85,7 @@ function claudeUserPlaces(folder: string): Place[] {
   const events = { ...CLAUDE_HOOKS.events, ...laterClaudeEvents() };
   return [
     skillIn(folder),
-    at(path.resolve(process.env.CLAUDE_CONFIG_DIR || home(), ".claude.json"), serverEntry()),
+    at(path.join(folderFrom("CLAUDE_CONFIG_DIR"), ".claude.json"), serverEntry()),
     at(path.join(folder, "settings.json"), hookEntries({ ...CLAUDE_HOOKS, events })),
   ];
 }
@@ -86,13 +104,44 @@ function claudeProjectPlaces(root: string): Place[] {
   ];
 }
 
+const COPILOT_SERVER = serverEntry({ mayBeBare: true, fields: { type: "stdio", tools: ["*"] } });
+const VS_CODE_SERVER = serverEntry({ key: "servers", fields: { type: "stdio" } });
+
+function copilotUserPlaces(folder: string): Place[] {
+  const vsCode = path.join(applicationFolder("Code"), "User");
+  return [
+    sharedSkill(home()),
+    at(path.join(folder, "mcp-config.json"), COPILOT_SERVER),
+    ...(disk.existsSync(vsCode) ? [at(path.join(vsCode, "mcp.json"), VS_CODE_SERVER)] : []),
+    at(path.join(folder, "hooks", "txedit.json"), hookEntries(COPILOT_HOOKS)),
+  ];
+}
+
+/** Copilot CLI and VS Code read the same skills and hooks, but neither reads the other's servers. */
+function copilotProjectPlaces(root: string): Place[] {
+  return [
+    sharedSkill(root),
+    at(path.join(root, ".github", "mcp.json"), COPILOT_SERVER),
+    at(path.join(root, ".vscode", "mcp.json"), VS_CODE_SERVER),
+    at(path.join(root, ".github", "hooks", "txedit.json"), hookEntries(COPILOT_HOOKS)),
+  ];
+}
+
+const OPENCODE_SETTINGS = ["opencode.json", "opencode.jsonc"];
+
+/** The settings file that is there, or else the usual one. */
+function opencodeSettings(folder: string): string {
+  const files = OPENCODE_SETTINGS.map((name) => path.join(folder, name));
+  return files.find((file) => disk.existsSync(file)) ?? files[0]!;
+}
+
 export const AGENTS: readonly Agent[] = [
   {
     name: "claude",
     title: "Claude Code",
     program: "claude",
     projectFolder: ".claude",
-    userFolder: () => path.resolve(process.env.CLAUDE_CONFIG_DIR || home(".claude")),
+    userFolder: () => folderFrom("CLAUDE_CONFIG_DIR", ".claude"),
     places(scope, root) {
       return scope === "user" ? claudeUserPlaces(this.userFolder()) : claudeProjectPlaces(root);
     },
@@ -104,7 +153,7 @@ export const AGENTS: readonly Agent[] = [
     title: "Codex",
     program: "codex",
     projectFolder: ".codex",
-    userFolder: () => path.resolve(process.env.CODEX_HOME || home(".codex")),
+    userFolder: () => folderFrom("CODEX_HOME", ".codex"),
     places(scope, root) {
       const folder = folderOf(this, scope, root);
       return [
@@ -132,7 +181,7 @@ export const AGENTS: readonly Agent[] = [
         at(settings, hookEntries(GEMINI_HOOKS)),
       ];
     },
-    byHand: (_part, scope) => (scope === "project" ? "trust this folder, or its settings are not read" : undefined),
+    byHand: trustTheFolder,
   },
   {
     name: "cursor",
@@ -153,13 +202,68 @@ export const AGENTS: readonly Agent[] = [
     byHand: (part) => (part === "mcp" ? "turn the txedit server on in its MCP settings" : undefined),
   },
   {
+    name: "copilot",
+    title: "Copilot",
+    program: "copilot",
+    projectMarks: [".github/copilot", ".github/copilot-instructions.md", ".github/hooks"],
+    userFolder: () => folderFrom("COPILOT_HOME", ".copilot"),
+    places(scope, root) {
+      return scope === "user" ? copilotUserPlaces(this.userFolder()) : copilotProjectPlaces(root);
+    },
+    byHand: trustTheFolder,
+  },
+  {
+    name: "qwen",
+    title: "Qwen Code",
+    program: "qwen",
+    projectFolder: ".qwen",
+    userFolder: () => folderFrom("QWEN_HOME", ".qwen"),
+    places(scope, root) {
+      const folder = folderOf(this, scope, root);
+      const settings = path.join(folder, "settings.json");
+      return [skillIn(folder), at(settings, serverEntry()), at(settings, hookEntries(QWEN_HOOKS))];
+    },
+    byHand: trustTheFolder,
+  },
+  {
+    name: "opencode",
+    title: "opencode",
+    program: "opencode",
+    projectFolder: ".opencode",
+    projectMarks: OPENCODE_SETTINGS,
+    userFolder: () => path.join(folderFrom("XDG_CONFIG_HOME", ".config"), "opencode"),
+    places(scope, root) {
+      const folder = folderOf(this, scope, root);
+      const server = serverEntry({ key: "mcp", isOneList: true, fields: { type: "local" } });
+      return [
+        sharedSkill(scope === "user" ? home() : root),
+        at(opencodeSettings(scope === "user" ? folder : root), server),
+        at(path.join(folder, "plugins", "txedit.js"), OPENCODE_PLUGIN),
+      ];
+    },
+  },
+  {
+    name: "pi",
+    title: "pi",
+    program: "pi",
+    projectFolder: ".pi",
+    userFolder: () => folderFrom("PI_CODING_AGENT_DIR", ".pi", "agent"),
+    places(scope, root) {
+      const server = at(path.join(folderOf(this, scope, root), "mcp.json"), serverEntry());
+      return [sharedSkill(scope === "user" ? home() : root), server];
+    },
+    byHand: () => `to record its turns, add the extension once: pi install ${shellWord(packageFile())}`,
+  },
+  {
     name: "claude-desktop",
     title: "Claude Desktop",
     isDesktopApp: true,
-    userFolder: desktopFolder,
+    userFolder: claudeDesktopFolder,
     places(scope) {
       if (scope === "project") return [];
-      return [at(path.join(desktopFolder(), "claude_desktop_config.json"), serverEntry({ fields: locationFields() }))];
+      return [
+        at(path.join(this.userFolder(), "claude_desktop_config.json"), serverEntry({ fields: locationFields() })),
+      ];
     },
     byHand: () => "quit and reopen it, then name the project's folder in the chat",
   },
@@ -167,6 +271,7 @@ export const AGENTS: readonly Agent[] = [
 
 export function isInUse(agent: Agent, root: string): boolean {
   if (disk.existsSync(agent.userFolder())) return true;
-  if (agent.projectFolder && disk.existsSync(path.join(root, agent.projectFolder))) return true;
+  const marks = [agent.projectFolder ?? [], agent.projectMarks ?? []].flat();
+  if (marks.some((name) => disk.existsSync(path.join(root, name)))) return true;
   return agent.program !== undefined && findOnPath(agent.program) !== undefined;
 }

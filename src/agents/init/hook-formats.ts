@@ -83,3 +83,28 @@ export const CURSOR_HOOKS: HookFormat = {
     sessionEnd: {},
   },
 };
+
+/** With its events named in this way, Copilot CLI sends Claude Code's fields, and VS Code reads the same file. */
+export const COPILOT_HOOKS: HookFormat = {
+  agent: "copilot",
+  guard: "portable",
+  timeout: HOOK_SECONDS,
+  flatHook: (command, timeout) => ({ type: "command", command, timeout }),
+  events: { UserPromptSubmit: {}, PreToolUse: {}, PostToolUse: {}, PostToolUseFailure: {}, Stop: {}, SessionEnd: {} },
+};
+
+/** Qwen Code has Claude Code's events and Gemini CLI's tools. */
+export const QWEN_HOOKS: HookFormat = {
+  agent: "qwen",
+  guard: "posix",
+  timeout: HOOK_SECONDS,
+  events: {
+    UserPromptSubmit: {},
+    PreToolUse: GEMINI_TOOLS,
+    PostToolUse: GEMINI_TOOLS,
+    PostToolUseFailure: GEMINI_TOOLS,
+    Stop: {},
+    StopFailure: {},
+    SessionEnd: {},
+  },
+};

@@ -7,6 +7,8 @@ import { TomlServer } from "./toml-settings.ts";
 export interface ServerFormat {
   /** The key above the servers' names, where it is not `mcpServers`. */
   key?: string;
+  /** The file may list its servers at the top, and a `key` added beside them would hide them. */
+  mayBeBare?: boolean;
   /** The program and its arguments are one list, under `command`. */
   isOneList?: boolean;
   /** What follows `txedit mcp --text` in a new entry. */
@@ -29,10 +31,15 @@ const ORIGIN = "origin of the server";
 /** Claude Code and Codex show the model the structured result where there is one, and it is far longer than the text. */
 const TEXT_FLAG = "--text";
 
-function openServer(file: SettingsFile, { key = "mcpServers" }: ServerFormat): Server {
+function isServer(value: unknown): boolean {
+  return typeof value === "object" && value !== null && ("command" in value || "url" in value);
+}
+
+function openServer(file: SettingsFile, { key = "mcpServers", mayBeBare }: ServerFormat): Server {
   if (file.name.endsWith(".toml")) return new TomlServer(file.name, file.text, file.blanks);
   const json = asJson(file);
-  const at = [key, "txedit"];
+  const isBare = mayBeBare && json.get([key]) === undefined && Object.values(json.get([]) ?? {}).some(isServer);
+  const at = isBare ? ["txedit"] : [key, "txedit"];
   const entry = json.get(at) as Entry | undefined;
   return {
     entry,
