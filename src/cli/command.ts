@@ -30,6 +30,8 @@ export interface Command {
   arity: readonly [number, number];
   /** Whether arguments after `--` are kept apart, to be passed on. */
   takesRest?: boolean;
+  /** A value of -C that means the current folder. */
+  noFolder?: string;
   flags: Flags;
   examples: readonly string[];
   /** The process ends when this settles. A command that has printed for itself gives only its exit code. */

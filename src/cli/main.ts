@@ -43,7 +43,7 @@ async function dispatch(args: readonly string[], { word, json, version }: FirstL
     const { commandHelp, overview } = await import("./help.ts");
     return plainOutcome("help", isNamed ? commandHelp(name, command) : await overview());
   }
-  for (const folder of given.flags.all("directory")) changeFolder(folder);
+  for (const folder of given.flags.all("directory")) if (folder !== command.noFolder) changeFolder(folder);
   const onWait = (message: string): void => write(STDERR, notesText([message]));
   return command.run({
     ...given,

@@ -1,5 +1,4 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -15,6 +14,7 @@ import {
 import * as z from "zod";
 import { disk } from "../base/disk.ts";
 import { errorMessage, withDetails } from "../base/error.ts";
+import { nativePath } from "../base/native-path.ts";
 import { packageFile, packageVersion } from "../base/packages.ts";
 import { printableLines } from "../base/wording.ts";
 import { errorText, notesText, problemsText } from "../present/results.ts";
@@ -50,6 +50,8 @@ const NO_PROJECT =
   " Give every call `project`, the absolute path of the project's folder; ask the user if you do not know it.";
 const IN_WORKTREE = " When you work in a git worktree, give every call `project`, its absolute path.";
 const LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024;
+/** The SDK takes only file: URLs, and Cursor sends plain paths. */
+const ROOTS = z.object({ roots: z.array(z.object({ uri: z.string() })) });
 const ROOTS_TIMEOUT_MS = 5000;
 /** How long calls may go on once the input has ended. A client that will not wait sends a signal. */
 const LAST_CALLS_MS = 10_000;
@@ -73,8 +75,9 @@ function failure(thrown: unknown, notes: string[] | undefined): CallToolResult {
 async function foldersOfClient(server: Server): Promise<string[]> {
   if (!server.getClientCapabilities()?.roots) return [];
   // A client that fails to say is like one that has none: the call is refused, and asks for `project`.
-  const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS }).catch(() => ({ roots: [] }));
-  return roots.map(({ uri }) => fileURLToPath(uri));
+  const answer = server.request({ method: "roots/list" }, ROOTS, { timeout: ROOTS_TIMEOUT_MS });
+  const { roots } = await answer.catch(() => ({ roots: [] }));
+  return roots.map(({ uri }) => nativePath(uri));
 }
 
 function offerManual(server: Server): void {

@@ -3,7 +3,7 @@ import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { byteSize, printable } from "../base/wording.ts";
 import type { Project } from "../tree/project.ts";
-import { isInside, realHome } from "../tree/root.ts";
+import { isInside, realHome, SETTINGS_FILE } from "../tree/root.ts";
 import { isTooDeepToEnter, whyUnreadable } from "../tree/unreachable.ts";
 
 const SYSTEM_FOLDERS = new Set(
@@ -14,13 +14,21 @@ const SYSTEM_FOLDERS = new Set(
 const KERNEL_FOLDERS = ["/proc", "/sys"];
 const WINDOWS_FOLDERS = ["SystemRoot", "ProgramFiles", "ProgramFiles(x86)", "ProgramData"];
 
+/** Such as System32, where Windows starts a program that is given no folder. A build service keeps its checkouts there. */
+function isPartOfWindows(root: string): boolean {
+  const windows = process.env.SystemRoot?.toLowerCase();
+  if (!windows || !isInside(windows, root.toLowerCase())) return false;
+  return ![".git", SETTINGS_FILE].some((name) => disk.existsSync(path.join(root, name)));
+}
+
 function whatItIs(root: string): string | undefined {
   if (root === path.parse(root).root) return "the top of the file system";
   if (isInside(root, realHome())) return root === realHome() ? "the home folder" : "above the home folder";
   const isSystem =
     SYSTEM_FOLDERS.has(root) ||
     KERNEL_FOLDERS.some((folder) => isInside(folder, root)) ||
-    WINDOWS_FOLDERS.some((name) => process.env[name]?.toLowerCase() === root.toLowerCase());
+    WINDOWS_FOLDERS.some((name) => process.env[name]?.toLowerCase() === root.toLowerCase()) ||
+    isPartOfWindows(root);
   return isSystem ? "a system folder" : undefined;
 }
 

@@ -88,6 +88,7 @@ describe("Claude Code's later events", () => {
 test.each([
   ["claude", ".claude/settings.json", ["PreToolUse", "PostToolUse"], "Read"],
   ["gemini", ".gemini/settings.json", ["BeforeTool", "AfterTool"], "read_file"],
+  ["qwen", ".qwen/settings.json", ["PreToolUse", "PostToolUse", "PostToolUseFailure"], "read_file"],
   ["cursor", ".cursor/hooks.json", ["preToolUse", "postToolUse", "postToolUseFailure"], "Read"],
 ])("%s's matchers leave out a tool that reads, and take any that is unknown", (agent, file, events, reader) => {
   const { root, env } = setUp();

@@ -2,6 +2,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { makeTree, writeTree } from "../support/tree.ts";
 
+const AGENT_FOLDER_VARIABLES = [
+  "CLAUDE_CONFIG_DIR",
+  "CODEX_HOME",
+  "GEMINI_CLI_HOME",
+  "COPILOT_HOME",
+  "QWEN_HOME",
+  "PI_CODING_AGENT_DIR",
+];
+
 /** A project and a home folder with spaces and a quote in their paths, and a PATH that holds Node and no agent. */
 export function setUp(projectFiles = {}, homeFiles = {}) {
   const top = makeTree({ "my app/.git": { folder: true }, "Ann O'Neil": { folder: true }, bin: { folder: true } });
@@ -11,7 +20,7 @@ export function setUp(projectFiles = {}, homeFiles = {}) {
     root: writeTree(root, projectFiles),
     home: writeTree(home, homeFiles),
     bin,
-    env: { HOME: home, PATH: bin, CLAUDE_CONFIG_DIR: "", CODEX_HOME: "", GEMINI_CLI_HOME: "" },
+    env: { HOME: home, PATH: bin, ...Object.fromEntries(AGENT_FOLDER_VARIABLES.map((name) => [name, ""])) },
   };
 }
 

@@ -145,7 +145,8 @@ class Setup {
     const places = remove ? wanted.filter(({ file }) => disk.existsSync(file)).toReversed() : wanted;
     const staged = new Set<Part>();
     for (const place of places) {
-      if (!(await this.#stagePlace(place, launcher, chosen))) continue;
+      const hasChanged = remove ? await this.#remove(place, chosen) : await this.#install(place, agent, launcher);
+      if (!hasChanged) continue;
       staged.add(place.part);
       this.#changedFiles.add(place.file);
       const step = remove ? undefined : (place.byHand ?? agent.byHand?.(place.part, scope));
@@ -161,19 +162,20 @@ class Setup {
     return staged.size > 0;
   }
 
-  /** Tells whether its file changed. */
-  async #stagePlace(place: Place, launcher: Launcher, chosen: readonly Agent[]): Promise<boolean> {
-    const { scope, remove } = this.#options;
-    const isSkill = place.part === "skill";
-    const reader = remove && isSkill ? otherReader(place.file, chosen, scope, this.#root) : undefined;
-    if (reader) {
-      this.notes.push(`the skill stays, since ${reader.title} reads it too`);
-      return false;
-    }
-    const settings = await this.#settingsFor(place.file);
-    if (remove) return settings.change(place.file, place.remove);
+  async #install(place: Place, agent: Agent, launcher: Launcher): Promise<boolean> {
+    const states = partStates(agent, this.#options.scope, this.#root);
+    const isUpgrade = states.some(({ part, isInstalled }) => part === "hooks" && isInstalled);
     // The model types the skill's commands in a shell, which has the person's PATH.
-    return settings.change(place.file, (found) => place.install(found, isSkill ? shortestLauncher() : launcher));
+    const words = place.part === "skill" ? shortestLauncher() : launcher;
+    const settings = await this.#settingsFor(place.file);
+    return settings.change(place.file, (found) => place.install({ ...found, isUpgrade }, words));
+  }
+
+  async #remove(place: Place, leaving: readonly Agent[]): Promise<boolean> {
+    const reader = place.part === "skill" && otherReader(place.file, leaving, this.#options.scope, this.#root);
+    if (!reader) return (await this.#settingsFor(place.file)).change(place.file, place.remove);
+    this.notes.push(`the skill stays, since ${reader.title} reads it too`);
+    return false;
   }
 
   async #settingsFor(file: string): Promise<StagedSettings> {
@@ -209,7 +211,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   if (steps.length === 0) steps.push({ ...nothingChanged(base, {}), root: base.project.root, command: "txedit" });
   return {
     ...steps[0]!,
-    notes: [...steps.flatMap((step) => step.notes), ...notes, ...setup.notes],
+    notes: [...new Set([...steps.flatMap((step) => step.notes), ...notes, ...setup.notes])],
     otherSteps: steps.slice(1),
     agents: setup.agents,
     byHand: [...setup.byHand],

@@ -12,6 +12,8 @@ export interface SettingsFile {
   name: string;
   text: string | undefined;
   blanks: Blanks;
+  /** The agent has txedit's hooks already, so init has run, though perhaps on a teammate's machine. */
+  isUpgrade?: boolean;
 }
 
 /** What one part does to the text of its file. */

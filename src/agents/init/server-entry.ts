@@ -71,6 +71,12 @@ function wantedEntry(found: Entry | undefined, launcher: Launcher, format: Serve
   return found ? { ...format.fields, ...found, ...command } : { ...command, ...format.fields };
 }
 
+/** With no record of an entry, keys that init never writes show that a person wrote it. */
+function hasOnlyOwnKeys(entry: Entry, format: ServerFormat): boolean {
+  const written = wantedEntry(undefined, BARE_LAUNCHER, format);
+  return Object.keys(entry).every((key) => key in written);
+}
+
 /** However often init runs, --remove goes back to what the person wrote. */
 function recordOrigin(file: SettingsFile, latest: FoundServer): void {
   const origin = file.blanks.get(ORIGIN);
@@ -90,6 +96,8 @@ function install(file: SettingsFile, launcher: Launcher, format: ServerFormat): 
     file.blanks.set(ORIGIN, "");
     return server.text;
   }
+  const isFromEarlierInit = file.isUpgrade && file.blanks.get(ORIGIN) === undefined && hasOnlyOwnKeys(found, format);
+  if (isFromEarlierInit) file.blanks.set(ORIGIN, "");
   const changed = Object.entries(wanted).filter(([key, value]) => !isDeepStrictEqual(value, found[key]));
   if (changed.length > 0) server.set(Object.fromEntries(changed));
   const replaced = Object.fromEntries(changed.map(([key]) => [key, found[key]]));
@@ -107,9 +115,7 @@ function remove(file: SettingsFile, format: ServerFormat): string | undefined {
     if (Object.keys(replaced).length > 0) server.set(replaced);
     return server.text;
   }
-  // With no record, keys that init never writes show that a person wrote the entry.
-  const written = wantedEntry(undefined, BARE_LAUNCHER, format);
-  if (origin !== undefined || Object.keys(server.entry ?? {}).every((key) => key in written)) server.remove();
+  if (origin !== undefined || hasOnlyOwnKeys(server.entry ?? {}, format)) server.remove();
   return server.text;
 }
 

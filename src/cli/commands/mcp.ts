@@ -11,6 +11,8 @@ export const mcpCommand: Command = {
   about:
     "Serve txedit's tools over the Model Context Protocol, on standard input and output. An agent starts this; `txedit init` sets that up.",
   arity: [0, 0],
+  // Cursor's editor puts the project's folder in place of this. Its other runtimes pass it on as it is written.
+  noFolder: "${workspaceFolder}",
   flags: { ...SESSION_FLAG, text: { help: "answer with text alone, and no structuredContent" } },
   examples: ["txedit mcp", "txedit mcp -C ~/code/app"],
   async run({ flags }) {
