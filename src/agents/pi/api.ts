@@ -1,5 +1,5 @@
 // The part of pi's extension API that txedit uses. pi is too large, and needs too new a Node, to be installed for its types;
-// test/agents/pi-types/check.mjs proves these against the published ones. Properties, not methods, so that the proof is strict.
+// test/agents/published-types/check.mjs proves these against the published ones. Properties, not methods, so that the proof is strict.
 
 export interface SessionEntry {
   type: string;
