@@ -20,6 +20,7 @@ const ROWS = [
   "landing",
   "patch",
   "rename",
+  "move-symbol",
   "typecheck",
   "snapshot-first",
   "snapshot-unchanged",

@@ -32,7 +32,7 @@ pub fn ${name}(items: &[Item], limit: i64) -> String {
 };
 
 /** Park and Miller's generator; gives whole numbers below its argument. */
-function seeded(seed) {
+export function seeded(seed) {
   const [multiplier, modulus] = [48_271, 2 ** 31 - 1];
   let state = seed + 1;
   return (below) => (state = (state * multiplier) % modulus) % below;

@@ -25,7 +25,7 @@ const PATH_CONTEXT = 8;
 
 /** What a sweep looks for. */
 export interface Search {
-  /** Text that every mention begins with. */
+  /** Text that each file with a mention holds. */
   readonly word: string;
   /** The offsets of the mentions in a file that holds the word. */
   find(opened: TextFile): number[];
@@ -74,7 +74,7 @@ function excerpt(line: string, column: number): string {
 }
 
 /** Where a mention stands after later edits. On a line that they changed, it is wherever its word still is. */
-function follower(old: string, fresh: string): (offset: number) => number[] {
+export function follower(old: string, fresh: string): (offset: number) => number[] {
   if (old === fresh) return (offset) => [offset];
   const before = new LineIndex(old);
   const after = new LineIndex(fresh);

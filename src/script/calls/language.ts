@@ -1,4 +1,6 @@
 import type { Project } from "ts-morph";
+import { TxError } from "../../base/error.ts";
+import { printable } from "../../base/wording.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
 import { isSource } from "../../language/js/file-kinds.ts";
@@ -34,6 +36,11 @@ export interface LanguageCalls {
    */
   moveModule(from: string, to: string): Promise<RenameResult>;
   /**
+   * Moves top-level declarations of `path` to the file `to`, new or not, with the imports and private helpers that
+   * they need. Their importers follow. A name that is taken in `to` is refused with EXISTS.
+   */
+  moveSymbol(path: string, names: string | readonly string[], to: string): Promise<RenameResult>;
+  /**
    * A ts-morph Project that holds the tree's TypeScript and JavaScript. Its changes are staged when the script or
    * the scope ends, or by `project.save()`. Call it again to bring the project up to date with other edits.
    */
@@ -68,6 +75,27 @@ async function renamerFor(stage: Stage, input: string): Promise<Pick<LanguageSer
   return new StagedLanguageServer((work) => work(stage), serverFor(file));
 }
 
+type SymbolMover = (stage: Stage, path: string, names: readonly string[], to: string) => RenameResult;
+
+/** What moves a file's symbols, by its language. */
+async function symbolMoverFor(stage: Stage, input: string): Promise<SymbolMover> {
+  const { file, path } = stage.open(input);
+  if (isSource(file)) return (await import("../../language/js/compiler/move-symbol/move-symbol.ts")).moveSymbol;
+  throw new TxError(
+    "SCRIPT",
+    `tx.moveSymbol knows only TypeScript and JavaScript, so it cannot mend the imports of ${printable(path)}`,
+    "Take the text with tx.find(path, { symbol }), put it in place with tx.append, and mend the imports with tx.edit.",
+  );
+}
+
+function namesToMove(names: unknown, to: unknown): string[] {
+  const list: unknown[] = [names].flat();
+  const areNames = list.length > 0 && list.every((name) => typeof name === "string" && name !== "");
+  if (areNames && typeof to === "string") return list as string[];
+  const hint = 'The order is tx.moveSymbol("src/a.ts", ["parse", "Options"], "src/b.ts").';
+  throw new TxError("SCRIPT", "tx.moveSymbol needs a name or a list of names, and then the file to move to", hint);
+}
+
 export function languageCalls(stage: () => Stage): LanguageCalls {
   return {
     renameSymbol: async (path, name, newName, options) =>
@@ -80,6 +108,12 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
       inStep(stage(), async (current) =>
         (await import("../../language/js/compiler/move.ts")).moveModule(current, from, to),
       ),
+
+    moveSymbol: async (path, names, to) =>
+      inStep(stage(), async (current) => {
+        const listed = namesToMove(names, to);
+        return (await symbolMoverFor(current, path))(current, path, listed, to);
+      }),
 
     project: async () =>
       inStep(stage(), async (current) => {

@@ -42,6 +42,7 @@ export const TX_SIGNATURES: Record<Exclude<keyof Tx, "scope">, Signature> = {
   renameSymbol: "path, name, newName, { line, column, text }",
   references: "path, name, { line, column }",
   moveModule: "from, to",
+  moveSymbol: "path, names, to",
   project: "",
   lsp: "command, { timeout, settings, initializationOptions }",
   payload: "name",

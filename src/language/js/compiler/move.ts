@@ -23,9 +23,9 @@ const OTHER_LANGUAGE =
 /** No package has such a name, so where no tsconfig explains it, a bundler's settings do. */
 const BUNDLER_ALIAS = /^(@|~|\$\w+)\//;
 
-type Import = Specifier & OldImport;
+export type Import = Specifier & OldImport;
 
-const layoutOf = (stage: Stage, named: readonly string[]): Layout =>
+export const layoutOf = (stage: Stage, named: readonly string[]): Layout =>
   NativeCompiler.use(stage.overlay, (compiler) => new Layout(stage.overlay, compiler, named));
 const mayBeOwn = (path: string): boolean => isRelative(path) || BUNDLER_ALIAS.test(path);
 const listNote = (sentence: string, items: readonly string[]): string[] =>
@@ -80,13 +80,13 @@ function workingImports(resolver: Resolver): IsExplained {
   };
 }
 
-function pathOf({ text, isPlainPath }: Specifier): string {
+export function pathOf({ text, isPlainPath }: Specifier): string {
   const bare = withoutQuery(text);
   return isPlainPath && !isRelative(bare) && !/^(\/|\w+:)/.test(bare) ? `./${bare}` : bare;
 }
 
 /** Every import in the tree, since a move can also put a file in the way of an import of another. */
-function importsIn(stage: Stage, layout: Layout): Import[] {
+export function importsIn(stage: Stage, layout: Layout): Import[] {
   const resolver = new Resolver(layout);
   return layout.files.filter(mayImport).flatMap((importer) => {
     const { entry } = stage.overlay.locate(importer, false);
@@ -133,7 +133,7 @@ function mendImports(
   return { edits, notes };
 }
 
-function spliceFor({ start, end, text, isPlainPath }: Specifier, path: string, quote: string): Splice {
+export function spliceFor({ start, end, text, isPlainPath }: Specifier, path: string, quote: string): Splice {
   const spelled = isPlainPath && !isRelative(text) ? path.replace(/^\.\//, "") : path;
   return { start, end, text: spelled.replaceAll(quote, `\\${quote}`) + text.slice(withoutQuery(text).length) };
 }

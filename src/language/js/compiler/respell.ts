@@ -20,8 +20,8 @@ export const stemOf = (file: string): string => file.replace(MODULE_EXTENSION, "
 const isIndex = (file: string): boolean => posix.basename(stemOf(file)) === "index";
 
 /** Ways to write a path to the moved file, starting with the one most like the old. */
-function spellings({ form, written, file: oldFile }: Resolution, resolver: Resolver, relocate: Relocate): string[] {
-  const file = relocate(oldFile);
+function spellings(model: Resolution, file: string, resolver: Resolver, relocate: Relocate): string[] {
+  const { form, written, file: oldFile } = model;
   const folder = written.replace(/\/$/, "");
   const keepsExtension = posix.extname(oldFile) === posix.extname(file);
   const outputExtension =
@@ -50,9 +50,13 @@ function relativeSpelling(way: string, file: string, folder: string, model: stri
 }
 
 /** The specifier that reaches the same file after the move; undefined where there is none. */
-export function respell(old: OldImport, resolver: Resolver, relocate: Relocate): string | undefined {
+export function respell(
+  old: OldImport,
+  resolver: Resolver,
+  relocate: Relocate,
+  importer = relocate(old.importer),
+): string | undefined {
   const { path, resolution } = old;
-  const importer = relocate(old.importer);
   const folder = posix.dirname(importer);
   if (!resolution && !isRelative(path)) return path;
   if (!resolution) {
@@ -60,12 +64,23 @@ export function respell(old: OldImport, resolver: Resolver, relocate: Relocate):
     const place = relocate(posix.resolve(posix.dirname(old.importer), path));
     return place === posix.resolve(folder, path) ? path : pathLike(path, folder, place);
   }
-  const file = relocate(resolution.file);
+  return spellLike({ path, resolution }, importer, relocate(resolution.file), resolver, relocate);
+}
+
+/** A specifier from `importer` to `file` in the style of another; undefined where there is none. */
+export function spellLike(
+  { path, resolution }: { path: string; resolution: Resolution },
+  importer: string,
+  file: string,
+  resolver: Resolver,
+  relocate: Relocate = (same) => same,
+): string | undefined {
+  const folder = posix.dirname(importer);
   const reaches = (specifier: string | undefined): boolean =>
     specifier !== undefined && resolver.resolve(specifier, importer)?.file === file;
   if (reaches(path)) return path;
   const { alias } = resolution;
-  const ways = spellings(resolution, resolver, relocate);
+  const ways = spellings(resolution, file, resolver, relocate);
   const aliases = resolver.aliasesFor(importer).filter((one) => alias && one.crossesPackages === alias.crossesPackages);
   const ordered = [
     ...aliases.filter(({ pattern }) => pattern === alias?.pattern),

@@ -20,6 +20,8 @@ export interface ModuleRecord {
   readonly exports: { name: string; from?: Use }[];
   /** The specifiers whose every export is passed on. */
   readonly stars: string[];
+  /** The specifiers that load before the file runs: those of its static imports and re-exports, except types'. */
+  readonly loads: string[];
   /** What is imported by name. */
   readonly imports: Use[];
   /** Members read from imported names, such as `ns.a`. */

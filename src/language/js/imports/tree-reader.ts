@@ -58,6 +58,11 @@ function loadedBy(node: Node): Node | null | undefined {
   return "source" in node ? node.source : undefined;
 }
 
+function loadsFirst(node: Node): boolean {
+  if (node.type === "ImportDeclaration") return node.importKind !== "type";
+  return (node.type === "ExportNamedDeclaration" || node.type === "ExportAllDeclaration") && node.exportKind !== "type";
+}
+
 /** The specifier that a node only mentions, as a mock or an asset's URL does. */
 function mentionedBy(node: Node): Node | undefined {
   if (node.type === "TSModuleDeclaration") return node.id;
@@ -80,7 +85,15 @@ const member = (use: Use, name: string, offset: number): Use => ({ ...use, names
 /** Reads one syntax tree into its module record. */
 export class TreeReader {
   readonly #text: string;
-  readonly #record: ModuleRecord = { exports: [], stars: [], imports: [], members: [], specifiers: [], isOpen: false };
+  readonly #record: ModuleRecord = {
+    exports: [],
+    stars: [],
+    loads: [],
+    imports: [],
+    members: [],
+    specifiers: [],
+    isOpen: false,
+  };
   /** What each node stands for, where that is another module or a part of one. */
   readonly #uses = new Map<Node, Use>();
   /** The names that the file gives to such things. */
@@ -129,6 +142,7 @@ export class TreeReader {
     if (specifier === undefined) return this.#follow(node, this.#record.imports);
     const use = { specifier, names: [], offset: node.start };
     this.#uses.set(node, use);
+    if (loadsFirst(node)) this.#record.loads.push(specifier);
     if (!("specifiers" in node) || node.specifiers.length === 0) this.#record.imports.push(use);
     if (node.type === "ImportDeclaration") this.#readImport(node, use);
     if (node.type === "TSImportType")

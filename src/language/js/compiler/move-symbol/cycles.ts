@@ -1,0 +1,32 @@
+import type { ModuleGraph } from "../../imports/module-graph.ts";
+
+/** The files of the project that must load before a file can. */
+export function loadedBy(graph: ModuleGraph, file: string): string[] {
+  return (graph.record(file)?.loads ?? []).flatMap((specifier) => graph.resolve(specifier, file) ?? []);
+}
+
+function shortestWay(graph: ModuleGraph, starts: readonly string[], goal: string): string[] | undefined {
+  const ways = new Map(starts.map((file) => [file, [file]]));
+  for (const [file, way] of ways) {
+    if (file === goal) return way;
+    for (const next of loadedBy(graph, file)) if (!ways.has(next)) ways.set(next, [...way, next]);
+  }
+  return undefined;
+}
+
+/** A cycle through `target` that needs an import which is new. `before` has what each edited file used to load. */
+export function newCycle(
+  graph: ModuleGraph,
+  target: string,
+  before: ReadonlyMap<string, readonly string[]>,
+): string[] | undefined {
+  const isNew = (file: string, loaded: string): boolean => before.get(file)?.includes(loaded) === false;
+  const added = loadedBy(graph, target).filter((loaded) => isNew(target, loaded));
+  const back = shortestWay(graph, added, target);
+  if (back) return [target, ...back];
+  for (const file of before.keys()) {
+    const way = isNew(file, target) && loadedBy(graph, file).includes(target) && shortestWay(graph, [target], file);
+    if (way) return [...way, target];
+  }
+  return undefined;
+}
