@@ -51,7 +51,6 @@ export interface Source {
 }
 
 export interface Format {
-  readonly name: string;
   readonly maxLength: number;
   /** Matches a line that holds only a comment, or the end of one. */
   readonly commentLine: RegExp;
@@ -78,4 +77,10 @@ export function firstUnder<Node extends DataNode>(root: Node, test: (node: Node)
     if (found) return found;
   }
   return undefined;
+}
+
+/** The member whose value is this node; undefined for the root. */
+export function memberHolding<Node extends DataNode>(root: Node, node: Node): Node["members"][number] | undefined {
+  const holds = (member: Member): boolean => member.node === node;
+  return firstUnder(root, ({ members }) => members.some(holds))?.members.find(holds);
 }

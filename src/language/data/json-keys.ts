@@ -1,7 +1,7 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { Splice } from "../../text/splice.ts";
 import { bracketed, Brackets, type BracketStyle, SLASH_COMMENTS } from "./brackets.ts";
-import { type DataDocument, type DataNode, doesNotParse, firstUnder, type Format } from "./document.ts";
+import { type DataDocument, type DataNode, doesNotParse, firstUnder, type Format, memberHolding } from "./document.ts";
 import type { Member, Source } from "./document.ts";
 import { habitsOf, USUAL_HABITS } from "./habits.ts";
 import type { KeyPath } from "./key-path.ts";
@@ -74,8 +74,7 @@ class JsonDocument implements DataDocument {
   }
 
   #hasOwnLine(node: DataNode): boolean {
-    const holds = (member: Member): boolean => member.node === node;
-    const member = firstUnder(this.root, ({ members }) => members.some(holds))?.members.find(holds);
+    const member = memberHolding(this.root, node);
     return !member || startsLine(this.#text, member.start);
   }
 
@@ -92,7 +91,6 @@ class JsonDocument implements DataDocument {
 
 /** JSON, with or without comments and trailing commas. */
 export const jsonFormat: Format = {
-  name: "JSON",
   maxLength: 16 * 1024 * 1024,
   commentLine: /^\s*\/\/|^\s*(\/?\*.*)?\*\/\s*$/,
   parse: (source) => new JsonDocument(source),

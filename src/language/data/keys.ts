@@ -7,12 +7,14 @@ import { jsonFormat } from "./json-keys.ts";
 import { type Key, keyText, parseKey } from "./key-path.ts";
 import { KeyedText } from "./keyed-text.ts";
 import { nearestKeys, resolved, type Trail } from "./lookup.ts";
+import { tomlFormat } from "./toml-keys.ts";
 import { fromScript, toScript, type Value } from "./value.ts";
+import { yamlFormat } from "./yaml-keys.ts";
 
 export type { Key } from "./key-path.ts";
 
 /** By the name of a language's checker. */
-const FORMATS: Record<string, Format> = { json: jsonFormat };
+const FORMATS: Record<string, Format> = { json: jsonFormat, yaml: yamlFormat, toml: tomlFormat };
 /** From this likeness on, a new key may well be a misspelling of an old one. */
 const VERY_ALIKE = 0.7;
 

@@ -49,7 +49,7 @@ export function writtenValue(node: DataNode): Value {
   return new Map(node.members.map((member) => [String(member.key), writtenValue(member.node)]));
 }
 
-export function kindOf({ kind, value }: DataNode): string {
+function kindOf({ kind, value }: DataNode): string {
   if (kind !== "scalar") return kind === "list" ? "a list" : "an object";
   if (value === null) return "null";
   return `a ${value instanceof Literal ? value.kind : typeof value}`;
