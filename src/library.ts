@@ -13,7 +13,7 @@ import {
   status,
   type StatusResult,
 } from "./workspace/history/inspect.ts";
-import type { ApplyOptions, EditOptions, ViewOptions } from "./workspace/options.ts";
+import type { ApplyOptions, EditOptions, UndoOptions, ViewOptions } from "./workspace/options.ts";
 import { restore, type RestoreOptions } from "./workspace/land/restore.ts";
 import type { EditResult } from "./workspace/result.ts";
 import { diff, type DiffResult, snap, type SnapOptions, type SnapResult } from "./workspace/history/snapshots.ts";
@@ -42,7 +42,7 @@ export interface TxWorkspace {
   /** Lands a plan or an undo id. */
   apply(id: string, options?: ApplyOptions): Promise<EditResult>;
   /** Takes back the step named, or the newest one. */
-  undo(id?: string, options?: ApplyOptions): Promise<EditResult>;
+  undo(id?: string, options?: UndoOptions): Promise<EditResult>;
   redo(options?: ApplyOptions): Promise<EditResult>;
   show(id: string, options?: ViewOptions): Promise<ShowResult>;
   /** The whole patch of an id, which `git apply` takes. */

@@ -1,10 +1,7 @@
-import { logFailure, runHook } from "./hook.ts";
 import { EXIT } from "../base/error.ts";
 import { exitProcess } from "../base/exit.ts";
-import { isTerminal, readInput, STDIN } from "../base/terminal.ts";
+import { runHook } from "./hook.ts";
 
-const agent = process.argv.at(-1)!;
+const [agent, ...flags] = process.argv.slice(3);
 
-void (async () => runHook(agent, isTerminal(STDIN) ? "" : readInput().toString()))()
-  .catch((error: unknown) => logFailure(agent, error))
-  .finally(() => exitProcess(EXIT.done));
+void runHook(agent!, { reportsAllTools: flags.includes("--all-tools") }).finally(() => exitProcess(EXIT.done));

@@ -40,6 +40,7 @@ const TOLD_AS = {
   "made-since": "list",
   unnamed: "list",
   "not-ours": "list",
+  "git-state": "sentence",
 } as const;
 
 export type FindingCode = keyof typeof TOLD_AS;
@@ -53,6 +54,8 @@ export interface Finding {
   line: number | null;
   column?: number;
   message: string;
+  /** What can be done about it. */
+  hint?: string;
 }
 
 export const WHOLE_PROJECT = ".";
@@ -88,9 +91,9 @@ function linesLeft(findings: readonly Finding[]): string[] {
 }
 
 function noteOn(group: readonly Finding[]): string {
-  const { code, message } = group[0]!;
+  const { code, message, hint } = group[0]!;
   const places = group.map(placeOf);
-  if (TOLD_AS[code] === "list") return `${message}: ${shortList(places)}`;
+  if (TOLD_AS[code] === "list") return `${message}: ${shortList(places)}${hint ? ` (${hint})` : ""}`;
   if (TOLD_AS[code] === "sentence") return message;
   return places.length > 1 ? `${shortList(places)}: each ${message}` : `${printable(places[0]!)}: ${message}`;
 }
@@ -99,6 +102,6 @@ function noteOn(group: readonly Finding[]): string {
 export function notesOf(findings: readonly Finding[]): string[] {
   const told = findings.filter(({ code }) => TOLD_AS[code] !== "problem" && TOLD_AS[code] !== "line");
   const lines = findings.filter(({ code }) => TOLD_AS[code] === "line");
-  const groups = groupBy(told, ({ code, message }) => `${code} ${message}`);
+  const groups = groupBy(told, ({ code, message, hint }) => `${code} ${message} ${hint}`);
   return [...[...groups.values()].map(noteOn), ...linesLeft(lines)];
 }

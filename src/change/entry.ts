@@ -12,6 +12,8 @@ export interface FileEntry {
   /** Permission bits, such as 0o644. */
   readonly mode: number;
   readonly owner?: Owner;
+  /** For a file that a landing found on disk: since when it had stood so. It is no part of the identity either. */
+  readonly writtenAt?: number;
 }
 
 /** What stands at a path. Unknown (ignored, too large, unreadable, a socket, a device) is never written or deleted. */

@@ -10,6 +10,8 @@ export interface Invocation {
   readonly json: boolean;
   /** Opened on first use, in the current folder. */
   readonly workspace: Workspace;
+  /** Prints notes at once, and not again with the result. Under --json they wait for the result. */
+  readonly sayNow: (notes: readonly string[]) => void;
   /** Reports an error as any other, and ends the process. */
   fail(error: unknown): never;
 }

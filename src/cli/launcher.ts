@@ -96,6 +96,6 @@ function refuseNode(): void {
 // A hook runs before every tool call of an agent, so its plain form skips the rest of the command line. It must not
 // fail, so it does what it can on any Node.
 const [command, agent = "-", ...others] = process.argv.slice(2);
-if (command === "hook" && !agent.startsWith("-") && others.length === 0) load("./hook.cjs");
+if (command === "hook" && !agent.startsWith("-") && others.every((flag) => flag === "--all-tools")) load("./hook.cjs");
 else if (command === "hook" || nodeIsIn(SUPPORTED_NODES)) load("./cli.cjs");
 else refuseNode();

@@ -10,6 +10,12 @@ import { COMMANDS } from "./registry.ts";
 import { isTerminal, STDERR, STDIN, STDOUT, write } from "../base/terminal.ts";
 
 let workspace: Workspace | undefined;
+const said = new Set<string>();
+
+function sayNow(notes: readonly string[]): void {
+  write(STDERR, notesText(notes.filter((note) => !said.has(note))));
+  for (const note of notes) said.add(note);
+}
 
 function changeFolder(folder: string): void {
   try {
@@ -48,6 +54,7 @@ async function dispatch(args: readonly string[], { word, json, version }: FirstL
   return command.run({
     ...given,
     json,
+    sayNow: (notes) => json || sayNow(notes),
     fail: (error) => fail(error, json),
     get workspace() {
       return (workspace ??= new Workspace(process.cwd(), { onWait }));
@@ -59,7 +66,8 @@ function finish({ result, text, exitCode = EXIT.done }: Outcome, json: boolean):
   const notes = [...(result.notes ?? []), ...(workspace?.takeNotes() ?? [])];
   if (json) write(STDOUT, `${JSON.stringify(notes.length > 0 ? { ...result, notes } : result)}\n`);
   else {
-    write(STDERR, notesText(notes) + problemsText(result.problems));
+    sayNow(notes);
+    write(STDERR, problemsText(result.problems));
     for (const part of typeof text === "object" && "parts" in text ? text.parts : [text]) write(STDOUT, part);
   }
   return exitProcess(exitCode);

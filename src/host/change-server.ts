@@ -22,7 +22,7 @@ async function answer(workspace: Workspace, socket: Net.Socket, line: string): P
     if (!(Date.now() <= expires)) return void socket.destroy();
     socket.write(`${TAKEN}\n`);
     workspace.reloadSettings();
-    await perform(workspace, request);
+    result = { ok: true, tell: await perform(workspace, request) };
   } catch (error) {
     result = { ok: false, error: asTxError(error).toJSON() };
   }

@@ -47,7 +47,9 @@ function snapIfChanged(
         if (changes.length === 0 && blind.every(({ after }) => after === undefined || after[0] === "unknown"))
           return undefined;
       }
-      const { id } = appendSnapshot(store, captured, { session, parent: enclosingTurn(store, session)?.id });
+      const parent = enclosingTurn(store, session)?.id;
+      const watched = parent === undefined || undefined;
+      const { id } = appendSnapshot({ project: workspace.project, store }, captured, { session, parent, watched });
       collectIfDue(workspace);
       const { files, bytes, unknown } = captured;
       return { ok: true, id, files, bytes, unknown, unchanged: false, notes: unknownNotes(unknown) };

@@ -13,11 +13,11 @@ export interface Envelope {
   expires: number;
 }
 
-export type Answer = { ok: true } | { ok: false; error: ErrorObject };
+export type Answer = { ok: true; tell?: string } | { ok: false; error: ErrorObject };
 
 export const TAKEN = "taken";
 /** Another version of the protocol takes another prefix. */
-export const SOCKET_PREFIX = "socket-1-";
+export const SOCKET_PREFIX = "socket-2-";
 const TAKE_WITHIN_MS = 750;
 const TRANSIT_MS = 250;
 /** Inside the shortest time that an agent allows a hook. */

@@ -22,7 +22,10 @@ export class DiskView {
   entry(relative: string): Entry {
     const file = path.join(this.#root, relative);
     const stats = this.tree.stats(file);
-    return stats ? withOwner(this.tree.entry(file), { uid: stats.uid, gid: stats.gid }) : this.tree.entry(file);
+    const entry = this.tree.entry(file);
+    if (!stats) return entry;
+    const owner = { uid: stats.uid, gid: stats.gid };
+    return entry.kind === "file" ? { ...entry, owner, writtenAt: stats.ctimeMs } : withOwner(entry, owner);
   }
 
   names(folder: string): string[] {

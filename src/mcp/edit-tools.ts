@@ -89,9 +89,9 @@ export const EDIT_TOOLS: Record<string, Tool> = {
   ),
 
   undo: tool(
-    "Take back the newest step, or step id, keeping later edits. paths limits it to some files. A checkpoint's id restores that checkpoint.",
+    "Take back the newest step, or step id, keeping later edits. paths limits it to some files; all takes others' changes in a turn too. A checkpoint's id restores that checkpoint.",
     EFFECTS.writes,
-    { id: text, paths: globs, dryRun: flag, onConflict },
+    { id: text, paths: globs, all: flag, dryRun: flag, onConflict },
     async ({ id, paths, ...given }, { workspace, project, signal }) => {
       const options = { ...given, include: paths, session: project.namedSession, signal };
       const takeBack = (await isCheckpoint(workspace, id)) ? restore : undo;

@@ -45,9 +45,11 @@ export function logText({ entries, total }: LogResult, isFiltered = false, style
 /** The result, with what a turn is unsure of or has left out. */
 export function withTurnFindings(result: ShowResult): ShowResult {
   const { turn } = result.step;
+  const notTheAgents = (turn?.left ?? []).map(({ path }) => path).filter((path) => !turn!.others.includes(path));
   const about = [
     ...findingsFor("unnamed", turn?.unclaimed ?? [], "named by no tool"),
     ...findingsFor("not-ours", turn?.others ?? [], "left to other sessions"),
+    ...findingsFor("not-ours", notTheAgents, "changed by somebody else too, which is left out"),
     ...findingsFor("not-captured", turn?.unknown ?? [], "changed, but not captured"),
   ];
   return { ...result, findings: [...result.findings, ...about], notes: [...result.notes, ...notesOf(about)] };

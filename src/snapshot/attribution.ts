@@ -1,144 +1,107 @@
+// Decides which changes a turn answers for. windows.ts says who could write when, stretches.ts cuts each path's way
+// into changes by one author each, and this file joins a turn's own stretches and lists the rest.
 import { type Change, type Changeset, select, significant, toChangeset } from "../change/changeset.ts";
-import { sameEntry } from "../change/entry.ts";
+import { mergeEntries } from "../merge/merge-entries.ts";
 import type { OpenTurn } from "../store/open-turns.ts";
-import { LANDING_KINDS, type Step } from "../store/steps.ts";
+import { LANDING_KINDS, type LeftPath, type Step, type TurnRecord } from "../store/steps.ts";
 import type { Store } from "../store/store.ts";
-import { isIgnored, type Trees } from "../store/trees.ts";
+import type { Trees } from "../store/trees.ts";
 import type { Project } from "../tree/project.ts";
-import { type Blind, compareTrees, withMoves } from "./compare.ts";
-import { claims, ownShare, type Observation, stretchesOf } from "./shares.ts";
-import { movedIn } from "./uncaptured.ts";
+import { compareTrees, withMoves } from "./compare.ts";
+import { type Landed, type Stretch, Stretches } from "./stretches.ts";
+import { movedIn, uncapturedChanges } from "./uncaptured.ts";
+import { type Author, Authors, type Ending } from "./windows.ts";
 
-/** What a turn answers for. */
-export interface TurnAccount {
+/** What a turn changed, and what it leaves or is unsure of. */
+export interface TurnAccount extends Omit<TurnRecord, "start" | "end" | "base" | "git"> {
   changes: Changeset;
-  /** Among the changes, but named by no tool. */
-  unclaimed: string[];
-  /** Left out, since another session changed them, and no part can be told to be this turn's. */
-  others: string[];
-  /** Left out, since one side was not captured. */
-  unknown: string[];
-  /** Those of them that are gone. */
-  vanished?: string[];
-  /** Added, but older than the turn. */
-  movedIn?: string[];
 }
 
-/** A landing knows both sides of a file that no snapshot captured. */
-function addUncaptured(
-  net: Map<string, Change>,
-  landed: readonly Change[],
-  isCaptured: (path: string) => boolean,
-): void {
-  for (const { path, before, after } of landed)
-    if (!isCaptured(path)) net.set(path, { path, before: net.get(path)?.before ?? before, after });
+export interface Books {
+  project: Project;
+  store: Store;
+  trees: Trees;
 }
 
-/** Takes out what other steps did at the very start or the very end of a path's way through the turn. */
-function peel(net: Map<string, Change>, theirs: readonly Change[]): void {
-  const used = new Set<Change>();
-  for (const step of theirs) {
-    const change = net.get(step.path);
-    if (!change || !sameEntry(change.before, step.before)) continue;
-    net.set(step.path, { ...change, before: step.after });
-    used.add(step);
-  }
-  for (const step of theirs.toReversed()) {
-    const change = net.get(step.path);
-    if (change && !used.has(step) && !sameEntry(change.before, change.after) && sameEntry(change.after, step.after))
-      net.set(step.path, { ...change, after: step.before });
-  }
+const isOwn = ({ author }: Stretch): boolean => author.is === "own";
+
+function authorOfLanding(store: Store, turn: OpenTurn, { origin, parent, session }: Step): Author {
+  if (origin !== undefined && store.steps.byId(origin)?.parent !== turn.id) return { is: "reversal" };
+  if (parent === turn.id) return { is: "own", isNamed: true };
+  return session === undefined && parent === undefined ? { is: "nobody" } : { is: "session", session };
 }
 
-/** How a turn came to its end: it said so, it was found interrupted, or it was found long dead. */
-export type Ending = "stopped" | "interrupted" | "abandoned";
-
-/** The steps that landed or ended during a turn, by whose they are. */
-function stepsDuring(store: Store, turn: OpenTurn, ending: Ending): Record<"landings" | "own" | "theirs", Step[]> {
-  const during = store.steps.since(store.steps.byId(turn.start)?.seq ?? turn.latest.seq, [...LANDING_KINDS, "turn"]);
-  const landings = during.filter(({ kind }) => kind !== "turn");
-  // Were these part of the turn, undoing it would redo the earlier step, and `undo` would never walk back.
-  const fresh = landings.filter(({ origin }) => origin === undefined || store.steps.byId(origin)?.parent === turn.id);
-  // Whole turns that others took after this one fell silent are theirs, shell commands and all.
-  const isLater = (other: Step): boolean => (store.steps.byId(other.turn!.start)?.seq ?? 0) >= turn.latest.seq;
-  const laterTurns = during.filter((step) => ending !== "stopped" && step.kind === "turn" && isLater(step));
-  const own = fresh.filter(({ parent }) => parent === turn.id);
-  return { landings, own, theirs: [...fresh.filter((step) => !own.includes(step)), ...laterTurns] };
-}
-
-function observationsOf(store: Store, turn: OpenTurn, landings: Step[], own: Step[]): Observation[] {
-  const looks = (turn.marks ?? []).map((mark) => ({
-    seq: mark.seq,
-    mark,
-    tree: store.steps.byId(mark.snapshot)?.tree,
-  }));
-  const landed = landings.map((step) => ({
+export function landingsDuring(store: Store, turn: OpenTurn): Landed[] {
+  return store.steps.since(turn.looks[0]!.seq, LANDING_KINDS).map((step) => ({
     seq: step.seq,
-    landed: new Map(store.changesOf(step).map((change) => [change.path, change])),
-    isOwn: own.includes(step),
+    changes: store.changesOf(step),
+    author: authorOfLanding(store, turn, step),
   }));
-  return [...looks, ...landed].sort((a, b) => a.seq - b.seq);
 }
 
-function pathsIn(changes: Changeset): string[] {
-  return significant(changes).map(({ path }) => path);
+/** All that differs between the turn's ends. A landing knows both sides of a file that no snapshot captured. */
+function netChanges(trees: Trees, turn: OpenTurn, { byPath }: Stretches): Changeset {
+  const ends = [turn.base, turn.looks.at(-1)!.tree] as const;
+  const uncaptured = [...byPath]
+    .filter(([path]) => ends.some((tree) => trees.nodeAt(tree, path)?.[0] === "unknown"))
+    .map(([path, stretches]) => ({ path, before: stretches[0]!.before, after: stretches.at(-1)!.after }));
+  return toChangeset([...compareTrees(trees, ...ends).changes, ...uncaptured]);
 }
 
-/** Ignored files appear all the time; only those that a tool named, or that are gone, are worth a word. */
-function uncaptured(blind: Blind[], isMine: (path: string) => boolean): Pick<TurnAccount, "unknown" | "vanished"> {
-  const told = blind.filter(
-    ({ path, before, after }) => isMine(path) || after === undefined || !(isIgnored(before) || isIgnored(after)),
-  );
-  const vanished = told.filter(({ after }) => after === undefined).map(({ path }) => path);
-  return { unknown: told.map(({ path }) => path), ...(vanished.length > 0 && { vanished }) };
-}
-
-/** Sorts out what changed between a turn's start and `end`. An abandoned turn answers only for what it did while it was alive. */
-export function accountFor(
-  project: Project,
-  store: Store,
-  trees: Trees,
-  turn: OpenTurn,
-  end: string,
-  ending: Ending,
-): TurnAccount {
-  const { landings, own, theirs } = stepsDuring(store, turn, ending);
-  const changesOf = (steps: Step[]): Change[] => steps.flatMap((step) => store.changesOf(step));
-  const { changes: seen, blind } = compareTrees(trees, turn.base, end);
-  const net = new Map(seen.map((change) => [change.path, change]));
-  addUncaptured(net, changesOf(own), (path) =>
-    [turn.base, end].every((tree) => trees.nodeAt(tree, path)?.[0] !== "unknown"),
-  );
-  const whole = significant(toChangeset(net.values()));
-  peel(net, changesOf(landings.filter((step) => !own.includes(step))));
-  const isMine = claims([...turn.claimed, ...pathsIn(changesOf(own))]);
-  const isTheirs = claims([...turn.foreign, ...pathsIn(changesOf(theirs))]);
-  const observations = observationsOf(store, turn, landings, own);
-  const leftToOthers = new Set<string>();
-  for (const change of turn.marks || theirs.length > 0 ? whole : []) {
-    const { path } = change;
-    if (!isMine(path) && isTheirs(path)) continue;
-    const share = ownShare(stretchesOf(trees, change, observations), path, isTheirs(path), project.settings);
-    if (share === "all") continue;
-    if (share) net.set(path, share);
-    else if (!sameEntry(net.get(path)!.before, net.get(path)!.after)) leftToOthers.add(path);
+/**
+ * The turn's own stretches as one change, with what others did between them on both of its sides. It takes them back
+ * one by one, from the last. Undefined if there are none, or if they do not come apart from the others.
+ */
+function ownShare({ settings }: Project, path: string, stretches: readonly Stretch[]): Change | undefined {
+  const own = stretches.filter(isOwn);
+  const after = own.at(-1)?.after;
+  if (!after) return undefined;
+  let before = after;
+  for (const stretch of own.toReversed()) {
+    const result = mergeEntries(stretch.after, before, stretch.before, { ours: "others", theirs: "turn" }, settings);
+    if (!("entry" in result)) return undefined;
+    before = result.entry;
   }
-  const whileAlive =
-    ending === "abandoned" ? claims(pathsIn(compareTrees(trees, turn.base, turn.latest.tree).changes)) : () => true;
-  const isKept = (path: string): boolean =>
-    !leftToOthers.has(path) && (isMine(path) || (!isTheirs(path) && whileAlive(path)));
-  const changes = withMoves(select(toChangeset(net.values()), isKept));
-  const older = turn.began === undefined ? [] : movedIn(project.root, changes, turn.began);
+  return { path, before, after };
+}
+
+/** Who else has changed the path, if anyone has. */
+function leftOf(path: string, stretches: readonly Stretch[], hasShare: boolean): LeftPath[] {
+  const authors = stretches.map(({ author }) => author);
+  const other = authors.find((author) => author.is === "session");
+  const by = other?.is ?? (["unfinished", "nobody"] as const).find((is) => authors.some((author) => author.is === is));
+  const isTangled = !hasShare && stretches.some(isOwn);
+  if (by === undefined && !isTangled) return [];
+  const own = hasShare ? "kept apart" : "tangled";
+  return [{ path, by: by ?? "nobody", session: other?.session, ...((hasShare || isTangled) && { own }) }];
+}
+
+/** `turn` ends with its last look. `otherTurns` are those that are still open. */
+export function accountFor(books: Books, turn: OpenTurn, otherTurns: OpenTurn[], ending: Ending): TurnAccount {
+  const { project, store, trees } = books;
+  const authors = new Authors(turn, otherTurns, ending, turn.looks.at(-1)!.at);
+  const landings = landingsDuring(store, turn);
+  const stretches = new Stretches(trees, authors, turn.looks, landings);
+  const stretchesOf = (path: string): Stretch[] => stretches.byPath.get(path) ?? [];
+  const net = netChanges(trees, turn, stretches);
+  const shares = new Map(significant(net).map(({ path }) => [path, ownShare(project, path, stretchesOf(path))]));
+  const own = toChangeset(net.map((change) => shares.get(change.path) ?? change));
+  const changes = withMoves(select(own, (path) => shares.get(path) !== undefined));
+  const left = [...shares].flatMap(([path, share]) => leftOf(path, stretchesOf(path), share !== undefined));
+  const ownPathsWhere = (test: (authors: (Author & { is: "own" })[]) => boolean): string[] =>
+    significant(changes)
+      .map(({ path }) => path)
+      .filter((path) => test(stretchesOf(path).flatMap(({ author }) => (author.is === "own" ? [author] : []))));
   // One wrapped command names nothing, so that is no news.
-  const isOneCommand = turn.holder !== undefined && turn.shell === undefined && !turn.marks && landings.length === 0;
+  const isAlone = otherTurns.length + turn.foreign.length + turn.calls.length + landings.length === 0;
+  const isOneCommand = turn.holder !== undefined && isAlone;
   return {
     changes,
-    unclaimed: isOneCommand ? [] : pathsIn(changes).filter((path) => !isMine(path)),
-    others: [...new Set([...pathsIn(seen).filter((path) => !isMine(path) && isTheirs(path)), ...leftToOthers])].sort(),
-    ...uncaptured(
-      blind.filter(({ path }) => !net.has(path)),
-      isMine,
-    ),
-    ...(older.length > 0 && { movedIn: older }),
+    unclaimed: isOneCommand ? [] : ownPathsWhere((some) => !some.some(({ isNamed }) => isNamed)),
+    unsure: ownPathsWhere((some) => some.some(({ isUnsure }) => isUnsure)),
+    others: left.filter(({ by, own: part }) => by === "session" && part !== "kept apart").map(({ path }) => path),
+    left,
+    ...uncapturedChanges(books, turn, authors, stretches),
+    movedIn: movedIn(project.root, changes, turn.looks[0]!.at),
   };
 }

@@ -1,5 +1,6 @@
+import { groupBy } from "../base/collections.ts";
 import { type Change, type Changeset, toChangeset } from "../change/changeset.ts";
-import { defaultMode, type Entry } from "../change/entry.ts";
+import { defaultMode, type Entry, ownerOf } from "../change/entry.ts";
 import {
   ALL_OTHERS,
   childOf,
@@ -90,37 +91,44 @@ export function fillIgnored(trees: Trees, base: string, later: string): string {
   return [...filled].every(([name, node]) => sameNode(node, old.get(name))) ? base : trees.add(filled);
 }
 
+function leafNode(entry: Entry): TreeNode | undefined {
+  const owner = ownerOf(entry);
+  const owned: [] | [number, number] = owner ? [owner.uid, owner.gid] : [];
+  if (entry.kind === "file") return ["file", entry.content.hash, entry.mode, entry.content.size, ...owned];
+  if (entry.kind === "symlink") return ["symlink", entry.target, ...owned];
+  return entry.kind === "unknown" ? ["unknown", entry.reason] : undefined;
+}
+
+/** What stands under one name once `own` is put there and `inner` below it. */
+function editNode(
+  trees: Trees,
+  node: TreeNode | undefined,
+  own: Entry | undefined,
+  inner: [string, Entry][],
+): TreeNode | undefined {
+  if (own && own.kind !== "directory") return leafNode(own);
+  const wasFolder = node?.[0] === "directory";
+  if (!own && !wasFolder && inner.every(([, entry]) => entry.kind === "absent")) return node;
+  const listing = node?.[0] === "unknown" ? new Map([[ALL_OTHERS, IGNORED]]) : listingOf(trees, node);
+  const mode = own?.mode ?? (wasFolder ? node[2] : defaultMode("directory"));
+  return ["directory", editListing(trees, listing, inner), mode];
+}
+
+function editListing(trees: Trees, listing: Listing, edits: [string, Entry][]): string {
+  const result = new Map(listing);
+  for (const [name, group] of groupBy(edits, ([path]) => path.split("/", 1)[0]!)) {
+    const own = group.find(([path]) => path === name)?.[1];
+    const inner = group
+      .filter(([path]) => path !== name)
+      .map(([path, entry]): [string, Entry] => [path.slice(name.length + 1), entry]);
+    const node = editNode(trees, childOf(listing, name), own, inner);
+    if (node) result.set(name, node);
+    else result.delete(name);
+  }
+  return trees.add(result);
+}
+
 /** A tree with some paths set. The files' contents must be in the store already. */
 export function withEntries(trees: Trees, tree: string, entries: ReadonlyMap<string, Entry>): string {
-  const edit = (listing: Listing, edits: [string, Entry][]): string => {
-    const result = new Map(listing);
-    const groups = new Map<string, { own?: Entry; inner: [string, Entry][] }>();
-    for (const [path, entry] of edits) {
-      const name = path.split("/", 1)[0]!;
-      const group = groups.get(name) ?? groups.set(name, { inner: [] }).get(name)!;
-      if (name === path) group.own = entry;
-      else group.inner.push([path.slice(name.length + 1), entry]);
-    }
-    for (const [name, { own, inner }] of groups) {
-      const node = childOf(listing, name);
-      if (own?.kind === "file") result.set(name, ["file", own.content.hash, own.mode, own.content.size]);
-      else if (own?.kind === "symlink") result.set(name, ["symlink", own.target]);
-      else if (own?.kind === "absent") result.delete(name);
-      else if (
-        own?.kind === "directory" ||
-        node?.[0] === "directory" ||
-        inner.some(([, entry]) => entry.kind !== "absent")
-      ) {
-        const oldMode = node?.[0] === "directory" ? node[2] : defaultMode("directory");
-        const mode = own?.kind === "directory" ? own.mode : oldMode;
-        result.set(name, [
-          "directory",
-          edit(node?.[0] === "unknown" ? new Map([[ALL_OTHERS, IGNORED]]) : listingOf(trees, node), inner),
-          mode,
-        ]);
-      }
-    }
-    return trees.add(result);
-  };
-  return entries.size === 0 ? tree : edit(trees.read(tree), [...entries]);
+  return entries.size === 0 ? tree : editListing(trees, trees.read(tree), [...entries]);
 }

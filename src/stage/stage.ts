@@ -18,7 +18,7 @@ import {
 import { ENDING_NAMES, type LineEnding, uniformEnding, withEndings } from "../text/lines.ts";
 import { applySplices, type Splice } from "../text/splice.ts";
 import { type Files, isGlob } from "../tree/glob.ts";
-import type { Project } from "../tree/project.ts";
+import { assertSoundSettings, type Project } from "../tree/project.ts";
 import { childPath, relativePath } from "../tree/root.ts";
 import { conventionsFor } from "./conventions.ts";
 import { DiskTree } from "../tree/disk-tree.ts";
@@ -82,6 +82,7 @@ export class Stage {
   }
 
   static open(project: Project, cwd: () => string = () => project.cwd): Stage {
+    assertSoundSettings(project);
     return new Stage({ base: new DiskTree(project), notes: new Set(), findings: new Set(), cwd });
   }
 

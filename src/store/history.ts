@@ -52,15 +52,13 @@ export function landedPaths(store: Store, plan: Step): Set<string> {
 
 export type StepState = "pending" | "partly landed" | "landed" | "partly undone" | "undone";
 
-/** A plan is pending until some of it lands. */
+/** A plan waits until some of it lands, and again once that is undone. */
 function stateOfPlan(store: Store, plan: Step): StepState {
-  const landings = store.steps.landingsOf(plan.source ?? plan.id);
-  const everLanded = new Set(landings.flatMap((landing) => coveredPaths(store, landing)));
-  if (plan.reverses !== undefined) for (const path of landedPaths(store, plan)) everLanded.add(path);
-  if (everLanded.size === 0) return "pending";
+  const landed = landedPaths(store, plan);
+  if (landed.size === 0) return "pending";
   const paths = pathsOf(store.changesOf(plan));
-  if (paths.every((path) => everLanded.has(path))) return "landed";
-  return paths.some((path) => everLanded.has(path)) ? "partly landed" : "pending";
+  if (paths.every((path) => landed.has(path))) return "landed";
+  return paths.some((path) => landed.has(path)) ? "partly landed" : "pending";
 }
 
 /** Snapshots have no state. */

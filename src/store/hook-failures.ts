@@ -11,6 +11,11 @@ export interface HookFailure {
   message: string;
   hint: string;
   times: number;
+  session?: string;
+  /** It kept nothing from being recorded. */
+  isHarmless?: boolean;
+  /** ISO 8601, of the last event that was skipped because this failure still stood. */
+  skipped?: string;
 }
 
 const FILE = "hook-failures.json";
@@ -28,16 +33,28 @@ export function hookFailures(folder: string): HookFailure[] {
   }
 }
 
+function save(folder: string, all: readonly HookFailure[]): void {
+  const temporary = path.join(folder, `${FILE}.${process.pid}`);
+  withReserve(folder, () =>
+    disk.writeFileSync(temporary, JSON.stringify(all.slice(0, KEPT_FAILURES)), { mode: PRIVATE_FILE }),
+  );
+  disk.renameSync(temporary, path.join(folder, FILE));
+}
+
 /** The same failure again only raises its count. */
 export function logHookFailure(folder: string, failure: Omit<HookFailure, "time" | "times">): void {
   const known = hookFailures(folder);
   const same = known.find(({ agent, message }) => agent === failure.agent && message === failure.message);
-  const newest = { ...failure, time: new Date().toISOString(), times: (same?.times ?? 0) + 1 };
-  const all = [newest, ...known.filter((other) => other !== same)];
-  const temporary = path.join(folder, `${FILE}.${process.pid}`);
-  const text = JSON.stringify(all.slice(0, KEPT_FAILURES));
-  withReserve(folder, () => disk.writeFileSync(temporary, text, { mode: PRIVATE_FILE }));
-  disk.renameSync(temporary, path.join(folder, FILE));
+  const fresh = { ...failure, time: new Date().toISOString(), times: (same?.times ?? 0) + 1 };
+  save(folder, [fresh, ...known.filter((other) => other !== same)]);
+}
+
+export function logSkippedEvent(folder: string, code: string): void {
+  const skipped = new Date().toISOString();
+  save(
+    folder,
+    hookFailures(folder).map((failure) => (failure.code === code ? { ...failure, skipped } : failure)),
+  );
 }
 
 export function clearHookFailures(folder: string): void {

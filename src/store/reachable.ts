@@ -31,7 +31,7 @@ export class Reach {
 
   openTurns(): boolean {
     return openTurns(this.#store)
-      .flatMap(({ base, latest }) => [this.tree(base), this.tree(latest.tree)])
+      .flatMap(({ base, looks }) => [this.tree(base), ...looks.map(({ tree }) => this.tree(tree))])
       .every(Boolean);
   }
 

@@ -1,3 +1,4 @@
+import type { GitState } from "../tree/git-state.ts";
 import type Crypto from "node:crypto";
 import { TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
@@ -18,6 +19,36 @@ export interface StepSummary {
   removed?: number;
   /** For a snapshot: the size of its files. */
   bytes?: number;
+}
+
+/** A path that somebody else changed during a turn. Undo leaves that, and `undo --all` takes it too. */
+export interface LeftPath {
+  path: string;
+  /** Another session; nobody whose tools were running; or anyone after a command that never reported its end. */
+  by: "session" | "nobody" | "unfinished";
+  session?: string;
+  /** Set where the turn changed the path too: whether its own part could be told from the rest. */
+  own?: "kept apart" | "tangled";
+}
+
+export interface TurnRecord {
+  /** The snapshots around the turn. gc may take the first, so `base` is its tree. */
+  start: string;
+  end: string;
+  base?: string;
+  /** Where git stood at the start. */
+  git?: GitState;
+  /** Among the turn's changes: those that no tool named, and those that somebody else may have made. */
+  unclaimed: string[];
+  unsure?: string[];
+  /** Not among its changes. `others` are those of them that are left whole to other sessions. */
+  left?: LeftPath[];
+  others: string[];
+  /** Changed, but not captured; `vanished` are those of them that are gone. */
+  unknown?: string[];
+  vanished?: string[];
+  /** Added files that are older than the turn. */
+  movedIn?: string[];
 }
 
 /** One row of the append-only history. */
@@ -53,21 +84,13 @@ export interface Step {
   readonly summary: StepSummary;
   /** Set on the snapshot that a restore takes first, which is never the default of another restore. */
   readonly precaution?: true;
-  /**
-   * For a turn: the snapshots around it (gc may take the start, so `base` is its tree), the changed paths that no tool
-   * named, those left to other sessions, and those that changed but were not captured. Of the last, `vanished` are
-   * gone. `movedIn` are added files that are older than the turn.
-   */
-  readonly turn?: {
-    start: string;
-    end: string;
-    base?: string;
-    unclaimed: string[];
-    others: string[];
-    unknown?: string[];
-    vanished?: string[];
-    movedIn?: string[];
-  };
+  /** Set on a snapshot that `watch` took outside any turn. Undo can take back what it found. */
+  readonly watched?: true;
+  /** For the first snapshot after some landings: when each file was written, if that was after the first of them. */
+  readonly written?: [path: string, time: number][];
+  /** Where git stood after the step. */
+  readonly git?: GitState;
+  readonly turn?: TurnRecord;
 }
 
 export type NewStep = Omit<Step, "seq" | "id" | "time"> & { id?: string };

@@ -1,3 +1,4 @@
+import { migrateOpenTurns } from "./open-turns.ts";
 import path from "node:path";
 import { disk, PRIVATE_FILE } from "../base/disk.ts";
 import { errorCode, TxError } from "../base/error.ts";
@@ -12,7 +13,7 @@ import { type Step, Steps } from "./steps.ts";
 import { loadChanges } from "./stored-changes.ts";
 
 /** Each entry takes the schema one version on. A released entry never changes. */
-const MIGRATIONS = [
+const MIGRATIONS: (string | ((store: Store) => void))[] = [
   `CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, packing INTEGER NOT NULL, data BLOB NOT NULL);
    CREATE TABLE steps (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, undo_id TEXT UNIQUE, kind TEXT NOT NULL,
                        origin TEXT, source TEXT, body TEXT NOT NULL);
@@ -20,6 +21,7 @@ const MIGRATIONS = [
    CREATE INDEX steps_by_source ON steps (source) WHERE source IS NOT NULL;
    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE stat_cache (folder TEXT NOT NULL UNIQUE, tree TEXT NOT NULL, about TEXT NOT NULL, stamps BLOB NOT NULL);`,
+  migrateOpenTurns,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
@@ -34,7 +36,8 @@ function createPrivately(file: string): string {
   return file;
 }
 
-function migrate(database: Database): void {
+function migrate(store: Store): void {
+  const { database } = store;
   const version = (): number => {
     const found = database.get<{ user_version: number }>("PRAGMA user_version")!.user_version;
     if (found <= SCHEMA_VERSION) return found;
@@ -45,9 +48,13 @@ function migrate(database: Database): void {
     );
   };
   if (version() === SCHEMA_VERSION) return;
-  database.transaction(() =>
-    database.exec(`${MIGRATIONS.slice(version()).join("\n")} PRAGMA user_version = ${SCHEMA_VERSION}`),
-  );
+  database.transaction(() => {
+    for (const migration of MIGRATIONS.slice(version())) {
+      if (typeof migration === "string") database.exec(migration);
+      else migration(store);
+    }
+    database.exec(`PRAGMA user_version = ${SCHEMA_VERSION}`);
+  });
 }
 
 /** One project's history: one SQLite database, and the lock beside it. */
@@ -63,9 +70,9 @@ export class Store {
     this.database = new Database(createPrivately(path.join(folder, DATABASE_FILE)));
     // Not WAL: a sandbox that mounts the state folder read-only could not even read that.
     this.database.exec("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL");
-    withReserve(folder, () => migrate(this.database));
     this.blobs = new Blobs(this.database);
     this.steps = new Steps(this.database);
+    withReserve(folder, () => migrate(this));
     this.lock = new Lock(createPrivately(path.join(folder, LOCK_FILE)));
   }
 

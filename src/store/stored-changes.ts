@@ -5,7 +5,7 @@ import { type Blobs, packAhead } from "./blobs.ts";
 
 type StoredEntry =
   | Exclude<Entry, FileEntry>
-  | { kind: "file"; hash: string; size: number; mode: number; owner?: Owner };
+  | { kind: "file"; hash: string; size: number; mode: number; owner?: Owner; writtenAt?: number };
 
 interface StoredChange {
   path: string;
@@ -33,7 +33,13 @@ export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false }
 export function loadChanges(blobs: Blobs, hash: string): Changeset {
   const loaded = (entry: StoredEntry, path: string): Entry =>
     entry.kind === "file"
-      ? { kind: "file", mode: entry.mode, owner: entry.owner, content: blobs.content(entry.hash, entry.size, path) }
+      ? {
+          kind: "file",
+          mode: entry.mode,
+          owner: entry.owner,
+          writtenAt: entry.writtenAt,
+          content: blobs.content(entry.hash, entry.size, path),
+        }
       : entry;
   const list = JSON.parse(blobs.get(hash, "a list of changes").toString()) as StoredChange[];
   return list.map((change) => ({

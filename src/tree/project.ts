@@ -13,6 +13,8 @@ export interface Project {
   /** The folder of stores. It is off limits even where it lies inside the root. */
   readonly state: string;
   readonly settings: Settings;
+  /** Set when a settings file is at fault, and so was left out. Undo works all the same; see `assertSoundSettings`. */
+  readonly settingsError?: TxError;
 }
 
 export function openProject(folder: string): Project {
@@ -20,7 +22,12 @@ export function openProject(folder: string): Project {
     throw new TxError("USAGE", `${folder} is not a folder`, "Name a folder of the project.");
   const cwd = disk.realpathSync(path.resolve(folder));
   const root = findRoot(cwd);
-  return { root, cwd, state: stateFolder(), settings: loadSettings(root) };
+  return { root, cwd, state: stateFolder(), ...loadSettings(root) };
+}
+
+/** For work that must not go by other settings than the user's, as an edit and gc must not. */
+export function assertSoundSettings({ settingsError }: Project): void {
+  if (settingsError) throw settingsError;
 }
 
 export function localFolder(project: Project): string {

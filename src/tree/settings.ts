@@ -3,7 +3,7 @@ import path from "node:path";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import schema from "../../txedit.schema.json" with { type: "json" };
 import { readOptionalText } from "../base/disk.ts";
-import { TxError } from "../base/error.ts";
+import { asTxError, TxError } from "../base/error.ts";
 import { LineIndex } from "../text/lines.ts";
 import { SETTINGS_FILE } from "./root.ts";
 
@@ -93,8 +93,20 @@ export function defaultSettings(): Settings {
   return defaults(schema) as Settings;
 }
 
-/** The project's settings, over the user's own, over the defaults. */
-export function loadSettings(root: string): Settings {
-  const files = [userSettingsFile(), path.join(root, SETTINGS_FILE)];
-  return files.reduce((below, file) => layer(schema, below, readLayer(file), file, []) as Settings, defaultSettings());
+/** The project's settings, over the user's own, over the defaults. A file that is at fault is left out. */
+export function loadSettings(root: string): { settings: Settings; settingsError: TxError | undefined } {
+  let settings = defaultSettings();
+  let settingsError: TxError | undefined;
+  for (const file of [userSettingsFile(), path.join(root, SETTINGS_FILE)]) {
+    try {
+      settings = layer(schema, settings, readLayer(file), file, []) as Settings;
+    } catch (error) {
+      settingsError ??= asTxError(error);
+    }
+  }
+  return { settings, settingsError };
+}
+
+export function brokenSettingsNote({ message }: TxError): string {
+  return `${message}; that file was left out of the settings, and edits are refused until it is mended`;
 }

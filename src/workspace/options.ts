@@ -23,11 +23,18 @@ export interface LandOptions extends ViewOptions {
   /** A shell command to run after landing. If it fails, the landing is reverted. */
   verify?: string;
   signal?: AbortSignal;
+  /** Given the notes of an undo, a redo or a restore just before it writes. The result holds them too. */
+  beforeWriting?: (notes: string[]) => void;
 }
 
 export interface ApplyOptions extends LandOptions {
   /** Forecast the result as a plan, and write nothing. */
   dryRun?: boolean;
+}
+
+export interface UndoOptions extends ApplyOptions {
+  /** Take back what others changed during the turn too. */
+  all?: boolean;
 }
 
 export interface EditOptions extends LandOptions {

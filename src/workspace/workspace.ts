@@ -61,7 +61,7 @@ export class Workspace {
 
   /** For a process that outlives one command. */
   reloadSettings(): void {
-    this.#project = { ...this.#project, settings: loadSettings(this.#project.root) };
+    this.#project = { ...this.#project, ...loadSettings(this.#project.root) };
   }
 
   /** The store, once no landing is half done. Every use case starts here or in `exclusively`. */

@@ -63,6 +63,7 @@ export function startPi(cwd, { id = "session-1", entries = [] } = {}) {
       append({ type: "message", text });
       const verdict = await emit("tool_call", tool);
       work();
+      await emit("tool_result", tool);
       if (settles) await settle();
       return verdict;
     },

@@ -9,9 +9,10 @@ import { scan } from "../../src/snapshot/scan.ts";
 import { ChangeTracker } from "../../src/snapshot/tracker.ts";
 import { Trees } from "../../src/store/trees.ts";
 import { land } from "../../src/workspace/land/landing.ts";
+import { afterTool, beforeTool, beginTurn, endTurn } from "../../src/workspace/turns/turns.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { txedit } from "../support/command.ts";
-import { makeTree } from "../support/tree.ts";
+import { makeTree, writeTree } from "../support/tree.ts";
 
 export function project(files) {
   const root = makeTree(files);
@@ -89,4 +90,27 @@ export async function until(isTrue) {
   for (const began = Date.now(); !(await isTrue()); await new Promise((resolve) => setTimeout(resolve, 25))) {
     if (Date.now() - began > 20_000) throw new Error(`never came true: ${isTrue}`);
   }
+}
+
+/** An agent whose hooks report every tool, before and after. */
+export function hookedAgent(workspace, session) {
+  const common = { session, coverage: "tool windows" };
+  const agent = {
+    prompt: (message, more) => beginTurn(workspace, { ...common, message, ...more }),
+    before: (call) => beforeTool(workspace, { ...common, paths: [], ...call }),
+    after: (call) => afterTool(workspace, { ...common, paths: [], ...call }),
+    stop: () => endTurn(workspace, common),
+    async shell(files, call = {}) {
+      await agent.before(call);
+      writeTree(workspace.project.root, files);
+      return agent.after(call);
+    },
+    edit: (files) => agent.shell(files, { key: "edit", paths: Object.keys(files) }),
+    async turn(files) {
+      await agent.prompt();
+      await agent.shell(files);
+      return agent.stop();
+    },
+  };
+  return agent;
 }

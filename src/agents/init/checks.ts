@@ -45,7 +45,12 @@ function checkAgent(agent: Agent, states: PartState[]): Check {
   return { name: agent.name, ok: broken.length === 0, detail: [...lines].join("\n") };
 }
 
-const EVENTS: Record<string, string> = { begin: "at a prompt", tool: "before a tool", end: "at a stop" };
+const EVENTS: Record<string, string> = {
+  begin: "at a prompt",
+  tool: "before a tool",
+  "tool done": "after a tool",
+  end: "at a stop",
+};
 
 function describeLastHook(folder: string): string {
   const last = lastHook(folder);

@@ -31,11 +31,18 @@ export interface CommandContext extends Context {
 
 export type Handler<Event> = (event: Event, context: Context) => Promise<void>;
 
+export interface ToolEvent {
+  toolName: string;
+  toolCallId: string;
+  input: object;
+}
+
 export interface Pi {
   on: {
     /** A run that another extension starts has no prompt. */
     (event: "before_agent_start", handler: Handler<{ type: string; prompt?: string }>): unknown;
-    (event: "tool_call", handler: Handler<{ toolName: string; input: object }>): unknown;
+    (event: "tool_call", handler: Handler<ToolEvent>): unknown;
+    (event: "tool_result", handler: Handler<ToolEvent>): unknown;
     (event: "agent_settled", handler: Handler<unknown>): unknown;
     (event: "session_shutdown", handler: Handler<unknown>): unknown;
   };

@@ -1,11 +1,12 @@
 import os from "node:os";
 import { asTxError } from "../../base/error.ts";
 import { printableLines } from "../../base/wording.ts";
-import { beforeTool, beginTurn, endTurn } from "../../workspace/turns/turns.ts";
-import type { Context, Pi } from "./api.ts";
+import { afterTool, beforeTool, beginTurn, endTurn, type ToolOptions } from "../../workspace/turns/turns.ts";
+import type { Context, Pi, ToolEvent } from "./api.ts";
 import { mark } from "./conversation.ts";
 import type { Session, Sessions } from "./sessions.ts";
 
+const coverage = "tool windows";
 const READING_TOOLS = new Set(["read", "grep", "find", "ls"]);
 const FILE_TOOLS = new Set(["edit", "write"]);
 
@@ -41,18 +42,29 @@ export function recordTurns(pi: Pi, sessions: Sessions): void {
 
   pi.on("before_agent_start", ({ prompt }, context) =>
     record(context, async ({ workspace, session }) => {
-      const turn = await beginTurn(workspace, { session, message: prompt, held: true });
+      const turn = await beginTurn(workspace, { session, message: prompt, held: true, coverage });
       isOpen = true;
       mark(pi, "txedit-turn", { step: turn.id, prompt: prompt ?? "" });
       return turn;
     }),
   );
-  pi.on("tool_call", async ({ toolName, input }, context) => {
-    if (READING_TOOLS.has(toolName)) return;
+  const optionsFor = (session: string, { toolName, toolCallId, input }: ToolEvent): ToolOptions => ({
+    session,
+    coverage,
+    key: toolCallId,
+    paths: pathsNamed(toolName, input),
+  });
+  pi.on("tool_call", async (event, context) => {
+    if (READING_TOOLS.has(event.toolName)) return;
     isOpen = true;
-    await record(context, ({ workspace, session }) =>
-      beforeTool(workspace, { session, paths: pathsNamed(toolName, input) }),
-    );
+    await record(context, ({ workspace, session }) => beforeTool(workspace, optionsFor(session, event)));
+  });
+  pi.on("tool_result", async (event, context) => {
+    if (READING_TOOLS.has(event.toolName)) return;
+    await record(context, async ({ workspace, session }) => {
+      await afterTool(workspace, optionsFor(session, event));
+      return { notes: workspace.takeNotes() };
+    });
   });
   pi.on("agent_settled", end);
   pi.on("session_shutdown", (event, context) => end(event, context).then(() => sessions.close()));

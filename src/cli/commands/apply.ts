@@ -16,7 +16,7 @@ async function landOrAsk(
   work: (options: ApplyOptions) => Promise<EditResult>,
 ): Promise<Outcome> {
   const { flags, json } = invocation;
-  const options = { ...flags.landOptions, signal: catchInterrupts() };
+  const options = { ...flags.landOptions, beforeWriting: invocation.sayNow, signal: catchInterrupts() };
   try {
     return editOutcome(invocation, await work(options));
   } catch (error) {
@@ -49,10 +49,12 @@ export const undoCommand: Command = {
   about:
     "Take back the newest landing or turn, or the one named. Later edits that do not overlap are kept. Repeat it to walk back.",
   arity: [0, 1],
-  flags: LAND_FLAGS,
+  flags: { all: { help: "take back what others changed during the turn too" }, ...LAND_FLAGS },
   examples: ["txedit undo", "txedit undo 3fa9c21e --include src/app.ts --dry-run"],
   run: (invocation) =>
-    landOrAsk(invocation, (options) => undo(invocation.workspace, invocation.positionals[0], options)),
+    landOrAsk(invocation, (options) =>
+      undo(invocation.workspace, invocation.positionals[0], { ...options, all: invocation.flags.has("all") }),
+    ),
 };
 
 export const redoCommand: Command = {

@@ -28,7 +28,7 @@ export const gcCommand: Command = {
       return upkeepOutcome(await withProgress((onProgress) => gc(workspace, { keep, auto, onProgress })));
     } catch (error) {
       // Nobody reads what the daily run prints.
-      if (auto) logFailure("the daily gc", error);
+      if (auto) logFailure("the daily gc", error, ".", { isHarmless: true });
       throw error;
     }
   },

@@ -70,7 +70,9 @@ export const restoreCommand: Command = {
         : await confirmed(invocation, options);
     return editOutcome(
       invocation,
-      await withProgress((onProgress) => restore(workspace, id, { ...options, onProgress, signal: catchInterrupts() })),
+      await withProgress((onProgress) =>
+        restore(workspace, id, { ...options, onProgress, beforeWriting: invocation.sayNow, signal: catchInterrupts() }),
+      ),
     );
   },
 };

@@ -7,13 +7,12 @@ import { diffPair, type FileSummary, statusOf } from "../../change/file-diff.ts"
 import { MomentTree } from "../../snapshot/moment-tree.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
 import { landedPaths, reversedPaths } from "../../store/history.ts";
-import { LANDING_KINDS } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { Trees } from "../../store/trees.ts";
-import { aboutTurn } from "../land/apply.ts";
+import { aboutTurn } from "../land/left-behind.ts";
 import { stillToGate } from "../land/pending.ts";
 import { capture } from "./capture.ts";
-import { momentOf } from "./moments.ts";
+import { changesFoundBy, momentOf } from "./moments.ts";
 import { review } from "../../checks/review.ts";
 import { changesBetween } from "./snapshots.ts";
 import type { Workspace } from "../workspace.ts";
@@ -75,10 +74,7 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
   if ("from" in subject) return between(workspace, subject.from, subject.to);
   const store = await workspace.ready();
   const { step } = store.steps.resolve(subject.id);
-  if (step.kind === "snapshot") {
-    const [previous] = store.steps.list({ kinds: [...LANDING_KINDS, "snapshot", "turn"], before: step.seq, limit: 1 });
-    return previous ? between(workspace, previous.id, step.id) : comparison([]);
-  }
+  if (step.kind === "snapshot") return comparison(changesFoundBy(store, step), [], reversedPaths(store, step));
   const changes = store.changesOf(step);
   if (step.kind !== "plan") return comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
   const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });

@@ -1,3 +1,4 @@
+import { brokenSettingsNote } from "../../tree/settings.ts";
 import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
 import { packageVersion } from "../../base/packages.ts";
@@ -7,7 +8,7 @@ import { type BindingName, chooseBinding } from "../../merge/libgit2.ts";
 import { stateOf, type StepState } from "../../store/history.ts";
 import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
 import { openTurns } from "../../store/open-turns.ts";
-import type { Step, StepKind, StepSummary } from "../../store/steps.ts";
+import type { Step, StepKind, StepSummary, TurnRecord } from "../../store/steps.ts";
 import { SCHEMA_VERSION, type Store } from "../../store/store.ts";
 import { selectChanges } from "../selection.ts";
 import type { ViewOptions } from "../options.ts";
@@ -32,7 +33,7 @@ export interface LogEntry extends StepSummary {
   source: string | null;
   seq: number;
   /** For a turn: the snapshots around it, and its paths that no tool named, that were left to other sessions, or that were not captured. */
-  turn?: Omit<NonNullable<Step["turn"]>, "base">;
+  turn?: Omit<TurnRecord, "base">;
 }
 
 export interface LogOptions {
@@ -185,7 +186,8 @@ function savingsOf({ database }: Store): Savings {
 
 export async function status(workspace: Workspace): Promise<StatusResult> {
   const store = await workspace.ready();
-  const { root, settings } = workspace.project;
+  const { root, settings, settingsError } = workspace.project;
+  if (settingsError) workspace.note(brokenSettingsNote(settingsError));
   const last = store.steps.list({ kinds: ["apply", "undo", "redo", "restore", "turn"], limit: 1 })[0];
   const plans = store.steps.list({ kinds: ["plan"], limit: RECENT_PLANS }).map((plan) => logEntry(store, plan));
   return {

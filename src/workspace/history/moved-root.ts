@@ -8,7 +8,7 @@ import type { Change } from "../../change/changeset.ts";
 import { isLeaf } from "../../change/entry.ts";
 import { newestStanding } from "../../store/history.ts";
 import { expectedFolder } from "../../store/location.ts";
-import { enclosingTurn } from "../../store/open-turns.ts";
+import { openTurns } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
 import { Store } from "../../store/store.ts";
 import type { Project } from "../../tree/project.ts";
@@ -76,6 +76,6 @@ export function standingRootMove(workspace: Workspace, options: ApplyOptions): s
   );
   if (!move || !hasStore(workspace.project)) return move?.step.id;
   const { store, project } = workspace;
-  const ownTimes = [newest(store, project, () => true)?.time, enclosingTurn(store, options.session)?.began];
+  const ownTimes = [newest(store, project, () => true)?.time, openTurns(store).at(-1)?.looks[0]!.at];
   return ownTimes.some((time = 0) => time > move.step.time) ? undefined : move.step.id;
 }

@@ -1,3 +1,4 @@
+import { assertSoundSettings } from "../../tree/project.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
 import { printable, shortList } from "../../base/wording.ts";
@@ -15,7 +16,14 @@ import type { Store } from "../../store/store.ts";
 import { isIgnored, Trees } from "../../store/trees.ts";
 import { isInside } from "../../tree/root.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
-import { appendSnapshot, assertCapturedSomething, capture, currentSnapshot, unknownNotes } from "./capture.ts";
+import {
+  appendSnapshot,
+  assertCapturedSomething,
+  capture,
+  currentSnapshot,
+  hasSameGitState,
+  unknownNotes,
+} from "./capture.ts";
 import { selectPaths, selectChanges, type Selection, selectsAny } from "../selection.ts";
 import { momentOf, newestSnapshot, noSnapshot } from "./moments.ts";
 import type { ViewOptions } from "../options.ts";
@@ -71,14 +79,23 @@ export async function snap(
   { message, session, onProgress }: SnapOptions = {},
 ): Promise<SnapResult> {
   assertIsProject(workspace.project);
+  assertSoundSettings(workspace.project);
   const result = await workspace.exclusively(async (store): Promise<SnapResult> => {
     const captured = await capture(workspace, store, { onProgress });
     assertCapturedSomething(workspace, store, captured);
     const same = currentSnapshot(store, captured.tree);
-    const isRepeat = same && !same.precaution && (message === undefined || message === same.message);
+    const isRepeat =
+      same &&
+      hasSameGitState(same, workspace.project) &&
+      !same.precaution &&
+      (message === undefined || message === same.message);
     const { id } = isRepeat
       ? same
-      : appendSnapshot(store, captured, { message, session, parent: enclosingTurn(store, session)?.id });
+      : appendSnapshot({ project: workspace.project, store }, captured, {
+          message,
+          session,
+          parent: enclosingTurn(store, session)?.id,
+        });
     const { files, bytes, unknown } = captured;
     return {
       ok: true,

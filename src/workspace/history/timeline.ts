@@ -1,16 +1,16 @@
 import { TxError } from "../../base/error.ts";
-import { significant } from "../../change/changeset.ts";
-import { diffFiles } from "../../change/file-diff.ts";
+import { filePairs } from "../../change/changeset.ts";
+import { summarizeFiles } from "../../change/file-diff.ts";
 import { lineTotals } from "../../change/file-summary.ts";
-import { compareTrees, withMoves } from "../../snapshot/compare.ts";
-import { newestStanding, newestUndo, standingPaths, summarize } from "../../store/history.ts";
+import { newestToUndo } from "../land/newest.ts";
+import { newestUndo, reversedPaths, standingPaths, summarize } from "../../store/history.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step, StepSummary } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { Trees } from "../../store/trees.ts";
 import type { Action } from "../land/forecast.ts";
 import { type LogEntry, logEntry } from "./inspect.ts";
-import { momentOf } from "./moments.ts";
+import { changesFoundBy } from "./moments.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** The history as a person reads it. Both lists are newest first. */
@@ -35,11 +35,12 @@ export function revisionOf({ store }: Workspace): string {
   return [store.steps.list({ limit: 1 })[0]?.id, store.steps.count(), ...openTurns(store).map(({ id }) => id)].join();
 }
 
-/** Most plans land whole, and telling so from the log alone spares opening each one's changes. */
+/** Most plans land whole and stay so, and telling that from the log alone spares opening each one's changes. */
 function landedWhole(steps: readonly Step[]): (plan: Step) => boolean {
-  const landings = new Map(
-    steps.filter(({ kind, source, covers }) => kind !== "plan" && source && !covers).map((step) => [step.source, step]),
-  );
+  const reversed = new Set(steps.flatMap(({ origin }) => origin ?? []));
+  const stands = ({ id, parent = id }: Step): boolean => !reversed.has(id) && !reversed.has(parent);
+  const whole = steps.filter((step) => step.kind !== "plan" && step.source && !step.covers && stands(step));
+  const landings = new Map(whole.map((step) => [step.source, step]));
   return (plan) => landings.get(plan.id)?.summary.files === plan.summary.files;
 }
 
@@ -48,39 +49,27 @@ function saysSomething({ kind, message, tree }: Step, index: number, newestFirst
   return kind !== "snapshot" || message !== undefined || tree !== newestFirst[index + 1]?.tree;
 }
 
-async function changesSince(
-  workspace: Workspace,
-  store: Store,
-  trees: Trees,
-  previous: string,
-  snapshot: string,
-): Promise<StepSummary> {
-  const [from, to] = [
-    await momentOf(workspace, store, trees, previous),
-    await momentOf(workspace, store, trees, snapshot),
-  ];
-  const { changes } = compareTrees(trees, from.tree, to.tree);
-  if (changes.length > MOST_FILES_COUNTED) return summarize(significant(changes).map(({ path }) => path));
-  const files = diffFiles(withMoves(changes)).map(({ summary }) => summary);
-  return summarize(
-    files.map(({ path }) => path),
-    lineTotals(files),
-  );
+function summaryOfFound(store: Store, trees: Trees, id: string): StepSummary {
+  try {
+    const changes = changesFoundBy(store, store.steps.byId(id)!, trees);
+    if (changes.length > MOST_FILES_COUNTED) return summarize(filePairs(changes).map(({ path }) => path));
+    const files = summarizeFiles(changes);
+    return summarize(
+      files.map(({ path }) => path),
+      lineTotals(files),
+    );
+  } catch {
+    // One damaged step must not hide the whole history. Selecting it shows the error.
+    return summarize([]);
+  }
 }
 
-async function sumUpSnapshots(workspace: Workspace, store: Store, moments: LogEntry[]): Promise<void> {
+function sumUpSnapshots(store: Store, moments: LogEntry[]): void {
   const known = snapshotSummaries.get(store) ?? snapshotSummaries.set(store, new Map()).get(store)!;
   const trees = new Trees(store.blobs);
-  const snapshots = moments.flatMap((entry, index) =>
-    entry.kind === "snapshot" ? [{ entry, previous: moments[index + 1]?.id }] : [],
-  );
-  for (const [rank, { entry, previous }] of snapshots.entries()) {
-    const key = `${previous} ${entry.id}`;
-    if (previous !== undefined && rank < SUMMED_SNAPSHOTS && !known.has(key)) {
-      // One damaged step must not hide the whole history. Selecting it shows the error.
-      known.set(key, await changesSince(workspace, store, trees, previous, entry.id).catch(() => summarize([])));
-    }
-    Object.assign(entry, known.get(key) ?? summarize([]));
+  for (const [rank, entry] of moments.filter(({ kind }) => kind === "snapshot").entries()) {
+    if (rank < SUMMED_SNAPSHOTS && !known.has(entry.id)) known.set(entry.id, summaryOfFound(store, trees, entry.id));
+    Object.assign(entry, known.get(entry.id) ?? summarize([]));
   }
 }
 
@@ -104,22 +93,20 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
       notes: workspace.takeNotes(),
     };
   }, "DEFERRED");
-  await sumUpSnapshots(workspace, store, result.moments);
+  sumUpSnapshots(store, result.moments);
   return result;
 }
 
-function revertWhatStands(store: Store, step: Step | undefined, verb: string): Action {
-  if (!step)
-    throw new TxError("NOT_FOUND", `there is nothing to ${verb}`, "Choose a step in the timeline to revert that one.");
-  return { kind: "revert", id: step.id, paths: standingPaths(store, step) };
-}
-
 /** What a plain undo or redo would do now, pinned to its step so that what is confirmed is what is done. */
-export async function nextReversal(workspace: Workspace, verb: "undo" | "redo"): Promise<Action> {
-  const store = await workspace.ready();
-  return revertWhatStands(
-    store,
-    (verb === "undo" ? newestStanding : newestUndo)(store, (paths) => paths.length > 0),
-    verb,
-  );
+export function nextReversal(workspace: Workspace, verb: "undo" | "redo"): Promise<Action> {
+  return workspace.exclusively(async (store) => {
+    const step =
+      verb === "undo"
+        ? await newestToUndo(workspace, store, { dryRun: true })
+        : newestUndo(store, (paths) => paths.length > 0);
+    if (!step)
+      throw new TxError("NOT_FOUND", "there is nothing to redo", "Choose a step in the timeline to revert that one.");
+    const isPartlyDone = step.kind !== "snapshot" && reversedPaths(store, step).size > 0;
+    return { kind: "revert", id: step.id, paths: isPartlyDone ? standingPaths(store, step) : undefined };
+  });
 }

@@ -1,25 +1,20 @@
 import { TxError } from "../../base/error.ts";
-import { type Finding, findingsFor } from "../../base/finding.ts";
 import { clip, count, printable } from "../../base/wording.ts";
-import { type Changeset, invert, select, significant } from "../../change/changeset.ts";
-import { isLeaf } from "../../change/entry.ts";
-import { losses } from "../../snapshot/uncaptured.ts";
-import {
-  landedPaths,
-  movedSince,
-  newestStanding,
-  newestUndo,
-  reversedPaths,
-  standingPaths,
-} from "../../store/history.ts";
-import { enclosingTurn } from "../../store/open-turns.ts";
+import { type Changeset, invert, select, significant, toChangeset } from "../../change/changeset.ts";
+import { compareTrees, withMoves } from "../../snapshot/compare.ts";
+import { Trees } from "../../store/trees.ts";
+import { changesFoundBy } from "../history/moments.ts";
+import { aboutGit, aboutTurn } from "./left-behind.ts";
+import { newestToUndo } from "./newest.ts";
+import { landedPaths, movedSince, newestUndo, reversedPaths, standingPaths } from "../../store/history.ts";
+import { openTurns } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { selectPaths, selectChanges, isPartial, type Selection } from "../selection.ts";
 import { holderOf, standingRootMove } from "../history/moved-root.ts";
 import { land } from "./landing.ts";
 import type { Landing } from "./pending.ts";
-import type { ApplyOptions } from "../options.ts";
+import type { ApplyOptions, UndoOptions } from "../options.ts";
 import type { EditResult } from "../result.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -82,41 +77,59 @@ export function forward(store: Store, step: Step): Landing {
   };
 }
 
-/** What taking back a turn by these changes leaves, or is unsure of. */
-export function aboutTurn({ turn }: Step, changes: Changeset): Finding[] {
-  if (!turn) return [];
-  const { others, vanished = [], movedIn = [] } = turn;
-  const touched = new Set(changes.map(({ path }) => path));
-  const unnamed = turn.unclaimed.filter((path) => touched.has(path));
-  const unknown = turn.unknown?.filter((path) => !vanished.includes(path)) ?? [];
-  const removed = changes.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path }) => path);
-  return [
-    ...findingsFor("unnamed", unnamed, "changed in that turn, but named by no tool (a shell command, or someone else)"),
-    ...findingsFor("not-ours", others, "skipped, since another session changed them"),
-    ...findingsFor("not-captured", unknown, "changed in that turn but not captured, so left as they are"),
-    ...losses(vanished, movedIn, removed),
-  ];
+/** A turn's changes, with all that anyone did meanwhile to the paths that it leaves. */
+function withEveryonesChanges(store: Store, step: Step, left: ReadonlySet<string>): Changeset {
+  const { base } = step.turn!;
+  const net = base === undefined ? [] : compareTrees(new Trees(store.blobs), base, step.tree!).changes;
+  const whole = select(net, (path) => left.has(path));
+  const changes = new Map([...store.changesOf(step), ...whole].map((change) => [change.path, change]));
+  return withMoves(toChangeset(changes.values()));
 }
 
-/** `whatStands` leaves out the paths where the step has been taken back already. */
-export function backward(store: Store, step: Step, whatStands: boolean): Landing {
-  const landed = reversedPaths(store, step);
-  const all = invert(store.changesOf(step));
-  const changes = whatStands && landed.size > 0 ? select(all, (path) => !landed.has(path)) : all;
+interface BackwardOptions {
+  /** Leaves out the paths where the step has been taken back already. */
+  whatStands?: boolean;
+  all?: boolean;
+}
+
+export function backward(
+  { store, project }: Workspace,
+  step: Step,
+  { whatStands, all }: BackwardOptions = {},
+): Landing {
+  const left = new Set(all ? (step.turn?.left?.map(({ path }) => path) ?? step.turn?.others) : []);
+  // Where only the turn's own part has been taken back, the rest is still to do.
+  const landed = new Set([...reversedPaths(store, step)].filter((path) => !left.has(path)));
+  const own = step.kind === "snapshot" ? changesFoundBy(store, step) : store.changesOf(step);
+  const inverse = invert(left.size > 0 ? withEveryonesChanges(store, step, left) : own);
+  const changes = whatStands && landed.size > 0 ? select(inverse, (path) => !landed.has(path)) : inverse;
+  const message = step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : "";
+  const hasPlainId = step.undoId !== undefined && left.size === 0 && store.steps.byId(step.id) !== undefined;
   return {
     changes,
     landed,
-    id: step.undoId,
-    command: `txedit apply ${step.undoId}`,
+    id: hasPlainId ? step.undoId : undefined,
+    command: hasPlainId ? `txedit apply ${step.undoId}` : `txedit undo ${step.id}${left.size > 0 ? " --all" : ""}`,
     reverses: step,
     message: step.message,
-    notes: [
-      `taking back ${step.kind} ${step.id}${step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : ""}`,
+    notes: [`taking back ${step.kind} ${step.id}${message}`],
+    findings: [
+      ...aboutTurn(step, changes, left.size > 0),
+      ...aboutGit(project.root, step.turn ? step.turn.git : step.git),
     ],
-    findings: aboutTurn(step, changes),
-    covers: coversBeyond(step, all),
+    covers: coversBeyond(step, inverse),
     movedTo: (path) => movedSince(store, step, path),
   };
+}
+
+/** The step of a turn that is still open, which is closed for this unless it is a dry run. */
+async function stepOfOpenTurn(
+  workspace: Workspace,
+  id: string | undefined,
+  dryRun?: boolean,
+): Promise<Step | undefined> {
+  const turn = id === undefined ? undefined : openTurns(workspace.store).find((open) => open.id === id);
+  return turn && (await import("../turns/turns.ts")).turnSoFar(workspace, turn, () => !dryRun);
 }
 
 /** Lands a plan, or an undo id. */
@@ -124,9 +137,13 @@ export async function apply(current: Workspace, id: string, options: ApplyOption
   const workspace = holderOf(current, id);
   return land(
     workspace,
-    (store) => {
+    async (store) => {
       const { step, inverse } = store.steps.resolve(id);
-      return selected(workspace, inverse ? backward(store, step, false) : forward(store, step), options);
+      if (inverse) return selected(workspace, backward(workspace, step), options);
+      // The dry run of an undo leaves a turn open, so its plan may be the first to need that turn's step.
+      const turn = await stepOfOpenTurn(workspace, step.reverses, options.dryRun);
+      const landing = forward(store, step);
+      return selected(workspace, { ...landing, reverses: turn ?? landing.reverses }, options);
     },
     options,
   );
@@ -138,7 +155,7 @@ function wantedBy(workspace: Workspace, options: ApplyOptions): (paths: string[]
 
 function named(workspace: Workspace, store: Store, id: string, options: ApplyOptions): Step {
   const { step } = store.steps.resolve(id);
-  assertHoldsChanges(step);
+  if (!step.watched) assertHoldsChanges(step);
   if (step.kind !== "plan") return step;
   const landings = store.steps.landingsOf(step.source ?? step.id).filter(({ undoId }) => undoId !== undefined);
   const standing = landings.filter((landing) => wantedBy(workspace, options)(standingPaths(store, landing)));
@@ -155,35 +172,18 @@ function named(workspace: Workspace, store: Store, id: string, options: ApplyOpt
   );
 }
 
-async function newest(workspace: Workspace, store: Store, options: ApplyOptions): Promise<Step> {
-  const find = (): Step | undefined => newestStanding(store, wantedBy(workspace, options), options.session);
-  const turn = enclosingTurn(store, options.session);
-  const found = find();
-  // A turn that was interrupted is still open, and is the newest step unless something landed after it began.
-  const turnIsNewer = turn && (!found || found.seq < (store.steps.byId(turn.start)?.seq ?? 0));
-  const step =
-    turnIsNewer && (await (await import("../turns/turns.ts")).closeTurnIfChanged(workspace, turn)) ? find() : found;
-  if (step) return step;
-  const scope =
-    (options.session === undefined ? "" : ` in session ${options.session}`) +
-    (isPartial(options) ? " for those files" : "");
-  throw new TxError(
-    "NOT_FOUND",
-    `there is nothing to undo${scope}`,
-    "`txedit log` lists the steps; `txedit undo ID` takes back one of them.",
-  );
-}
-
 /** Takes back a landing or a turn: the one named, or the newest outermost one that still stands. */
-export async function undo(current: Workspace, given?: string, options: ApplyOptions = {}): Promise<EditResult> {
+export async function undo(current: Workspace, given?: string, options: UndoOptions = {}): Promise<EditResult> {
   const id = given ?? standingRootMove(current, options);
   const workspace = id === undefined ? current : holderOf(current, id);
+  const choose = async (store: Store): Promise<Step> => {
+    if (id === undefined) return newestToUndo(workspace, store, options);
+    return (await stepOfOpenTurn(workspace, id, options.dryRun)) ?? named(workspace, store, id, options);
+  };
+  const how = { whatStands: given === undefined, all: options.all };
   return land(
     workspace,
-    async (store) => {
-      const step = id === undefined ? await newest(workspace, store, options) : named(workspace, store, id, options);
-      return selected(workspace, backward(store, step, given === undefined), options);
-    },
+    async (store) => selected(workspace, backward(workspace, await choose(store), how), options),
     options,
   );
 }
@@ -200,7 +200,7 @@ export function redo(workspace: Workspace, options: ApplyOptions = {}): Promise<
           "there is nothing to redo",
           "`txedit log` lists the steps; `txedit apply ID` lands one again.",
         );
-      return selected(workspace, backward(store, step, true), options);
+      return selected(workspace, backward(workspace, step, { whatStands: true }), options);
     },
     options,
   );

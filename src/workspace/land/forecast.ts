@@ -50,9 +50,9 @@ function landingFor(
   const unfit = (why: string): TxError => new TxError("USAGE", why, "Choose another step or action.");
   if (action.kind === "restore") return restoration(workspace, store, action.id, options);
   if (action.kind === "apply" && step.kind !== "plan") throw unfit(`${step.id} is not a plan`);
-  if (action.kind === "revert" && step.undoId === undefined)
+  if (action.kind === "revert" && step.kind === "plan")
     throw unfit(`${step.id} is a ${step.kind}, which has written nothing`);
-  return selected(workspace, action.kind === "apply" ? forward(store, step) : backward(store, step, false), options);
+  return selected(workspace, action.kind === "apply" ? forward(store, step) : backward(workspace, step), options);
 }
 
 async function pendingFor(

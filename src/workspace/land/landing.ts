@@ -1,3 +1,6 @@
+import { isDiskFull, releaseReserve } from "../../store/reserve.ts";
+import { gitStateOf } from "../../tree/git-state.ts";
+import { brokenSettingsNote } from "../../tree/settings.ts";
 import { errorMessage, EXIT, TxError } from "../../base/error.ts";
 import { withCode } from "../../base/finding.ts";
 import { invert } from "../../change/changeset.ts";
@@ -10,7 +13,7 @@ import type { NewStep, Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { packChanges } from "../../store/stored-changes.ts";
 import type { ApplyOptions } from "../options.ts";
-import { type EditResult, nothingChanged, RenderedChanges, showCommand } from "../result.ts";
+import { type EditResult, nothingChanged, notesOn, RenderedChanges, showCommand } from "../result.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Landing, PendingLanding } from "./pending.ts";
@@ -47,6 +50,7 @@ function stepFor(store: Store, pending: PendingLanding, rendered: RenderedChange
     session: session ?? turn?.session,
     parent: turn?.id,
     origin: reverses && (reverses.origin ?? reverses.id),
+    git: gitStateOf(pending.prepared.disk.project.root),
     summary: rendered.summary,
   };
 }
@@ -94,6 +98,7 @@ async function write(workspace: Workspace, store: Store, checked: Checked): Prom
   const { pending, rendered, found } = checked;
   const { landing, options, takesBack } = pending;
   assertLandable(found.findings, takesBack || options.force === true, () => refusedPlan(store, checked));
+  if (takesBack) options.beforeWriting?.(notesOn({ ...found, notes: landing.notes, takesBack }));
   const step = await commit(workspace.project, store, pending.prepared, stepFor(store, pending, rendered), {
     io: workspace.io,
     signal: options.signal,
@@ -163,7 +168,12 @@ export async function land(workspace: Workspace, choose: ChooseLanding, options:
     const hint = `Use one of: ${CONFLICT_POLICIES.join(", ")}.`;
     throw new TxError("USAGE", `--on-conflict cannot be "${onConflict}"`, hint);
   }
-  const result = await landLocked(workspace, choose, options);
+  if (workspace.project.settingsError) workspace.note(brokenSettingsNote(workspace.project.settingsError));
+  const result = await landLocked(workspace, choose, options).catch((error: unknown) => {
+    // A failed landing has been rolled back. The reserve is kept for this: an undo after a turn has filled the disk.
+    if (!isDiskFull(error) || releaseReserve(workspace.store.folder) === 0) throw error;
+    return landLocked(workspace, choose, options);
+  });
   if (result.undoId !== null && options.verify !== undefined) {
     await verify(workspace, result.undoId, options.verify, options);
     result.notes.push(`verified: ${options.verify}`);

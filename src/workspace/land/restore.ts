@@ -1,3 +1,4 @@
+import { aboutGit } from "./left-behind.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
 import { printable } from "../../base/wording.ts";
@@ -142,10 +143,21 @@ export async function restoration(
     leave(plan, unsaved, "skipped", `changed since the newest snapshot (${newest.id}), and skipped`);
   }
   const older = movedIn(workspace.project.root, invert(all), target.step.time);
-  plan.findings.push(...aboutTheRest(workspace, plan, blind, now, older, options));
+  const uncaptured = blind.filter((one) => !target.unknown.includes(one.path));
+  const unknown = selectPaths(workspace.project, target.unknown, options);
+  plan.findings.push(
+    ...findingsFor("not-captured", unknown, "left alone, since what they held at that moment is unknown"),
+    ...aboutTheRest(workspace, plan, uncaptured, now, older, options),
+    ...aboutGit(workspace.project.root, target.git),
+  );
   if (!options.dryRun && plan.changes.length > 0 && !currentSnapshot(store, now.tree)) {
     const parent = enclosingTurn(store, session)?.id;
-    appendSnapshot(store, now, { message: `before restoring ${target.id}`, session, parent, precaution: true });
+    appendSnapshot({ project: workspace.project, store }, now, {
+      message: `before restoring ${target.id}`,
+      session,
+      parent,
+      precaution: true,
+    });
   }
   if (id === undefined && all.length === 0) {
     const others = "`txedit undo` takes back the last turn, and `txedit log` lists older ones";

@@ -1,17 +1,27 @@
-import { beforeTool, beginTurn, endTurn } from "./turns.ts";
+import type { Coverage } from "../../store/open-turns.ts";
 import type { Workspace } from "../workspace.ts";
+import { afterTool, beforeTool, beginTurn, endTurn } from "./turns.ts";
 
-/** What a hook wants done. Each is safe to do twice. Paths are absolute. */
-export type TurnRequest =
-  | { does: "begin"; session?: string; message?: string }
-  | { does: "tool"; session?: string; paths: string[] }
-  | { does: "end"; session?: string };
+interface ToolRequest {
+  /** Absolute. */
+  paths: string[];
+  key?: string;
+  subagent?: string;
+  background?: boolean;
+}
 
-/** What a hook does, whether in its own process or in a watcher's. */
-export function perform(workspace: Workspace, request: TurnRequest): Promise<unknown> {
-  const { session } = request;
-  if (request.does === "begin") return beginTurn(workspace, { session, message: request.message });
-  return request.does === "tool"
-    ? beforeTool(workspace, { session, paths: request.paths })
-    : endTurn(workspace, { session });
+/** What a hook wants done. Each is safe to do twice. */
+export type TurnRequest = { session?: string; coverage?: Coverage } & (
+  | { does: "begin"; message?: string; continues?: boolean }
+  | ({ does: "tool" | "tool done" } & ToolRequest)
+  | { does: "end" }
+);
+
+/** What a hook does, whether in its own process or in a watcher's. It gives what the model should be told, if anything. */
+export async function perform(workspace: Workspace, request: TurnRequest): Promise<string | undefined> {
+  if (request.does === "begin") await beginTurn(workspace, request);
+  else if (request.does === "end") await endTurn(workspace, request);
+  else if (request.does === "tool") await beforeTool(workspace, request);
+  else await afterTool(workspace, request);
+  return undefined;
 }

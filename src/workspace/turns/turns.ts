@@ -1,31 +1,27 @@
-import path from "node:path";
-import { errorCode } from "../../base/error.ts";
 import { clip, shortList } from "../../base/wording.ts";
-import { significant } from "../../change/changeset.ts";
-import { diffFiles, type FileSummary } from "../../change/file-diff.ts";
-import { lineTotals } from "../../change/file-summary.ts";
-import { accountFor, type Ending, type TurnAccount } from "../../snapshot/attribution.ts";
-import { fillIgnored } from "../../snapshot/compare.ts";
+import type { Changeset } from "../../change/changeset.ts";
+import type { Books } from "../../snapshot/attribution.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
 import type { Capture, OnProgress } from "../../snapshot/scan.ts";
-import { summarize } from "../../store/history.ts";
-import { type OpenTurn, openTurns, type RunningTools, saveOpenTurns } from "../../store/open-turns.ts";
+import { type Coverage, type OpenTurn, openTurns } from "../../store/open-turns.ts";
+import { keepReserve } from "../../store/reserve.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
-import { saveChanges } from "../../store/stored-changes.ts";
-import { sameNode, Trees } from "../../store/trees.ts";
-import type { Project } from "../../tree/project.ts";
-import { realPathOfNearest } from "../../tree/real-path.ts";
-import { isInside, isReservedName, relativePath } from "../../tree/root.ts";
+import { Trees } from "../../store/trees.ts";
+import { assertCapturedSomething, capture, unknownNotes } from "../history/capture.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
-import { appendSnapshot, assertCapturedSomething, capture, currentSnapshot, unknownNotes } from "../history/capture.ts";
 import type { Workspace } from "../workspace.ts";
+import { type ClosedTurn, isAbandoned, isHeld, Ledger, type Sight, silentEnding } from "./ledger.ts";
+import { lookAtFiles, namedPaths } from "./sight.ts";
+import { changesOfCall } from "./tool-changes.ts";
 
 export interface TurnOptions {
   session?: string;
   /** How long to wait for the lock; 5 seconds by default, since an agent is waiting. */
   waitMs?: number;
   onProgress?: OnProgress;
+  /** What a turn that this opens answers for; "everything" by default. */
+  coverage?: Coverage;
 }
 
 export interface BeginOptions extends TurnOptions {
@@ -33,11 +29,18 @@ export interface BeginOptions extends TurnOptions {
   message?: string;
   /** True when this process will end the turn. While it lives, the turn is never taken for an interrupted one. */
   held?: boolean;
+  /** The prompt is a subagent's or a system's, so it carries on the person's turn. */
+  continues?: boolean;
 }
 
 export interface ToolOptions extends TurnOptions {
   /** What the tool says it will write: absolute, or relative to the current folder. None for a shell command. */
   paths: readonly string[];
+  /** The same before and after one call. */
+  key?: string;
+  subagent?: string;
+  /** The command goes on after the call, until the turn stops. */
+  background?: boolean;
 }
 
 export interface TurnResult {
@@ -48,243 +51,124 @@ export interface TurnResult {
   notes: string[];
 }
 
-export interface EndResult extends Omit<TurnAccount, "changes"> {
+export interface EndResult extends ClosedTurn {
   ok: true;
-  /** Null when no turn was open, or it changed nothing. */
-  id: string | null;
-  undoId: string | null;
-  files: FileSummary[];
+  unknown: string[];
   notes: string[];
 }
 
 const LOCK_WAIT_MS = 5000;
-const MINUTE_MS = 60_000;
-/** A turn that has been silent this long is over, and what changes from then on is not its doing. */
-const ABANDONED_AFTER_MS = 12 * 60 * MINUTE_MS;
-/** A sign of life that says nothing new is stored no more often than this. */
-const SIGN_OF_LIFE_MS = MINUTE_MS;
 const KEPT_PROMPT_LENGTH = 2000;
-const NO_TURN = { id: null, undoId: null, files: [], unclaimed: [], others: [], unknown: [] };
+const NO_TURN: ClosedTurn = { id: null, undoId: null, files: [], unclaimed: [], others: [] };
 
-function isHeld({ holder }: OpenTurn): boolean {
-  try {
-    return holder !== undefined && process.kill(holder, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
+function booksOf({ project }: Workspace, store: Store): Books {
+  return { project, store, trees: new Trees(store.blobs) };
 }
 
-function isAbandoned(turn: OpenTurn): boolean {
-  return !isHeld(turn) && Date.now() - turn.latest.time > ABANDONED_AFTER_MS;
-}
-
-function silentEnding(turn: OpenTurn): Ending {
-  if (isHeld(turn)) return "stopped";
-  return isAbandoned(turn) ? "abandoned" : "interrupted";
-}
-
-/** Root-relative. A tool that writes through a symlink changes its target, so both are claimed. */
-function claimedPaths({ root, cwd }: Project, paths: readonly string[]): string[] {
-  const files = paths
-    .filter((file) => !file.includes("\0"))
-    .map((file) => path.resolve(cwd, file))
-    .flatMap((file) => [
-      path.join(realPathOfNearest(path.dirname(file)), path.basename(file)),
-      realPathOfNearest(file),
-    ]);
-  return union(
-    files.filter((file) => file !== root && isInside(root, file)).map((file) => relativePath(root, file)),
-  ).filter((file) => !file.split("/").some(isReservedName));
-}
-
-function union(...lists: (readonly string[])[]): string[] {
-  return [...new Set(lists.flat())];
-}
-
-/** The open turns at one look at the tree. Use it inside one transaction. */
-class Ledger {
-  turns: OpenTurn[];
-  readonly #project: Project;
-  readonly #store: Store;
-  readonly #trees: Trees;
-  readonly #now: Capture;
-  readonly #before: string;
-
-  constructor(project: Project, store: Store, now: Capture) {
-    this.#project = project;
-    this.#store = store;
-    this.#trees = new Trees(store.blobs);
-    this.#now = now;
-    this.turns = openTurns(store);
-    this.#before = JSON.stringify(this.turns);
-  }
-
-  of(session: string | undefined): OpenTurn | undefined {
-    return this.turns.find((turn) => turn.session === session);
-  }
-
-  open({ session, message, holder }: Pick<OpenTurn, "session" | "message" | "holder">): OpenTurn {
-    const { id: start, seq } = this.#snapshot({ session });
-    const { tree } = this.#now;
-    // Another session's tool may have named a path just now, and write it only after this.
-    const foreign = union(...this.turns.map((other) => this.#stillPending(other)));
-    const turn = {
-      id: this.#store.steps.newId(),
-      start,
-      base: tree,
-      session,
-      message,
-      claimed: [],
-      pending: [],
-      foreign,
-      latest: { tree, seq, time: Date.now() },
-      holder,
-      began: Date.now(),
-    };
-    this.turns.push(turn);
-    return turn;
-  }
-
-  claim(turn: OpenTurn, paths: readonly string[]): Step {
-    const snapshot = this.#snapshot({ session: turn.session, parent: turn.id });
-    const { tree } = this.#now;
-    turn.pending = union(this.#stillPending(turn), paths);
-    turn.shell = paths.length === 0;
-    turn.claimed = union(turn.claimed, paths);
-    turn.base = fillIgnored(this.#trees, turn.base, tree);
-    if (snapshot.seq !== turn.latest.seq || Date.now() - turn.latest.time > SIGN_OF_LIFE_MS)
-      turn.latest = { tree, seq: snapshot.seq, time: Date.now() };
-    for (const other of this.turns) if (other !== turn) other.foreign = union(other.foreign, paths);
-    return snapshot;
-  }
-
-  account(turn: OpenTurn, ending: Ending): TurnAccount {
-    return accountFor(this.#project, this.#store, this.#trees, turn, this.#now.tree, ending);
-  }
-
-  /** The end snapshot follows the turn in the log, so that the next turn can start from it. */
-  close(turn: OpenTurn, { changes, ...paths }: TurnAccount): Omit<EndResult, "ok" | "notes"> {
-    const { steps, blobs } = this.#store;
-    const { id, start, base, session, message } = turn;
-    this.turns = this.turns.filter((other) => other.id !== id);
-    if (significant(changes).length === 0) return { ...NO_TURN, ...paths };
-    const files = diffFiles(changes).map(({ summary }) => summary);
-    const [end, undoId] = [steps.newId(), steps.newId()];
-    const summary = summarize(
-      files.map((file) => file.path),
-      lineTotals(files),
-    );
-    steps.append({
-      id,
-      kind: "turn",
-      undoId,
-      session,
-      message,
-      tree: this.#now.tree,
-      changes: saveChanges(blobs, changes),
-      summary,
-      turn: { start, end, base, ...paths },
-    });
-    appendSnapshot(this.#store, this.#now, { id: end, session });
-    return { id, undoId, files, ...paths };
-  }
-
-  /** Closes the turns that nothing will ever end: long silent, or held by a process that has died. */
-  closeStaleTurns(): void {
-    for (const turn of this.turns.filter((one) => isAbandoned(one) || (one.holder !== undefined && !isHeld(one))))
-      this.close(turn, this.account(turn, silentEnding(turn)));
-  }
-
-  /** Notes who is running what from here on, so that overlapping turns can tell later who made each change. */
-  #mark(): void {
-    const running = (turns: OpenTurn[]): RunningTools => ({
-      paths: union(...turns.map((turn) => this.#stillPending(turn))),
-      shell: turns.some(({ shell, holder }) => shell ?? holder !== undefined),
-    });
-    for (const turn of this.turns) {
-      const others = this.turns.filter((other) => other !== turn);
-      if (others.length === 0 && !turn.marks?.at(-1)?.others) continue;
-      const { id: snapshot, seq } = this.#snapshot({ session: turn.session, parent: turn.id });
-      const mark = { snapshot, seq, own: running([turn]), others: others.length > 0 ? running(others) : undefined };
-      turn.marks = [...(turn.marks ?? []).filter((old) => old.snapshot !== snapshot), mark];
-    }
-  }
-
-  save(): void {
-    this.#mark();
-    if (JSON.stringify(this.turns) === this.#before) return;
-    this.#trees.save();
-    saveOpenTurns(this.#store, this.turns);
-  }
-
-  #snapshot(fields: { session?: string; parent?: string }): Step {
-    return currentSnapshot(this.#store, this.#now.tree) ?? appendSnapshot(this.#store, this.#now, fields);
-  }
-
-  #stillPending({ pending, latest }: OpenTurn): string[] {
-    return pending.filter((file) =>
-      sameNode(this.#trees.nodeAt(latest.tree, file), this.#trees.nodeAt(this.#now.tree, file)),
-    );
-  }
-}
-
-function inLedger<T>({ project }: Workspace, store: Store, now: Capture, work: (ledger: Ledger) => T): T {
-  return store.database.transaction(() => {
-    const ledger = new Ledger(project, store, now);
+function inLedger<T>(books: Books, sight: Sight, work: (ledger: Ledger) => T): T {
+  return books.store.database.transaction(() => {
+    const ledger = new Ledger(books, sight);
     const result = work(ledger);
     ledger.save();
     return result;
   });
 }
 
-function locked<T>(
-  workspace: Workspace,
-  { waitMs = LOCK_WAIT_MS }: TurnOptions,
-  work: (store: Store) => Promise<T>,
-): Promise<T> {
+function locked<T>(workspace: Workspace, options: TurnOptions, work: (books: Books) => Promise<T>): Promise<T> {
   assertIsProject(workspace.project);
-  return workspace.exclusively(work, { timeoutMs: waitMs });
+  const timeoutMs = options.waitMs ?? LOCK_WAIT_MS;
+  return workspace.exclusively((store) => work(booksOf(workspace, store)), { timeoutMs });
 }
 
 function turnOf(store: Store, session: string | undefined): OpenTurn | undefined {
   return openTurns(store).find((turn) => turn.session === session);
 }
 
-/** Opens a session's turn at a snapshot. One that the session left open is closed first. */
-export function beginTurn(workspace: Workspace, options: BeginOptions): Promise<TurnResult> {
-  const { session, held, onProgress } = options;
-  const message = options.message === undefined ? undefined : clip(options.message, KEPT_PROMPT_LENGTH);
-  return locked(workspace, options, async (store) => {
-    const now = await capture(workspace, store, {
-      against: turnOf(store, session)?.base,
-      trustsWatcher: true,
-      onProgress,
-    });
-    const { id, start } = inLedger(workspace, store, now, (ledger) => {
-      ledger.closeStaleTurns();
-      const previous = ledger.of(session);
-      if (previous) ledger.close(previous, ledger.account(previous, silentEnding(previous)));
-      else assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
-      return ledger.open({ session, message, holder: previous?.holder ?? (held ? process.pid : undefined) });
-    });
-    return { ok: true, id, snapshot: start, notes: [...workspace.takeNotes(), ...unknownNotes(now.unknown)] };
+function lookAtAll(workspace: Workspace, store: Store, options: TurnOptions, named?: string[]): Promise<Capture> {
+  const against = turnOf(store, options.session)?.base;
+  return capture(workspace, store, { named, against, trustsWatcher: true, onProgress: options.onProgress });
+}
+
+/** Runs `work` on a look at the files that a tool names, or if that will not do, at the whole tree. */
+async function atTool<T>(
+  workspace: Workspace,
+  books: Books,
+  options: ToolOptions,
+  work: (ledger: Ledger, named: string[], sight: Sight) => T,
+): Promise<T> {
+  const { store, project } = books;
+  const named = namedPaths(project, options.paths);
+  const quickly = store.database.transaction(() => {
+    const turns = openTurns(store);
+    const turn = turns.find(({ session }) => session === options.session);
+    const sight = turn && lookAtFiles(books, turns, turn, named);
+    return sight && { result: inLedger(books, sight, (ledger) => work(ledger, named, sight)) };
+  });
+  if (quickly) return quickly.result;
+  const sight = await lookAtAll(workspace, store, options, named);
+  return inLedger(books, sight, (ledger) => {
+    ledger.closeStaleTurns();
+    return work(ledger, named, sight);
   });
 }
 
-/** Snapshots before a tool that can write, and claims the paths that it names. It opens a turn if the session has none. */
-export function beforeTool(workspace: Workspace, options: ToolOptions): Promise<TurnResult> {
-  const { session, onProgress } = options;
-  return locked(workspace, options, async (store) => {
-    const named = claimedPaths(workspace.project, options.paths);
-    const now = await capture(workspace, store, { named, trustsWatcher: true, onProgress });
-    const ids = inLedger(workspace, store, now, (ledger) => {
+/** Opens a session's turn at a snapshot. One that the session left open is closed first. */
+export function beginTurn(workspace: Workspace, options: BeginOptions = {}): Promise<TurnResult> {
+  const { session, held, continues, coverage = "everything" } = options;
+  const message = options.message === undefined ? undefined : clip(options.message, KEPT_PROMPT_LENGTH);
+  return locked(workspace, options, async (books) => {
+    const { store } = books;
+    keepReserve(store.folder);
+    const now = await lookAtAll(workspace, store, options);
+    const turn = inLedger(books, now, (ledger) => {
       ledger.closeStaleTurns();
-      if (!ledger.of(session) && named.length === 0)
-        assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
-      const turn = ledger.of(session) ?? ledger.open({ session });
-      return { id: turn.id, snapshot: ledger.claim(turn, named).id };
+      const previous = ledger.of(session) ?? (continues ? ledger.reopen(session) : undefined);
+      if (previous && continues) return Object.assign(previous, { lastSign: ledger.look.at });
+      if (previous) ledger.close(previous, silentEnding(previous));
+      else assertCapturedSomething(workspace, store, now, { allowsGenerated: true });
+      if (now.isPartial) return undefined;
+      // An agent inside `wrap` begins turns of its own, and the wrapped command still answers for everything.
+      const isWrapped = previous?.holder !== undefined && previous.holder !== process.pid;
+      return ledger.open(
+        isWrapped ? { ...previous, message } : { session, message, coverage, holder: held ? process.pid : undefined },
+      );
+    });
+    // The last turn has been closed with what fits. A new one starts only from the whole tree, or fails as that does.
+    if (!turn) return beginTurn(workspace, options);
+    const notes = [...workspace.takeNotes(), ...unknownNotes(now.unknown)];
+    return { ok: true, id: turn.id, snapshot: turn.start, notes };
+  });
+}
+
+/** Looks at the disk before a tool that can write, and opens its window. It opens a turn if the session has none. */
+export function beforeTool(workspace: Workspace, options: ToolOptions): Promise<TurnResult> {
+  const { session, key, subagent, background, coverage = "everything" } = options;
+  return locked(workspace, options, async (books) => {
+    const ids = await atTool(workspace, books, options, (ledger, paths, sight) => {
+      const running = ledger.of(session) ?? (subagent === undefined ? undefined : ledger.reopen(session));
+      if (!running && paths.length === 0)
+        assertCapturedSomething(workspace, books.store, sight as Capture, { allowsGenerated: true });
+      const turn = running ?? ledger.open({ session, coverage });
+      // A tool whose files all lie elsewhere writes nothing here.
+      if (paths.length > 0 || options.paths.length === 0) ledger.beginCall(turn, { key, subagent, background, paths });
+      return { id: turn.id, snapshot: ledger.snapshot(turn) };
     });
     return { ok: true, ...ids, notes: workspace.takeNotes() };
+  });
+}
+
+/** Closes a tool's window, and gives what that call changed. */
+export function afterTool(workspace: Workspace, options: ToolOptions): Promise<Changeset> {
+  return locked(workspace, options, async (books) => {
+    const isRunning = turnOf(books.store, options.session)?.calls.some(({ key }) => key === options.key);
+    if (!isRunning) return [];
+    return atTool(workspace, books, options, (ledger) => {
+      const turn = ledger.of(options.session);
+      const call = turn && ledger.endCall(turn, options.key);
+      if (!turn || !call) return [];
+      ledger.snapshot(turn);
+      return changesOfCall(books, turn, ledger.turns, call);
+    });
   });
 }
 
@@ -294,43 +178,53 @@ function continueIfHeld(ledger: Ledger, turn: OpenTurn): void {
 }
 
 /** Closes the session's turn. It becomes a step only if it changed something. */
-export async function endTurn(workspace: Workspace, options: TurnOptions): Promise<EndResult> {
-  const closed = await locked(workspace, options, async (store) => {
-    const turn = turnOf(store, options.session);
-    if (!turn) return NO_TURN;
-    const now = await capture(workspace, store, {
-      against: turn.base,
-      trustsWatcher: true,
-      onProgress: options.onProgress,
-    });
-    return inLedger(workspace, store, now, (ledger) => {
-      const result = ledger.close(turn, ledger.account(turn, "stopped"));
+export async function endTurn(workspace: Workspace, options: TurnOptions = {}): Promise<EndResult> {
+  const closed = await locked(workspace, options, async (books) => {
+    if (!turnOf(books.store, options.session)) return NO_TURN;
+    return inLedger(books, await lookAtAll(workspace, books.store, options), (ledger) => {
+      const turn = ledger.of(options.session)!;
+      const result = ledger.close(turn, "stopped");
       continueIfHeld(ledger, turn);
       return result;
     });
   });
   collectIfDue(workspace);
+  const { unknown = [] } = closed;
   const notes =
-    closed.unknown.length > 0
-      ? [`changed, but not captured, so undo cannot take that back: ${shortList(closed.unknown)}`]
-      : [];
-  return { ok: true, ...closed, notes: [...workspace.takeNotes(), ...notes] };
+    unknown.length > 0 ? [`changed, but not captured, so undo cannot take that back: ${shortList(unknown)}`] : [];
+  return { ok: true, ...closed, unknown, notes: [...workspace.takeNotes(), ...notes] };
 }
 
-/** Ends an open turn if the tree has changed during it, and tells whether it did. The caller holds the lock. */
-export async function closeTurnIfChanged(workspace: Workspace, turn: OpenTurn): Promise<boolean> {
+/**
+ * The step that an open turn would become now. The turn is closed only if `closes` says so of that step, and otherwise
+ * stays exactly as it was. The caller holds the lock.
+ */
+export async function turnSoFar(
+  workspace: Workspace,
+  { id, base }: OpenTurn,
+  closes: (step: Step) => boolean,
+): Promise<Step> {
   const { store } = workspace;
-  return inLedger(workspace, store, await capture(workspace, store, { against: turn.base }), (ledger) => {
+  const books = booksOf(workspace, store);
+  const now = await capture(workspace, store, { against: base });
+  return store.database.transaction(() => {
+    const ledger = new Ledger(books, now);
+    const turn = ledger.turns.find((open) => open.id === id)!;
     const account = ledger.account(turn, silentEnding(turn));
-    if (significant(account.changes).length === 0) return false;
-    ledger.close(turn, account);
+    const step = { ...ledger.stepOf(turn, account), seq: ledger.look.seq + 1, time: ledger.look.at };
+    books.trees.save();
+    if (!closes(step)) return step;
+    ledger.close(turn, silentEnding(turn), account, true);
     continueIfHeld(ledger, turn);
-    return true;
+    ledger.save();
+    return store.steps.byId(id)!;
   });
 }
 
 /** For gc, which must keep all that an open turn needs. The caller holds the lock. */
 export async function closeAbandoned(workspace: Workspace, store: Store): Promise<void> {
-  if (openTurns(store).some(isAbandoned))
-    inLedger(workspace, store, await capture(workspace, store), (ledger) => ledger.closeStaleTurns());
+  const abandoned = openTurns(store).find(isAbandoned);
+  if (!abandoned) return;
+  const now = await capture(workspace, store, { against: abandoned.base });
+  inLedger(booksOf(workspace, store), now, (ledger) => ledger.closeStaleTurns());
 }

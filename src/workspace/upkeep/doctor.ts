@@ -141,6 +141,7 @@ export async function doctor(workspace: Workspace, { repair, onProgress }: Docto
       await check("repair", () => workspace.exclusively((held) => repairFromDisk(workspace, held, onProgress)));
     await check("content", () => store.lock.hold(() => checkContent(store, onProgress)));
   }
+  if (workspace.project.settingsError) await check("settings", () => Promise.reject(workspace.project.settingsError));
   await check("merges", () => `libgit2 through ${chooseBinding(workspace.project.settings.mergeBinding)}`);
   await check("hooks", () => aboutHooks(expectedFolder(workspace.project)));
   return { ok: checks.every(({ ok }) => ok), checks, notes: workspace.takeNotes() };

@@ -1,10 +1,11 @@
+import { assertSoundSettings } from "../../tree/project.ts";
 import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
 import { byteSize, count, shortList } from "../../base/wording.ts";
 import { type Journal, JOURNAL } from "../../land/recover.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
 import { stateOf } from "../../store/history.ts";
-import { openTurns, saveOpenTurns } from "../../store/open-turns.ts";
+import { LAST_STOPPED, openTurns, saveOpenTurns } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
 import { keepWithNeeds, neededByOpenTurns } from "../../store/retention.ts";
 import { StatCache } from "../../store/stat-cache.ts";
@@ -46,6 +47,7 @@ function fileSize(store: Store): number {
 
 /** Deletes every blob that nothing needs. Call it in the transaction that removed the steps, so that no plan slips in between. */
 function sweep(store: Store, onProgress?: OnProgress): void {
+  store.setFact(LAST_STOPPED, undefined);
   const reach = new Reach(store);
   const steps = store.steps.list();
   const damaged = steps
@@ -120,6 +122,7 @@ function stepsThatFit(store: Store, newestFirst: readonly Step[], maxBytes: numb
 export async function gc(workspace: Workspace, { keep, auto, onProgress }: GcOptions = {}): Promise<UpkeepResult> {
   if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0))
     throw new TxError("USAGE", `keep cannot be ${keep}`, "Give a whole number of steps, 0 or more.");
+  assertSoundSettings(workspace.project);
   const { keepSteps, keepDays, maxBytes } = workspace.project.settings.gc;
   return workspace.exclusively(async (store) => {
     const sizeBefore = fileSize(store);
