@@ -69,11 +69,12 @@ function ownShare({ settings }: Project, path: string, stretches: readonly Stret
 function leftOf(path: string, stretches: readonly Stretch[], hasShare: boolean): LeftPath[] {
   const authors = stretches.map(({ author }) => author);
   const other = authors.find((author) => author.is === "session");
-  const by = other?.is ?? (["unfinished", "nobody"] as const).find((is) => authors.some((author) => author.is === is));
+  const by = (["unfinished", "session", "nobody"] as const).find((is) => authors.some((author) => author.is === is));
   const isTangled = !hasShare && stretches.some(isOwn);
   if (by === undefined && !isTangled) return [];
-  const own = hasShare ? "kept apart" : "tangled";
-  return [{ path, by: by ?? "nobody", session: other?.session, ...((hasShare || isTangled) && { own }) }];
+  const left = { path, by: by ?? "nobody", session: other?.session };
+  if (stretches.some(isOwn)) return [{ ...left, own: hasShare ? "kept apart" : "tangled" }];
+  return [authors.some((author) => author.is === "session" && author.isDisputed) ? { ...left, own: "possible" } : left];
 }
 
 /** `turn` ends with its last look. `otherTurns` are those that are still open. */

@@ -1,4 +1,5 @@
 // What undo cannot take back, because no snapshot holds it. It can still be named.
+import { isWorktree } from "./survey.ts";
 import path from "node:path";
 import { disk, FILE_CLOCK_LAG_MS } from "../base/disk.ts";
 import { type Finding, findingsFor } from "../base/finding.ts";
@@ -80,6 +81,7 @@ export function uncapturedChanges(
     ({ path: file, before, after }) =>
       (blind.has(file) || named.has(file)) &&
       !isKnown(file) &&
+      !isWorktree(after) &&
       (named.has(file) || after === undefined || !(isIgnored(before) || isIgnored(after))),
   );
   const repository = turn.git && !gitStateOf(project.root) ? [".git"] : [];

@@ -5,8 +5,8 @@ import type { OpenTurn, ToolCall, Window } from "../store/open-turns.ts";
 export type Author =
   /** The turn itself. With `isUnsure`, somebody else may have been writing too. */
   | { is: "own"; isNamed?: boolean; isUnsure?: boolean }
-  /** Another session, alone or with this one, as when tools of both named the file. */
-  | { is: "session"; session: string | undefined }
+  /** Another session, which has the better claim. With `isDisputed`, a tool of this turn was running too. */
+  | { is: "session"; session: string | undefined; isDisputed?: boolean }
   /** Nobody whose tools were running: a person, an editor, a watcher. */
   | { is: "nobody" }
   /** The turn's last command or anyone after it, since the turn broke off and nothing says when the command ended. */
@@ -26,9 +26,9 @@ function windowOf({ session, coverage }: OpenTurn, call: ToolCall, stoppedAt: nu
   const window = { session, paths, from: began };
   if (background) return { ...window, to: stoppedAt };
   if (ended !== undefined) return { ...window, to: ended };
-  if (coverage === "tool windows") return { ...window, to: overtaken ?? stoppedAt, isGuessed: true };
+  if (coverage === "tool windows") return { ...window, to: overtaken ?? stoppedAt, isGuessed: true, writesOnce: true };
   // Where no end is ever reported, several edits may be announced before the first is made.
-  return { ...window, to: paths.length > 0 ? undefined : (overtaken ?? stoppedAt) };
+  return paths.length > 0 ? { ...window, writesOnce: true } : { ...window, to: overtaken ?? stoppedAt };
 }
 
 /** A wrapped command, like any turn of which a live process keeps the ends, is a command that runs until its first tool. */
@@ -52,11 +52,10 @@ export interface When {
   lastChange: number;
 }
 
-function claimOf({ paths, from, to }: Window, path: string, { after, lastChange }: When): number {
+function claimOf({ paths, from, to, writesOnce }: Window, path: string, { after, lastChange }: When): number {
   if (after < from || after >= (to ?? Infinity)) return CLAIM.none;
-  if (paths.length === 0) return CLAIM.command;
-  // A tool that names a file and is not heard of again writes that file once.
-  const hasWritten = to === undefined && lastChange > from;
+  if (paths.length === 0) return to === undefined ? CLAIM.unfinishedCommand : CLAIM.command;
+  const hasWritten = writesOnce && lastChange > from;
   return names(paths, path) && !hasWritten ? CLAIM.name : CLAIM.none;
 }
 
@@ -88,14 +87,13 @@ export class Authors {
   of(path: string, when: When): Author {
     const mine = this.#best(this.own, path, when);
     const theirs = this.#best(this.#others, path, when);
-    if (mine.strength === CLAIM.command && mine.window!.to === undefined) mine.strength = CLAIM.unfinishedCommand;
     if (theirs.strength > mine.strength || theirs.strength === CLAIM.name)
-      return { is: "session", session: theirs.window!.session };
+      return { is: "session", session: theirs.window!.session, isDisputed: mine.strength > CLAIM.none };
     const wasDead = this.#ending === "abandoned" && when.after >= this.#turn.lastSign;
     if (mine.strength === CLAIM.none) return this.answersForAll && !wasDead ? { is: "own" } : { is: "nobody" };
     if (mine.strength === CLAIM.unfinishedCommand && (wasDead || this.#turn.coverage === "tool windows"))
       return { is: "unfinished" };
-    const isUnsure = mine.strength === theirs.strength || mine.window!.isGuessed;
+    const isUnsure = (mine.strength < CLAIM.name && theirs.strength > CLAIM.none) || mine.window!.isGuessed;
     return { is: "own", isNamed: mine.strength === CLAIM.name, isUnsure };
   }
 

@@ -44,6 +44,8 @@ export interface Window {
   to?: number;
   /** The tool never reported its end. */
   isGuessed?: boolean;
+  /** A tool that names a file and is not heard of again is taken to write that file once. */
+  writesOnce?: boolean;
 }
 
 /** A turn that has begun. It becomes a step, with this id, when it ends. */

@@ -27,8 +27,8 @@ export interface LeftPath {
   /** Another session; nobody whose tools were running; or anyone after a command that never reported its end. */
   by: "session" | "nobody" | "unfinished";
   session?: string;
-  /** Set where the turn changed the path too: whether its own part could be told from the rest. */
-  own?: "kept apart" | "tangled";
+  /** The turn's own part: one that could be told from the rest, one that could not, or one that it may have. */
+  own?: "kept apart" | "tangled" | "possible";
 }
 
 export interface TurnRecord {

@@ -76,9 +76,13 @@ async function undoAll(workspace, session) {
   const named = new Set();
   for (let id, rounds = 0; rounds < 40; rounds++) {
     const result = await undo(workspace, id, { session, onConflict: "skip" }).catch((error) => error);
+    const said = [
+      result.message,
+      ...(result.notes ?? workspace.takeNotes()).filter((note) => note.includes("passed over")),
+    ].join("\n");
     for (const file of FILES) {
       const isFound = result.findings?.some((finding) => finding.path === file && finding.code !== "unnamed");
-      if (isFound || new RegExp(`(: |, )${file}(,|$)`).test(result.message ?? "")) named.add(file);
+      if (isFound || new RegExp(`(: |, )${file}(,|$)`, "m").test(said)) named.add(file);
     }
     if (result.code === "NOT_FOUND" || (result.ok && result.findings.some(({ code }) => code === "skipped"))) break;
     if (!result.ok && result.code !== "AMBIGUOUS") throw result;
@@ -109,7 +113,7 @@ test("undo removes no line from outside a session's windows, and reverts or name
       }
       workspace.close();
     }),
-    { seed: 13, numRuns: Number(process.env.RUNS ?? 40) },
+    { seed: 13, endOnFailure: true, numRuns: Number(process.env.RUNS ?? 40) },
   );
   for (const [outcome, times] of Object.entries(seen)) expect(times, outcome).toBeGreaterThan(5);
 });

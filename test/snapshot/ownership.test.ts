@@ -18,7 +18,8 @@ const git = (root, ...args) =>
     cwd: root,
     stdio: "pipe",
   });
-const found = ({ findings }) => findings.map(({ code, path: file }) => `${code} ${file}`);
+const found = ({ findings }) =>
+  findings.filter(({ code }) => code !== "unchecked").map(({ code, path: file }) => `${code} ${file}`);
 
 function setUp(files) {
   const { root, workspace } = project(files);

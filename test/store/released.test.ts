@@ -59,3 +59,12 @@ test("a project's store is still looked for under the name that releases gave it
     "/state/stores/project__-5a9a7e57e202eb1e",
   );
 });
+
+// The first release left this store in the middle of a turn: session "s" had edited a, and session "other" had named b.
+test("a turn that format 1 left open is undone as it would have been", () => {
+  const database = zlib.gunzipSync(fs.readFileSync(new URL("../fixtures/store-1-open-turn.db.gz", import.meta.url)));
+  const state = makeTree({ "txedit.json": '{ "gc": { "auto": false } }' });
+  const root = makeTree({ a: "1", b: "1", c: "1", ".txedit/store.db": database });
+  expect(json(root, ["undo", "--session", "s"], { env: { TXEDIT_HOME: state } }).ok).toBe(true);
+  expect(readTree(root)).toMatchObject({ a: "0", b: "1", c: "0" });
+});

@@ -58,6 +58,7 @@ export async function capture(workspace: Workspace, store: Store, options: Captu
     ...openTurns(store).flatMap(({ calls }) => calls.flatMap(({ paths }) => paths)),
   ];
   const captured = scanOrRescue(workspace.project, store, { named, tracker, onProgress }, against);
+  for (const note of captured.notes ?? []) workspace.note(note);
   if (against === undefined) return captured;
   const trees = new Trees(store.blobs);
   const missed = newlyIgnored(trees, compareTrees(trees, against, captured.tree).blind);

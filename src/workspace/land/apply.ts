@@ -1,3 +1,4 @@
+import { mergeEntries } from "../../merge/merge-entries.ts";
 import { TxError } from "../../base/error.ts";
 import { clip, count, printable } from "../../base/wording.ts";
 import { type Changeset, invert, select, significant, toChangeset } from "../../change/changeset.ts";
@@ -77,12 +78,18 @@ export function forward(store: Store, step: Step): Landing {
   };
 }
 
-/** A turn's changes, with all that anyone did meanwhile to the paths that it leaves. */
-function withEveryonesChanges(store: Store, step: Step, left: ReadonlySet<string>): Changeset {
+/** A turn's changes, with all that anyone did meanwhile to the paths that it leaves, less what is taken back already. */
+function withEveryonesChanges({ store, project }: Workspace, step: Step, left: ReadonlySet<string>): Changeset {
   const { base } = step.turn!;
+  const changes = new Map(store.changesOf(step).map((change) => [change.path, change]));
+  const reversed = reversedPaths(store, step);
   const net = base === undefined ? [] : compareTrees(new Trees(store.blobs), base, step.tree!).changes;
-  const whole = select(net, (path) => left.has(path));
-  const changes = new Map([...store.changesOf(step), ...whole].map((change) => [change.path, change]));
+  for (const whole of select(net, (path) => left.has(path))) {
+    const own = reversed.has(whole.path) ? changes.get(whole.path) : undefined;
+    const rest =
+      own && mergeEntries(own.after, whole.after, own.before, { ours: "others", theirs: "turn" }, project.settings);
+    changes.set(whole.path, rest && "entry" in rest ? { ...whole, after: rest.entry } : whole);
+  }
   return withMoves(toChangeset(changes.values()));
 }
 
@@ -92,16 +99,13 @@ interface BackwardOptions {
   all?: boolean;
 }
 
-export function backward(
-  { store, project }: Workspace,
-  step: Step,
-  { whatStands, all }: BackwardOptions = {},
-): Landing {
+export function backward(workspace: Workspace, step: Step, { whatStands, all }: BackwardOptions = {}): Landing {
+  const { store, project } = workspace;
   const left = new Set(all ? (step.turn?.left?.map(({ path }) => path) ?? step.turn?.others) : []);
   // Where only the turn's own part has been taken back, the rest is still to do.
   const landed = new Set([...reversedPaths(store, step)].filter((path) => !left.has(path)));
   const own = step.kind === "snapshot" ? changesFoundBy(store, step) : store.changesOf(step);
-  const inverse = invert(left.size > 0 ? withEveryonesChanges(store, step, left) : own);
+  const inverse = invert(left.size > 0 ? withEveryonesChanges(workspace, step, left) : own);
   const changes = whatStands && landed.size > 0 ? select(inverse, (path) => !landed.has(path)) : inverse;
   const message = step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : "";
   const hasPlainId = step.undoId !== undefined && left.size === 0 && store.steps.byId(step.id) !== undefined;

@@ -5,7 +5,7 @@ import type { Changeset } from "../../change/changeset.ts";
 import { isLeaf } from "../../change/entry.ts";
 import { losses } from "../../snapshot/uncaptured.ts";
 import type { LeftPath, Step } from "../../store/steps.ts";
-import { type GitState, gitStateOf } from "../../tree/git-state.ts";
+import { type GitState, gitStateOf, REFTABLE_MARK } from "../../tree/git-state.ts";
 
 const SHORT_COMMIT = 8;
 const WHO = {
@@ -54,6 +54,7 @@ export function aboutTurn({ id, turn }: Step, changes: Changeset, takesAll = fal
 }
 
 function placeOf({ branch, head }: GitState): string {
+  if (head?.startsWith(REFTABLE_MARK)) return `refs numbered ${printable(head.slice(REFTABLE_MARK.length))}`;
   const commit = head === null ? "no commit" : head.slice(0, SHORT_COMMIT);
   return branch === null ? `a detached HEAD at ${commit}` : `the branch ${printable(branch)} at ${commit}`;
 }

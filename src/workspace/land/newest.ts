@@ -27,6 +27,11 @@ function title({ kind, id, message }: Step): string {
   return `${kind} ${id}${message ? ` ("${printable(clip(message, SHOWN_MESSAGE_LENGTH))}")` : ""}`;
 }
 
+function joined(obstacles: readonly Obstacle[]): Obstacle | undefined {
+  const what = obstacles.map((obstacle) => obstacle.what).join("\nand ");
+  return obstacles[0] && { ...obstacles[0], what, otherwise: obstacles.find(({ otherwise }) => otherwise)?.otherwise };
+}
+
 class Search {
   readonly #workspace: Workspace;
   readonly #store: Store;
@@ -45,9 +50,8 @@ class Search {
     const newer = (await this.#openTurn(after)) ?? this.#emptyTurn(after) ?? this.#watched(standing);
     const step = newer ?? standing;
     this.#addFailures();
-    const obstacle = this.#obstacles
-      .filter(({ time }) => time >= (step?.time ?? 0) && !this.#wasPassed(time))
-      .sort((a, b) => b.time - a.time)[0];
+    const newest = this.#obstacles.filter(({ time }) => time >= (step?.time ?? 0) && !this.#wasPassed(time));
+    const obstacle = joined(newest.sort((a, b) => b.time - a.time));
     if (step && !obstacle) return step;
     throw step ? this.#stopped(obstacle!, step) : this.#nothing(obstacle);
   }
@@ -92,6 +96,11 @@ class Search {
     const { unknown = [], left = [] } = step.turn!;
     const unsure = left.filter(({ by, own }) => by === "unfinished" || own === "tangled").map(({ path }) => path);
     const { time } = step;
+    const disputed = left.filter(({ own }) => own === "possible").map(({ path }) => path);
+    if (disputed.length > 0)
+      this.#workspace.note(
+        `${title(step)} is passed over, since another session has its files: ${shortList(disputed)}`,
+      );
     if (unknown.length > 0 && this.#wants(unknown)) {
       const what = `${title(step)} changed what no snapshot holds, which cannot be taken back: ${shortList(unknown)}`;
       this.#obstacles.push({ time, what });

@@ -57,7 +57,7 @@ export function silentEnding(turn: OpenTurn): Ending {
 
 /** True for a turn that undo must not pass over in silence, though it may have nothing to take back. */
 function leftItsMark({ unknown = [], left = [] }: Omit<TurnAccount, "changes">): boolean {
-  return unknown.length > 0 || left.some(({ by, own }) => by === "unfinished" || own === "tangled");
+  return unknown.length > 0 || left.some(({ by, own }) => by === "unfinished" || own !== undefined);
 }
 
 /** The open turns at one event, which each of them takes as a look. Use it inside one transaction. */

@@ -1,3 +1,4 @@
+import { brokenSettingsNote } from "../../tree/settings.ts";
 import { clip, shortList } from "../../base/wording.ts";
 import type { Changeset } from "../../change/changeset.ts";
 import type { Books } from "../../snapshot/attribution.ts";
@@ -135,6 +136,8 @@ export function beginTurn(workspace: Workspace, options: BeginOptions = {}): Pro
     });
     // The last turn has been closed with what fits. A new one starts only from the whole tree, or fails as that does.
     if (!turn) return beginTurn(workspace, options);
+    const { settingsError } = books.project;
+    if (settingsError) workspace.note(brokenSettingsNote(settingsError));
     const notes = [...workspace.takeNotes(), ...unknownNotes(now.unknown)];
     return { ok: true, id: turn.id, snapshot: turn.start, notes };
   });
