@@ -1,3 +1,4 @@
+import { nativePath } from "../../base/native-path.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
 import type { TurnRequest } from "../../workspace/turns/requests.ts";
@@ -84,7 +85,9 @@ function requestOf(does: TurnRequest["does"], event: Fields, folder: string): Tu
   const subagent = textOf(event.agent_id);
   if (does === "end") return subagent === undefined ? { does, session } : undefined;
   if (does === "begin") {
-    const continues = subagent !== undefined || SYSTEM_SOURCES.includes(textOf(event.source) ?? "");
+    // Qwen Code also sends this event, with an empty prompt, each time that it hands the model a tool's result.
+    const isToolResult = event.prompt === "" && event.submitted_prompt === undefined;
+    const continues = isToolResult || subagent !== undefined || SYSTEM_SOURCES.includes(textOf(event.source) ?? "");
     return { does, session, message: textOf(event.prompt), continues };
   }
   const tool = textOf(event.tool_name)?.toLowerCase();
@@ -102,11 +105,6 @@ function inSnakeCase(event: Fields): Fields {
   return Object.fromEntries(Object.entries(event).map(([key, value]) => [snake(key), value]));
 }
 
-/** On Windows, Cursor writes a root as /c:/Users/me. */
-function nativePath(root: string): string {
-  return process.platform === "win32" ? root.replace(/^\/(?=[a-z]:)/i, "") : root;
-}
-
 export function readEvent(input: string, defaultFolder: string): HookEvent {
   let event: Fields;
   try {
@@ -118,7 +116,7 @@ export function readEvent(input: string, defaultFolder: string): HookEvent {
   if (name === undefined) throw badEvent("has no hook_event_name");
   const cwd = textOf(event.cwd);
   const given = Array.isArray(event.workspace_roots) ? event.workspace_roots : [];
-  const roots = given.flatMap((root) => textOf(root) ?? []).map(nativePath);
+  const roots = given.flatMap((root) => textOf(root) ?? []).map((root) => nativePath(root));
   const does = (Object.keys(EVENTS) as TurnRequest["does"][]).find((kind) => EVENTS[kind].includes(name.toLowerCase()));
   return { name, request: does && requestOf(does, event, cwd ?? roots[0] ?? defaultFolder), cwd, roots };
 }
