@@ -16,6 +16,10 @@ function pathsNamed(toolName: string, input: object): string[] {
   return [input.path.replace(/^@/, "").replace(/^~(?=[\\/])/, () => os.homedir())];
 }
 
+function optionsFor(session: string, { toolName, toolCallId, input }: ToolEvent): ToolOptions {
+  return { session, coverage, key: toolCallId, paths: pathsNamed(toolName, input) };
+}
+
 export function recordTurns(pi: Pi, sessions: Sessions): void {
   const said = new Set<string>();
   let isOpen = false;
@@ -48,12 +52,6 @@ export function recordTurns(pi: Pi, sessions: Sessions): void {
       return turn;
     }),
   );
-  const optionsFor = (session: string, { toolName, toolCallId, input }: ToolEvent): ToolOptions => ({
-    session,
-    coverage,
-    key: toolCallId,
-    paths: pathsNamed(toolName, input),
-  });
   pi.on("tool_call", async (event, context) => {
     if (READING_TOOLS.has(event.toolName)) return;
     isOpen = true;
