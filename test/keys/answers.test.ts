@@ -49,7 +49,7 @@ test.each([
   [unsetKey, "a.yml", "merged.x", undefined, "AMBIGUOUS", /merge key/],
   [setKey, "two.yml", "a", 1, "AMBIGUOUS", /2 YAML documents.*two.yml:2/],
   [setKey, "twice.yml", "a", 1, "AMBIGUOUS", /more than once/],
-  [setKey, "tagged.yml", "a", 1, "SYNTAX", /would not read back/],
+  [setKey, "tagged.yml", "a", 1, "SYNTAX", /would not read back.*its tag !!str/],
   [getKey, "loop.yml", "a", undefined, "LIMIT", /without end/],
   [getKey, "laughs.yml", "l12", undefined, "LIMIT", /repeat too much/],
   [setKey, "a.toml", "a", null, "SCRIPT", /TOML cannot hold null.*unset/],
@@ -102,6 +102,15 @@ test("notes tell of a similar key, and of a comment that stays", () => {
     "a.yml: dependences is a new key, beside the similar dependencies",
     expect.stringContaining("the comment above old stays"),
   ]);
+});
+
+test("a value with very many changes is laid out afresh, but a TOML table keeps its lines", () => {
+  const many = Object.fromEntries(Array.from({ length: 201 }, (_, n) => [`k${n}`, n]));
+  const stage = stageOn({ "a.json": '{ "t": { /* c */ "k0": 0.5 } }', "a.toml": "[t]\nk0 = 5 # c\n" });
+  for (const path of ["a.json", "a.toml"]) setKey(stage, path, "t", many);
+  expect(JSON.parse(stagedFiles(stage)["a.json"])).toEqual({ t: many });
+  expect(stagedFiles(stage)["a.toml"]).toMatch(/^\[t\]\nk0 = 0 # c\nk1 = 1\n/);
+  expect([...stage.run.notes]).toEqual([expect.stringMatching(/^a.json: .*laid out afresh/)]);
 });
 
 test("a script gets, sets and unsets, also where the data looks like a span", () => {

@@ -13,10 +13,14 @@ export interface DataNode extends Span {
   readonly members: readonly Member[];
   /** Written between brackets or braces, with commas. */
   readonly isBracketed?: boolean;
+  /** Written in several places, as a TOML table is, so that it cannot be replaced in one piece. */
+  readonly isScattered?: boolean;
   /** Nothing is written here, as after `key:` in YAML. */
   readonly isBlank?: boolean;
   /** A string that YAML 1.1 reads as a boolean. */
   readonly isOldBoolean?: boolean;
+  /** Its YAML tag, which stays when the value changes. */
+  readonly tag?: string;
   /** For a YAML alias, the value that it repeats. */
   readonly repeats?: DataNode;
   /** The name of its YAML anchor, if an alias uses it. */
@@ -56,8 +60,6 @@ export interface Format {
   readonly commentLine: RegExp;
   parse(source: Source): DataDocument;
 }
-
-export const EDIT_AS_TEXT = "Change that line as text, with an edit.";
 
 export function placeIn({ path, text }: Source, offset: number): string {
   return `${printable(path)}:${new LineIndex(text).position(offset).line}`;

@@ -1,8 +1,16 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { Splice } from "../../text/splice.ts";
 import { bracketed, Brackets, type BracketStyle, SLASH_COMMENTS } from "./brackets.ts";
-import { type DataDocument, type DataNode, doesNotParse, firstUnder, type Format, memberHolding } from "./document.ts";
-import type { Member, Source } from "./document.ts";
+import {
+  type DataDocument,
+  type DataNode,
+  doesNotParse,
+  firstUnder,
+  type Format,
+  memberHolding,
+  type Member,
+  type Source,
+} from "./document.ts";
 import { habitsOf, USUAL_HABITS } from "./habits.ts";
 import type { KeyPath } from "./key-path.ts";
 import { appendLines, indentAt, replacement, startsLine } from "./layout.ts";

@@ -2,7 +2,7 @@ import { TxError } from "../../base/error.ts";
 import { byteSize, printable } from "../../base/wording.ts";
 import { lineBreakOf } from "../../text/lines.ts";
 import { applySplices, type Splice } from "../../text/splice.ts";
-import { type DataDocument, type DataNode, EDIT_AS_TEXT, type Format, type Source } from "./document.ts";
+import { type DataDocument, type DataNode, type Format, type Source } from "./document.ts";
 import { type KeyPath, keyText } from "./key-path.ts";
 import { lineAbove, startsLine } from "./layout.ts";
 import { Lookup, type Trail, writtenValue } from "./lookup.ts";
@@ -88,7 +88,7 @@ export class KeyedText {
     const isOwn = !trail.node.repeats && !isInherited(this.#root, trail);
     const isWhole = steps[0]!.keys.length === keys.length;
     if (!isOwn || isWhole) return this.#replace(trail, value);
-    if (steps.length > MAX_STEPS) {
+    if (steps.length > MAX_STEPS && !trail.node.isScattered) {
       this.#note(`${keyText(keys)} changed in over ${MAX_STEPS} places, so it is laid out afresh, without comments`);
       return this.#replace(trail, value);
     }
@@ -129,9 +129,10 @@ export class KeyedText {
 
   /** A step's parent may be an alias or inherited. It then gets a value of its own, and the shared one stays. */
   #take(step: Step): void {
-    const { members, found } = this.lookup.follow(step.keys.slice(0, -1));
+    const parent = this.lookup.follow(step.keys.slice(0, -1));
+    const { members, found } = parent;
     const isShared = (_: unknown, depth: number): boolean =>
-      Boolean(members[depth]!.node.repeats) || isInherited(this.#root, this.lookup.follow(found), depth);
+      Boolean(members[depth]!.node.repeats) || isInherited(this.#root, parent, depth);
     const depth = members.findIndex(isShared) + 1;
     if (depth > 0) {
       const shared = this.lookup.follow(found.slice(0, depth));
@@ -139,7 +140,7 @@ export class KeyedText {
     }
     if (step.action === "unset") return this.unset(step.keys);
     if (step.action === "set") return this.set(step.keys, step.value);
-    this.#add({ ...this.lookup.follow(found), missing: step.keys.slice(-1) }, step.value);
+    this.#add({ ...parent, missing: step.keys.slice(-1) }, step.value);
   }
 
   #replace(trail: Trail, value: Value): void {
@@ -189,7 +190,9 @@ export class KeyedText {
     if (this.#accepts(layout(document), expected)) return;
     if (document.cautious && this.#accepts(layout(document.cautious()), expected)) return;
     const message = `${printable(source.path)} would not read back as meant after a change to ${keyText(step.keys)}`;
-    throw new TxError("SYNTAX", `${message}, because of the way it is written there`, EDIT_AS_TEXT);
+    const tag = this.find(step.keys)?.tag?.replace("tag:yaml.org,2002:", "!!");
+    const cause = tag ? `its tag ${printable(tag)}` : "the way it is written there";
+    throw new TxError("SYNTAX", `${message}, because of ${cause}`, "Change that line as text, with an edit.");
   }
 
   #accepts(splices: Splice[], expected: Value): boolean {

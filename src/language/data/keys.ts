@@ -85,7 +85,10 @@ export function setKey(stage: Stage, path: string, key: Key, value: unknown): vo
 
 /** For a VALUE that was typed. It stays a string where the old value is one, and otherwise is JSON if it parses. */
 export function setKeyFromText(stage: Stage, path: string, key: Key, text: string): void {
-  set(stage, path, key, (old) => (typeof old?.value === "string" && !old.isOldBoolean ? text : jsonOrString(text)));
+  set(stage, path, key, (old) => {
+    const isBoolean = old?.isOldBoolean && (text === "true" || text === "false");
+    return typeof old?.value === "string" && !isBoolean ? text : jsonOrString(text);
+  });
 }
 
 export function unsetKey(stage: Stage, path: string, key: Key): void {

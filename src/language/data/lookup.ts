@@ -91,7 +91,7 @@ export class Lookup {
     const read = (written: DataNode, aliases: readonly DataNode[]): Value => {
       const node = resolved(written);
       if (aliases.includes(written) || (aliases.length > 0 && ++repeated > MAX_REPEATED_VALUES)) {
-        const message = `${placeIn(this.#source, top.start)}: the aliases in this value repeat too much, or without end`;
+        const message = `${placeIn(this.#source, top.start)}: the aliases here repeat too much, or without end`;
         throw new TxError("LIMIT", message, "Name a key further inside it.");
       }
       if (node.kind === "scalar") return node.value!;

@@ -124,12 +124,12 @@ class TomlDocument implements DataDocument {
     return padded + this.#equalsNear(container) + this.#inline(value, container);
   }
 
-  /** A new table is written as most of the tables beside it are. With none, only a whole value among pairs is inline. */
+  /** A new table is written as most of the tables beside it are. With none, a whole value among pairs is inline. */
   #formFor(container: TomlNode, value: Value, isParent: boolean): "value" | "dotted" | "section" {
     if (!isTable(value) && !isTableList(value)) return "value";
-    const holdsTables = ({ kind, members }: TomlNode): boolean =>
-      kind === "object" || members[0]?.node.kind === "object";
-    const forms = container.members.filter(({ node }) => holdsTables(node)).map(({ node }) => node.form);
+    const isAlike = ({ kind, members }: TomlNode): boolean =>
+      isTable(value) ? kind === "object" : kind === "list" && members[0]?.node.kind === "object";
+    const forms = container.members.filter(({ node }) => isAlike(node)).map(({ node }) => node.form);
     const inline = forms.filter((form) => form === "value").length;
     const dotted = forms.filter((form) => form === "dotted").length;
     const isAmongPairs = forms.length === 0 && container.pairs.length > 0 && container !== this.root;

@@ -58,7 +58,7 @@ class Reader {
   }
 
   read({ body: [top] }: AST.TOMLProgram): TomlNode {
-    const empty = { members: [], pairs: [], sections: [] };
+    const empty = { members: [], pairs: [], sections: [], isScattered: true };
     const root: TomlNode = { kind: "object", form: "section", start: 0, end: this.#text.length, ...empty };
     for (const statement of top.body) {
       if (statement.type === "TOMLKeyValue") this.#pair(root, statement);
@@ -77,7 +77,8 @@ class Reader {
     const known = children.get(key);
     if (known) return known;
     const { start, end } = at;
-    const node: TomlNode = { kind: "object", start, end, members: [], pairs: [], sections: [], parent, ...facts };
+    const empty = { members: [], pairs: [], sections: [], isScattered: facts.form !== "value" };
+    const node: TomlNode = { kind: "object", start, end, ...empty, parent, ...facts };
     parent.members.push({ key, start, end, node });
     this.#children.set(parent, children.set(key, node));
     return node;

@@ -3,8 +3,19 @@ import type { Splice } from "../../text/splice.ts";
 import { bracketed, Brackets, HASH_COMMENTS } from "./brackets.ts";
 import { type DataDocument, type Format, memberHolding } from "./document.ts";
 import type { KeyPath } from "./key-path.ts";
-import { aboveComments, appendLines, blanksBefore, cutLines, insertion, lineBelow } from "./layout.ts";
-import { lineEnd, nextLine, replacement, skip, startsLine } from "./layout.ts";
+import {
+  aboveComments,
+  appendLines,
+  blanksBefore,
+  cutLines,
+  insertion,
+  lineBelow,
+  lineEnd,
+  nextLine,
+  replacement,
+  skip,
+  startsLine,
+} from "./layout.ts";
 import { isCollection, isFilled, nested, type Value } from "./value.ts";
 import { isBlockScalar, readYaml, type YamlMember, type YamlNode } from "./yaml-read.ts";
 import { columnOf, isBlockCollection, YamlWriter } from "./yaml-write.ts";

@@ -58,7 +58,7 @@ class Reader {
   read(parsed: Yaml.ParsedNode | null, mark: number): YamlNode {
     if (this.#yaml.isAlias(parsed)) return this.#alias(parsed as Yaml.Alias.Parsed);
     // An alias inside the node may refer to it, so it is known by its anchor before it is filled.
-    const node = blankAt(mark);
+    const node = { ...blankAt(mark), tag: parsed?.tag };
     if (parsed?.anchor) this.#anchors.set(parsed.anchor, node);
     if (!parsed) return node;
     if (!this.#yaml.isScalar(parsed)) return Object.assign(node, this.#collection(parsed));

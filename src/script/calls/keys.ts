@@ -7,7 +7,7 @@ export interface KeyCalls {
   /** The value at a key. It throws for a key that is missing. The key `[]` gives the whole file. */
   get<T = unknown>(path: string, key: Key): T;
   /**
-   * Sets a key, making its parents if they are missing, and changes no other byte. An index equal to the length appends.
+   * Sets a key, making any missing parents, and changes no other byte. An index equal to the length appends.
    * @example tx.set("package.json", "scripts.test", "vitest")
    */
   set(path: string, key: Key, value: unknown): void;
