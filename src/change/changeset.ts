@@ -53,6 +53,25 @@ export function invert(changes: Changeset): Changeset {
   }));
 }
 
+/** The one change that does `first` and then `second`. A file that both move has moved once. */
+export function compose(first: Changeset, second: Changeset): Changeset {
+  const earlier = new Map(first.map((change) => [change.path, change]));
+  const composed = new Map(earlier);
+  for (const { path, before, after, from, tiedTo } of second) {
+    const source = earlier.get(from ?? path);
+    const wasMadeByFirst = source !== undefined && !isLeaf(source.before);
+    const origin = isLeaf(after) && wasMadeByFirst ? source.from : from;
+    composed.set(path, {
+      path,
+      before: earlier.get(path)?.before ?? before,
+      after,
+      from: origin === path ? undefined : origin,
+      tiedTo: tiedTo ?? earlier.get(path)?.tiedTo,
+    });
+  }
+  return toChangeset(composed.values());
+}
+
 /** "a/b/c" gives "a/b", then "a". */
 export function* ancestorsOf(path: string): Generator<string> {
   for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);

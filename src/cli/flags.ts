@@ -43,6 +43,7 @@ export const LAND_FLAGS: Flags = {
 
 export const EDIT_FLAGS: Flags = {
   apply: { help: "land the result now" },
+  on: { value: "ID", help: "start from that plan; the new plan holds both" },
   format: { help: "pipe changed files through the formatter in txedit.json" },
   ...LAND_FLAGS,
 };

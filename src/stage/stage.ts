@@ -1,3 +1,4 @@
+import type { Changeset } from "../change/changeset.ts";
 import path from "node:path";
 import { TxError } from "../base/error.ts";
 import type { Finding } from "../base/finding.ts";
@@ -49,6 +50,8 @@ export interface WriteOptions {
 /** What all the scopes of one run share. */
 export interface Run {
   readonly base: TreeView;
+  /** How `base` differs from the disk. Every scope has it staged, for the tools that read the disk themselves. */
+  readonly planned: Changeset;
   readonly notes: Set<string>;
   /** What the calls have to say about particular files and lines. */
   readonly findings: Set<Finding>;
@@ -79,11 +82,17 @@ export class Stage {
     this.run = run;
     this.overlay = new Overlay(run.base, (text) => this.note(text));
     this.project = run.base.project;
+    for (const change of run.planned) this.overlay.put(path.join(this.project.root, change.path), change.after);
   }
 
-  static open(project: Project, cwd: () => string = () => project.cwd): Stage {
-    assertSoundSettings(project);
-    return new Stage({ base: new DiskTree(project), notes: new Set(), findings: new Set(), cwd });
+  /** A stage on the disk. */
+  static open(project: Project): Stage {
+    return Stage.on(new DiskTree(project));
+  }
+
+  static on(base: TreeView, { cwd = () => base.project.cwd, planned = [] }: Partial<Run> = {}): Stage {
+    assertSoundSettings(base.project);
+    return new Stage({ base, planned, notes: new Set(), findings: new Set(), cwd });
   }
 
   note(text: string): void {

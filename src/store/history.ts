@@ -50,12 +50,16 @@ export function landedPaths(store: Store, plan: Step): Set<string> {
   return new Set(paths);
 }
 
-export type StepState = "pending" | "partly landed" | "landed" | "partly undone" | "undone";
+export type StepState = "pending" | "replaced" | "partly landed" | "landed" | "partly undone" | "undone";
 
-/** A plan waits until some of it lands, and again once that is undone. */
+export function isWaiting(state: StepState | null): boolean {
+  return state === "pending" || state === "partly landed";
+}
+
+/** A plan waits until some of it lands or another goes on from it, and again once that is undone or dropped. */
 function stateOfPlan(store: Store, plan: Step): StepState {
   const landed = landedPaths(store, plan);
-  if (landed.size === 0) return "pending";
+  if (landed.size === 0) return store.steps.replacementOf(plan) ? "replaced" : "pending";
   const paths = pathsOf(store.changesOf(plan));
   if (paths.every((path) => landed.has(path))) return "landed";
   return paths.some((path) => landed.has(path)) ? "partly landed" : "pending";

@@ -71,6 +71,8 @@ export interface Step {
   readonly origin?: string;
   /** The plan that this step lands, or that it is a merged form of. */
   readonly source?: string;
+  /** The plan that this step went on from, and holds. */
+  readonly replaces?: string;
   /** The snapshot that this step goes back to, or would if it were landed. */
   readonly restores?: string;
   /** For a plan that went through the syntax gate: the paths where it found problems. */
@@ -191,6 +193,11 @@ export class Steps {
   /** The landings of a plan, oldest first. */
   landingsOf(plan: string): Step[] {
     return this.#select("WHERE source = ? AND kind != 'plan' ORDER BY seq", plan);
+  }
+
+  /** The newest step that went on from a plan. */
+  replacementOf({ id, seq }: Step): Step | undefined {
+    return this.#select("WHERE seq > ? AND json_extract(body, '$.replaces') = ? ORDER BY seq DESC LIMIT 1", seq, id)[0];
   }
 
   oldest(): Step | undefined {

@@ -40,6 +40,8 @@ export interface UndoOptions extends ApplyOptions {
 export interface EditOptions extends LandOptions {
   /** Land the result now. By default it is stored as a plan. */
   apply?: boolean;
+  /** The id of a plan to start from. The result holds both, and that plan stops waiting. */
+  on?: string;
   /** Pipe changed files through the formatter that the settings name. */
   format?: boolean;
   payloads?: Readonly<Record<string, string>>;

@@ -1,3 +1,4 @@
+import { shellWord } from "../../base/wording.ts";
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
@@ -46,6 +47,11 @@ function scriptInput(invocation: Invocation): ScriptInput {
   const code = invocation.flags.all("eval");
   if (code.length > 0 && file !== undefined)
     throw misuse(`both -e and the file ${file} were given`, "Give one script. Arguments for it go after --.");
+  if (file?.endsWith(".py"))
+    throw misuse(
+      `${file} is Python, and a script is TypeScript or JavaScript`,
+      `To stage what it does: txedit exec -- python3 ${shellWord(file)}`,
+    );
   const source = code.length > 0 ? code.join("\n") : scriptText(readArgument(invocation, file, "script"));
   if (source.trim() === "")
     throw misuse("the script is empty", `Pass one on standard input, as a file or with -e. ${HELP}`);
@@ -60,13 +66,13 @@ function readPayload(invocation: Invocation, given: string): [name: string, text
   return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
 }
 
-function editOptions(flags: Given): EditOptions {
+export function editOptions(flags: Given): EditOptions {
   if (flags.has("apply") && flags.has("dry-run"))
     throw misuse(
       "--apply and --dry-run contradict each other",
       "Give one of them. Without --apply nothing is written.",
     );
-  return { ...flags.landOptions, apply: flags.has("apply"), format: flags.has("format") };
+  return { ...flags.landOptions, apply: flags.has("apply"), format: flags.has("format"), on: flags.text("on") };
 }
 
 export const runCommand: Command = {

@@ -64,7 +64,7 @@ async function showFiles({ workspace, flags }: Invocation, step: LogEntry, id: s
 export const showCommand: Command = {
   usage: "ID [PATH]",
   about:
-    "Show what a plan, a landing or a turn holds, or a snapshot's files. An undo id shows the reverse. With PATH, print that file's bytes as they were.",
+    "Show what a plan, a landing or a turn holds, or a snapshot's files. An undo id shows the reverse. With PATH, print that file's bytes as they were, or as a plan would leave them.",
   arity: [1, 2],
   flags: {
     patch: { help: "print only the whole patch, which `git apply` takes" },

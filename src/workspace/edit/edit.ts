@@ -1,4 +1,4 @@
-import { Stage } from "../../stage/stage.ts";
+import { stageOn, startOf } from "./draft.ts";
 import { applyPatch, type PatchOptions } from "../../patch/apply.ts";
 import type { Tx } from "../../script/api.ts";
 import { Transaction } from "../../script/transaction.ts";
@@ -13,11 +13,11 @@ export async function edit(
   body: (tx: Tx) => unknown,
   options: EditOptions = {},
 ): Promise<EditResult> {
-  await workspace.ready();
-  const transaction = new Transaction(Stage.open(workspace.project), options);
+  const start = await startOf(workspace, options);
+  const transaction = new Transaction(stageOn(start), options);
   await body(transaction.tx);
   await transaction.finish();
-  return propose(workspace, transaction.root, options);
+  return propose(workspace, start, transaction.root, options);
 }
 
 export async function patch(
@@ -25,8 +25,8 @@ export async function patch(
   text: string | Uint8Array,
   options: EditOptions & { patch?: PatchOptions } = {},
 ): Promise<EditResult> {
-  await workspace.ready();
-  const stage = Stage.open(workspace.project);
+  const start = await startOf(workspace, options);
+  const stage = stageOn(start);
   applyPatch(stage, text, options.patch);
-  return propose(workspace, stage, options);
+  return propose(workspace, start, stage, options);
 }

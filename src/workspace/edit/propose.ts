@@ -1,6 +1,7 @@
+import type { Start } from "./draft.ts";
 import type { Finding } from "../../base/finding.ts";
 import { count } from "../../base/wording.ts";
-import { type Changeset, select, significant } from "../../change/changeset.ts";
+import { type Changeset, compose, select, significant } from "../../change/changeset.ts";
 import { checkDamage } from "../../checks/damage.ts";
 import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
 import type { Stage } from "../../stage/stage.ts";
@@ -32,34 +33,51 @@ function setRestAside(
 }
 
 /** Checks a change and stores it as a plan. It needs no lock, since it neither reads the history nor writes the tree. */
-async function plan(workspace: Workspace, stage: Stage, landing: Proposal, options: EditOptions): Promise<EditResult> {
-  const { changes, notes } = landing;
+async function plan(workspace: Workspace, start: Start, landing: Proposal, options: EditOptions): Promise<EditResult> {
+  const { changes, notes, replaces } = landing;
   const { message, session } = options;
   const [found] = await Promise.all([
     review(workspace.project, changes, { ...options, onlyWarns: options.force }),
     packChanges(changes),
   ]);
-  const marks = [...checkHardLinks(stage.overlay.base, changes, false), ...checkReadOnly(changes)];
+  const marks = [...checkHardLinks(start.disk, changes, false), ...checkReadOnly(changes)];
   const findings = [...landing.findings, ...marks, ...found.findings];
   if (options.verify !== undefined) notes.push("--verify runs only on a landing: pass it to `txedit apply`");
   notes.push(...refusalNotes(findings, options.force));
   const rendered = new RenderedChanges(changes, options);
-  const { id } = savePlan(workspace.store, rendered, { message, session, flawed: flawedPaths(found.findings) });
+  const flawed = flawedPaths(found.findings);
+  const { id } = savePlan(workspace.store, rendered, { message, session, replaces, flawed });
   collectIfDue(workspace);
   return rendered.result(workspace, { id, notes, findings, impact: found.impact });
 }
 
-interface Proposal {
+/** What an edit made, against the view that it started from. */
+export interface Made {
   changes: Changeset;
   notes: string[];
   findings: Finding[];
 }
 
-/** The end of every script and patch: what is staged goes through the checks, and becomes a plan or lands. */
-export async function propose(workspace: Workspace, stage: Stage, options: EditOptions): Promise<EditResult> {
+interface Proposal extends Made {
+  replaces?: string;
+}
+
+export function propose(workspace: Workspace, start: Start, stage: Stage, options: EditOptions): Promise<EditResult> {
+  const made = { changes: stage.overlay.changeset(), notes: [...stage.run.notes], findings: [...stage.run.findings] };
+  return proposeChanges(workspace, start, made, options);
+}
+
+/** The end of every edit: what it made goes through the checks, and becomes a plan or lands. */
+export async function proposeChanges(
+  workspace: Workspace,
+  start: Start,
+  made: Made,
+  options: EditOptions,
+): Promise<EditResult> {
   const { project } = workspace;
-  const notes = [...stage.run.notes];
-  let all = stage.overlay.changeset();
+  const { draft } = start;
+  const notes = [...made.notes];
+  let all = draft ? compose(draft.changes, made.changes) : made.changes;
   if (options.format) {
     const formatted = await (await import("./format.ts")).formatChanges(project, all);
     all = formatted.changes;
@@ -68,7 +86,12 @@ export async function propose(workspace: Workspace, stage: Stage, options: EditO
   if (all.length === 0) return nothingChanged(workspace, { notes });
   const changes = selectChanges(project, all, options, notes);
   if (changes !== all) setRestAside(workspace, all, changes, options, notes);
-  const findings = [...stage.run.findings, ...(await checkSuspiciousText(changes)), ...checkDamage(changes)];
-  const proposal = { changes, notes, findings };
-  return options.apply ? land(workspace, () => proposal, options) : plan(workspace, stage, proposal, options);
+  const findings = [
+    ...(draft?.findings ?? []),
+    ...made.findings,
+    ...(await checkSuspiciousText(changes)),
+    ...checkDamage(changes),
+  ];
+  const proposal = { changes, notes, findings, replaces: draft?.id };
+  return options.apply ? land(workspace, () => proposal, options) : plan(workspace, start, proposal, options);
 }

@@ -2,7 +2,7 @@ import path from "node:path";
 import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../../base/disk.ts";
 import { TxError, withDetails } from "../../base/error.ts";
 import { sha256 } from "../../change/content.ts";
-import { Stage } from "../../stage/stage.ts";
+import { stageOn, startOf } from "./draft.ts";
 import { executeScript } from "../../script/execute.ts";
 import { ScriptOutput } from "../../script/output.ts";
 import { splitPayloads } from "../../script/payloads.ts";
@@ -59,7 +59,8 @@ export async function runScript(workspace: Workspace, input: ScriptInput, option
     return withDetails(TxError.fromJSON({ ...error.toJSON(), script }), { output: output.text });
   };
   if (process.cwd() !== project.cwd) process.chdir(project.cwd);
-  const stage = Stage.open(project, () => process.cwd());
+  const start = await startOf(workspace, options);
+  const stage = stageOn(start, () => process.cwd());
   const transaction = new Transaction(stage, { ...options, payloads });
   // A saved script came from standard input, so its imports still start from the current folder.
   const file = input.file !== undefined && path.dirname(input.file) !== savedFolder ? input.file : undefined;
@@ -77,7 +78,7 @@ export async function runScript(workspace: Workspace, input: ScriptInput, option
   });
   options.onStaged?.();
   try {
-    return { ...(await propose(workspace, transaction.root, options)), output: output.text };
+    return { ...(await propose(workspace, start, transaction.root, options)), output: output.text };
   } catch (error) {
     const needsMending = error instanceof TxError && (error.code === "SYNTAX" || error.code === "TYPES");
     throw needsMending ? failed(error) : withDetails(error, { output: output.text });

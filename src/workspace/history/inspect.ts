@@ -5,7 +5,7 @@ import { packageVersion } from "../../base/packages.ts";
 import { type Changeset, invert } from "../../change/changeset.ts";
 import { patchParts } from "../../change/render.ts";
 import { type BindingName, chooseBinding } from "../../merge/libgit2.ts";
-import { stateOf, type StepState } from "../../store/history.ts";
+import { isWaiting, stateOf, type StepState } from "../../store/history.ts";
 import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step, StepKind, StepSummary, TurnRecord } from "../../store/steps.ts";
@@ -203,7 +203,7 @@ export async function status(workspace: Workspace): Promise<StatusResult> {
     },
     savings: savingsOf(store),
     hookFailures: hookFailures(store.folder),
-    pending: plans.filter(({ state }) => state !== "landed"),
+    pending: plans.filter(({ state }) => isWaiting(state)),
     last: last ? logEntry(store, last) : null,
     openTurns: openTurns(store).map(({ id, start, session = null, message = null }) => ({
       id,

@@ -1,3 +1,5 @@
+import type { TreeView } from "../../tree/view.ts";
+import { startOf } from "../edit/draft.ts";
 import { assertSoundSettings } from "../../tree/project.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
@@ -222,12 +224,9 @@ export async function filesAt(workspace: Workspace, id: string, options: Selecti
 
 /** A file's bytes as they were, or a symlink's target. The path is taken from the current folder, and failing that from the root. */
 export async function fileAt(workspace: Workspace, id: string, given: string): Promise<Buffer> {
-  const store = await workspace.ready();
   const { root, cwd } = workspace.project;
-  const trees = new Trees(store.blobs);
-  const moment = await momentOf(workspace, store, trees, id);
-  if (moment.derived) workspace.note(moment.derived);
-  const tree = new MomentTree(workspace.project, trees, moment.tree);
+  const moment = await viewAt(workspace, id);
+  const tree = moment.view;
   const entry = [cwd, root]
     .map((folder) => path.resolve(folder, given))
     .filter((file) => isInside(root, file))
@@ -241,4 +240,15 @@ export async function fileAt(workspace: Workspace, id: string, given: string): P
     `${printable(given)} ${why} at ${moment.id}`,
     `\`txedit show ${moment.id} --files\` lists the files there.`,
   );
+}
+
+/** The tree as a plan would leave it, or as it was at a moment. */
+export async function viewAt(workspace: Workspace, given: string): Promise<{ id: string; view: TreeView }> {
+  const store = await workspace.ready();
+  const plan = store.steps.matching(given).find(({ step }) => step.kind === "plan");
+  if (plan) return { id: plan.id, view: (await startOf(workspace, { on: given })).view };
+  const trees = new Trees(store.blobs);
+  const moment = await momentOf(workspace, store, trees, given);
+  if (moment.derived) workspace.note(moment.derived);
+  return { id: moment.id, view: new MomentTree(workspace.project, trees, moment.tree) };
 }

@@ -1,3 +1,4 @@
+import { isWaiting } from "../../store/history.ts";
 import { TxError } from "../../base/error.ts";
 import { filePairs } from "../../change/changeset.ts";
 import { summarizeFiles } from "../../change/file-diff.ts";
@@ -84,7 +85,7 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
       pending: steps
         .filter((step) => step.kind === "plan" && !hasLanded(step))
         .map((plan) => logEntry(store, plan))
-        .filter(({ state }) => state !== "landed"),
+        .filter(({ state }) => isWaiting(state)),
       moments: steps
         .filter(({ kind }) => kind !== "plan")
         .filter(saysSomething)

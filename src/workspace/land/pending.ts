@@ -21,6 +21,8 @@ export interface Landing extends Omit<PrepareOptions, "onConflict"> {
   command?: string;
   message?: string;
   source?: string;
+  /** The plan that this goes on from. */
+  replaces?: string;
   reverses?: Step;
   /** The snapshot that a restore goes back to. */
   restores?: string;
@@ -93,6 +95,7 @@ export class PendingLanding {
       message: options.message ?? landing.message,
       session: options.session,
       source: landing.source,
+      replaces: landing.replaces,
       reverses: landing.reverses?.id,
       restores: landing.restores,
       covers: coversJustItsWrites ? undefined : covers,

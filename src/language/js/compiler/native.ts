@@ -102,11 +102,11 @@ export class NativeCompiler {
   }
 }
 
-function changesConfigs(overlay: Overlay): boolean {
-  return [...overlay.staged].some(
-    ([file, entry]) =>
-      file.endsWith(".json") || entry.kind === "symlink" || entry.kind !== overlay.base.entry(file).kind,
-  );
+function changesConfigs({ staged, base }: Overlay): boolean {
+  // Where the base is a plan, it is not what the compiler finds on the disk.
+  const keepsKind = (file: string, kind: string): boolean =>
+    kind === base.entry(file).kind && base.stats(file) !== undefined;
+  return [...staged].some(([file, { kind }]) => file.endsWith(".json") || kind === "symlink" || !keepsKind(file, kind));
 }
 
 function callbacksOn(overlay: Overlay): NativeFs.FileSystemCallbacks {
