@@ -3,6 +3,7 @@ import { entryFile, loadPackage } from "../../base/packages.ts";
 import type { Span } from "../../text/splice.ts";
 import { type DataNode, doesNotParse, type Member, type Source } from "./document.ts";
 import type { KeyPart } from "./key-path.ts";
+import { tomlChecker } from "./toml-check.ts";
 import type * as Parser from "./toml-parser.entry.ts";
 import { Literal, type Scalar } from "./value.ts";
 
@@ -138,6 +139,9 @@ export function readToml(source: Source): TomlNode {
   try {
     return new Reader(source.text).read(parseTOML(source.text));
   } catch (error) {
-    throw error instanceof ParseError ? doesNotParse(source, error.index, error.message) : error;
+    if (!(error instanceof ParseError)) throw error;
+    // This parser blames the next token, which may be lines later. The gate's names the line at fault.
+    const complaint = tomlChecker.check([source])[0]!.complaints[0];
+    throw doesNotParse(source, complaint?.start ?? error.index, complaint?.message ?? error.message);
   }
 }
