@@ -19,6 +19,7 @@ const ROWS = [
   "pattern",
   "landing",
   "patch",
+  "merge",
   "rename",
   "move-symbol",
   "typecheck",

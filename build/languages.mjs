@@ -22,3 +22,10 @@ export function packageFolder(root, name) {
   if (!folder) throw new Error(`${name} is not installed: run npm install`);
   return folder;
 }
+
+/** Writes ID.wasm and ID.LICENSE. */
+export function copyParser(root, target, { id, folder, parser }) {
+  const wasm = path.join(packageFolder(root, parser.package), parser.file);
+  fs.copyFileSync(wasm, path.join(target, `${id}.wasm`), fs.constants.COPYFILE_FICLONE);
+  fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, `${id}.LICENSE`));
+}

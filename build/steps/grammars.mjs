@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { minifySync } from "rolldown/utils";
-import { packageFolder, readLanguages } from "../languages.mjs";
+import { copyParser, packageFolder, readLanguages } from "../languages.mjs";
 
 /**
  * web-tree-sitter starts asynchronously, and tx.outline is a synchronous call. Nothing in its start-up has to wait once it is
@@ -42,10 +42,9 @@ function writeRuntime(root, target) {
 }
 
 /** Writes ID.wasm, ID.scm and ID.LICENSE. */
-function copyGrammar(root, target, { id, folder, parser, outline = ["outline.scm"] }) {
-  const wasm = path.join(packageFolder(root, parser.package), parser.file);
-  fs.copyFileSync(wasm, path.join(target, `${id}.wasm`), fs.constants.COPYFILE_FICLONE);
-  fs.copyFileSync(path.join(folder, "LICENSE"), path.join(target, `${id}.LICENSE`));
+function copyGrammar(root, target, language) {
+  const { id, folder, outline = ["outline.scm"] } = language;
+  copyParser(root, target, language);
   const queries = outline.map((file) => fs.readFileSync(path.join(folder, file), "utf8"));
   fs.writeFileSync(path.join(target, `${id}.scm`), queries.join("\n"));
 }

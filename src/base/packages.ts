@@ -64,6 +64,14 @@ export function entryFile(name: string): string {
   return packageFile("dist", `${name}.cjs`);
 }
 
+/**
+ * Loads NAME.entry.ts into this process, for a caller that cannot wait for `import()`. It takes the bundle's own
+ * `require`, so that the entry shares the chunks that are loaded already.
+ */
+export function loadEntry<T>(name: string): T {
+  return withRealDisk(() => require(entryFile(name)) as T);
+}
+
 export function packageVersion(): string {
   return (JSON.parse(disk.readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version;
 }

@@ -35,7 +35,7 @@ export const LAND_FLAGS: Flags = {
   "dry-run": { help: "print the plan, and write nothing" },
   force: { help: "land despite syntax problems" },
   typecheck: { help: "find the type errors that the change introduces; a landing refuses them" },
-  "on-conflict": { value: "MODE", help: "refuse (default), skip, markers or overwrite" },
+  "on-conflict": { value: "MODE", help: "refuse (default), merge, skip, markers or overwrite" },
   verify: { value: "CMD", help: "run CMD after landing, and revert if it fails" },
   ...SESSION_FLAG,
   ...VIEW_FLAGS,

@@ -63,7 +63,8 @@ function writeCache(): void {
   disk.renameSync(temporary, cacheFile);
 }
 
-function load(name: string): unknown {
+function load(request: string): unknown {
+  const name = path.dirname(request) === __dirname ? `./${path.basename(request)}` : request;
   if (!OWN_CHUNK.test(name)) return ownRequire(name);
   if (loaded.has(name)) return loaded.get(name)!.module.exports;
   const file = path.join(__dirname, name);

@@ -3,13 +3,14 @@ import { type Finding, type FindingCode, findingsFor } from "../base/finding.ts"
 import { shortList } from "../base/wording.ts";
 import { type Change, type Changeset, movesOf, toChangeset, withMovesWhole } from "../change/changeset.ts";
 import { describeKind, type Entry, isLeaf, ownerOf, sameEntry, withOwner } from "../change/entry.ts";
-import { type MergeConflict, mergeEntries } from "../merge/merge-entries.ts";
+import { type ConflictRegion, type MergeConflict, mergeEntries } from "../merge/merge-entries.ts";
+import type { MergerFor } from "../merge/syntax-merger.ts";
 import { assertWritable, type Project } from "../tree/project.ts";
 import type { TreeView } from "../tree/view.ts";
 import { isCertainMerge } from "./certainty.ts";
 import { DiskView, fitFolders } from "./disk-view.ts";
 
-export const CONFLICT_POLICIES = ["refuse", "skip", "markers", "overwrite"] as const;
+export const CONFLICT_POLICIES = ["refuse", "merge", "skip", "markers", "overwrite"] as const;
 export type ConflictPolicy = (typeof CONFLICT_POLICIES)[number];
 
 export interface PrepareOptions {
@@ -20,15 +21,19 @@ export interface PrepareOptions {
   landed?: ReadonlySet<string>;
   /** Where history says that a file has been moved since the changes were made. */
   movedTo?: (path: string) => string | undefined;
+  /** The merge by syntax, which also finds what a merge leaves twice. */
+  mergerFor?: MergerFor;
 }
 
 export interface Conflict {
   path: string;
   reason: string;
-  /** True when the merge is clean but not certain. Its result is then among the prepared changes. */
+  /** True when there is a merged result that needs a look. It is then among the prepared changes. */
   mergeable: boolean;
   /** The policies that would get past it. */
   policies: ConflictPolicy[];
+  /** The lines in conflict. Ours are the disk's. */
+  regions?: ConflictRegion[];
 }
 
 /** Changes held against the disk: every `before` is what is there now. With no conflicts, it is ready for `commit`. */
@@ -45,6 +50,7 @@ export interface Prepared {
 const SIDES = { ours: "disk", theirs: "txedit" };
 const NEEDS_A_LOOK =
   "it changed close to these edits, or their lines are no longer unique; the merge is clean but needs a look";
+const SETTLED_BY_SYNTAX = "a merge by syntax settles this, but its result needs a look";
 const OUTCOMES = {
   merged: "changed on disk meanwhile, and merged",
   marked: "conflict markers written; resolve them by hand",
@@ -75,6 +81,7 @@ class Preparation {
   readonly #options: PrepareOptions;
   readonly #writes = new Map<string, Change>();
   readonly #conflicts: Conflict[] = [];
+  readonly #unchecked: Finding[] = [];
   readonly #covers = new Set<string>();
   readonly #outcomes = new Map(Object.keys(OUTCOMES).map((code) => [code as keyof typeof OUTCOMES, [] as string[]]));
   /** New path to old, for each file that has moved since the changes were made. */
@@ -144,6 +151,7 @@ class Preparation {
     return [
       ...findingsFor("followed", this.#followed.keys(), `moved meanwhile, so the change follows: ${moves}`),
       ...[...this.#outcomes].flatMap(([code, paths]) => findingsFor(code, paths, OUTCOMES[code])),
+      ...this.#unchecked,
     ];
   }
 
@@ -151,15 +159,34 @@ class Preparation {
     const { end, base, wanted } = change;
     const differsOnlyInMode = now.kind === "file" && base.kind === "file" && now.content.equals(base.content);
     if (differsOnlyInMode && !isLeaf(wanted)) return this.#land(change, wanted);
-    const result = mergeEntries(base, now, wanted, SIDES, this.#project.settings);
-    if (!("entry" in result)) return this.#conflict(change, result);
+    const result = mergeEntries(base, now, wanted, SIDES, this.#project.settings, this.#options.mergerFor?.(end));
+    if (!("entry" in result)) return this.#settle(change, now, result);
     const policy = this.#options.onConflict ?? "refuse";
-    if (policy !== "markers" && !isCertainMerge(base, now, wanted, result.entry)) {
+    const landsUnseen = policy === "merge" || policy === "markers";
+    if (!landsUnseen && !isCertainMerge(base, now, wanted, result.entry)) {
       if (policy !== "refuse") return this.#conflict(change, { reason: NEEDS_A_LOOK });
-      this.#conflicts.push({ path: end, reason: NEEDS_A_LOOK, mergeable: true, policies: ["skip", "overwrite"] });
+      const policies: ConflictPolicy[] = ["merge", "skip", "overwrite"];
+      this.#conflicts.push({ path: end, reason: NEEDS_A_LOOK, mergeable: true, policies });
     }
+    if (result.unchecked) this.#unchecked.push(...findingsFor("unchecked", [end], result.unchecked));
     if (!differsOnlyInMode && !sameEntry(result.entry, now)) this.#record("merged", end);
     this.#land(change, result.entry);
+  }
+
+  /** Prepares the merged result that came with a conflict, if there is one and the policy asks for nothing else. */
+  #settle(change: FileChange, now: Entry, conflict: MergeConflict): void {
+    const { bySyntax, withDuplicates, regions } = conflict;
+    const merged = bySyntax ?? withDuplicates;
+    const policy = this.#options.onConflict ?? "refuse";
+    const others = this.#policiesFor(change, conflict);
+    if (!merged || others.includes(policy)) return this.#conflict(change, conflict);
+    if (!bySyntax || policy !== "merge") {
+      const reason = bySyntax ? `${conflict.reason}\n${SETTLED_BY_SYNTAX}` : conflict.reason;
+      const policies: ConflictPolicy[] = bySyntax ? ["merge", ...others] : others;
+      this.#conflicts.push({ path: change.end, reason, mergeable: true, policies, regions });
+    }
+    if (!sameEntry(merged, now)) this.#record("merged", change.end);
+    this.#land(change, merged);
   }
 
   #follow(change: FileChange): boolean {
@@ -171,13 +198,21 @@ class Preparation {
     return true;
   }
 
-  #conflict(change: FileChange, { reason, marked }: MergeConflict): void {
-    const { origin, end, wanted } = change;
+  /** The policies that get past a conflict without merging it. */
+  #policiesFor({ origin, end }: FileChange, { marked }: MergeConflict): ConflictPolicy[] {
     const policies: ConflictPolicy[] = ["skip"];
     if (marked) policies.push("markers");
     if ([origin, end].every((file) => this.#view.entry(file).kind !== "unknown")) policies.push("overwrite");
+    return policies;
+  }
+
+  #conflict(change: FileChange, conflict: MergeConflict): void {
+    const { end, wanted } = change;
+    const { reason, marked, regions } = conflict;
+    const policies = this.#policiesFor(change, conflict);
     const policy = policies.find((possible) => possible === this.#options.onConflict);
-    if (policy === undefined) return void this.#conflicts.push({ path: end, reason, mergeable: false, policies });
+    if (policy === undefined)
+      return void this.#conflicts.push({ path: end, reason, mergeable: false, policies, regions });
     if (policy === "skip") return this.#record("skipped", end);
     this.#land(change, policy === "markers" ? marked! : wanted);
     this.#record(policy === "markers" ? "marked" : "overwritten", end);

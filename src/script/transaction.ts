@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { TxError } from "../base/error.ts";
 import { shortList } from "../base/wording.ts";
+import { mergerFor } from "../language/merge/merger.ts";
 import { mergeScope } from "../stage/merge-scope.ts";
 import { Stage } from "../stage/stage.ts";
-import type { Tx } from "./api.ts";
+import type { ScopeOptions, Tx } from "./api.ts";
 import { fileCalls } from "./calls/files.ts";
 import { guarded } from "./calls/guard.ts";
 import { keyCalls } from "./calls/keys.ts";
@@ -60,7 +61,10 @@ export class Transaction {
     this.tx = {
       ...guarded<Omit<Tx, "scope">>("tx", calls, TX_SIGNATURES, () => this.stage()),
       // What a scope returns or throws is the script's own, so only its arguments are checked.
-      scope: <T>(...args: unknown[]) => this.#scope(checkArguments("tx.scope", "body", args)[0] as () => T),
+      scope: <T>(...args: unknown[]) => {
+        const [body, scopeOptions] = checkArguments("tx.scope", "body, { merge }", args);
+        return this.#scope(body as () => T, scopeOptions as ScopeOptions | undefined);
+      },
     };
   }
 
@@ -94,13 +98,16 @@ export class Transaction {
     }
   }
 
-  #scope<T>(body: () => T): T {
+  #scope<T>(body: () => T, { merge: way = "lines" }: ScopeOptions = {}): T {
     if (typeof body !== "function")
       throw new TxError("SCRIPT", "tx.scope needs a function", "Write tx.scope(() => { … }).");
+    if (way !== "lines" && way !== "syntax")
+      throw new TxError("SCRIPT", `tx.scope cannot merge by "${String(way)}"`, 'Pass { merge: "syntax" } or "lines".');
     const parent = this.stage();
     const scope = new Stage(parent.run, parent);
     const merge = (): void => {
-      mergeScope(parent, scope, this.#options.renameDetection ?? true);
+      const detectRenames = this.#options.renameDetection ?? true;
+      mergeScope(parent, scope, { detectRenames, bySyntax: way === "syntax", mergerFor });
       this.#merged.set(scope, scope.overlay.revision);
     };
     const result = this.#scopeOfCaller.run(scope, body);

@@ -1,13 +1,27 @@
 import path from "node:path";
 import { TxError } from "../base/error.ts";
+import { printable } from "../base/wording.ts";
 import { ancestorsOf, type Change, type Changeset, movesOf } from "../change/changeset.ts";
 import { ABSENT, describeKind, type Entry, isLeaf } from "../change/entry.ts";
 import { mergeEntries } from "../merge/merge-entries.ts";
+import type { MergerFor } from "../merge/syntax-merger.ts";
 import { similarAdd } from "./similar-moves.ts";
 import type { Stage } from "./stage.ts";
 
 const NAMES = { ours: "staged", theirs: "scope" };
 const SHOWN_COLLISIONS = 5;
+const COLLISION_HINTS = {
+  mergeable:
+    'These edits merge by syntax: ask for that with tx.scope(body, { merge: "syntax" }), or make them in one scope.',
+  other: "These edits cannot be merged: make them in one scope, or one after the other without tx.scope.",
+};
+
+export interface ScopeMergeOptions {
+  detectRenames: boolean;
+  /** Whether the result of a merge by syntax is staged. Otherwise the collision only says that there is one. */
+  bySyntax: boolean;
+  mergerFor: MergerFor;
+}
 
 /** What one side made of a file: where it is now, and what it holds. */
 interface Fate {
@@ -68,10 +82,15 @@ function describeFate({ path: to, entry }: Fate): string {
 /** Stages one scope's changes on its parent, noting what collides. Paths are relative to the root. */
 class ScopeMerge {
   readonly collisions = new Map<string, string>();
+  /** The collisions that a merge by syntax would settle. */
+  readonly mergeable = new Set<string>();
+  readonly notes: string[] = [];
   readonly #parent: Stage;
+  readonly #options: ScopeMergeOptions;
 
-  constructor(parent: Stage) {
+  constructor(parent: Stage, options: ScopeMergeOptions) {
     this.#parent = parent;
+    this.#options = options;
   }
 
   /** Merges each file that the scope touched. Stages nothing: it gives the paths to clear, and those to fill. */
@@ -134,8 +153,14 @@ class ScopeMerge {
 
   /** Undefined on a collision. */
   #merge(file: string, base: Entry, ours: Entry, theirs: Entry): Entry | undefined {
-    const result = mergeEntries(base, ours, theirs, NAMES, this.#parent.project.settings);
-    if ("entry" in result) return result.entry;
+    const { bySyntax, mergerFor } = this.#options;
+    const result = mergeEntries(base, ours, theirs, NAMES, this.#parent.project.settings, mergerFor(file));
+    if ("entry" in result) {
+      if (result.unchecked) this.notes.push(`${result.unchecked}: ${printable(file)}`);
+      return result.entry;
+    }
+    if (result.bySyntax && bySyntax) return result.bySyntax;
+    if (result.bySyntax) this.mergeable.add(file);
     this.collisions.set(file, result.reason);
     return undefined;
   }
@@ -149,30 +174,30 @@ class ScopeMerge {
   }
 }
 
-function collisionError(collisions: ReadonlyMap<string, string>): TxError {
+function collisionError({ collisions, mergeable }: ScopeMerge): TxError {
   const listed = [...collisions].slice(0, SHOWN_COLLISIONS).map(([file, reason]) => `${file}: ${reason}`);
   return new TxError(
     "COLLISION",
     `a scope collides with edits staged before it\n${listed.join("\n")}`,
-    "Edits to the same or neighbouring lines cannot be merged: make them in one scope, or one after the other without tx.scope.",
+    mergeable.size === collisions.size ? COLLISION_HINTS.mergeable : COLLISION_HINTS.other,
     { paths: [...collisions.keys()] },
   );
 }
 
 /** Disk is the ancestor, the parent ours, the scope theirs. A collision throws and stages nothing. */
-export function mergeScope(parent: Stage, scope: Stage, detectRenames: boolean): void {
+export function mergeScope(parent: Stage, scope: Stage, options: ScopeMergeOptions): void {
   if (scope.overlay.staged.size === 0) return;
   const ours = new Side(parent);
   const theirs = new Side(scope);
-  const notes = detectRenames ? [...ours.detectMoves(theirs), ...theirs.detectMoves(ours)] : [];
-  const merge = new ScopeMerge(parent);
+  const notes = options.detectRenames ? [...ours.detectMoves(theirs), ...theirs.detectMoves(ours)] : [];
+  const merge = new ScopeMerge(parent, options);
   const { vacated, placements } = merge.mergeFiles(ours, theirs);
   parent.overlay.atomically(() => {
     for (const file of vacated) merge.put(file, ABSENT);
     for (const change of theirs.changes.toReversed()) merge.removeFolder(change);
     for (const change of theirs.changes) merge.makeFolder(change);
     for (const placement of placements) merge.placeFile(placement);
-    if (merge.collisions.size > 0) throw collisionError(merge.collisions);
+    if (merge.collisions.size > 0) throw collisionError(merge);
   });
-  for (const note of notes) parent.note(note);
+  for (const note of [...notes, ...merge.notes]) parent.note(note);
 }

@@ -56,7 +56,7 @@ test("a merged result goes through the syntax gate", async () => {
   const filler = Array.from({ length: 12 }, (_, index) => `f(${index});\n`).join("");
   const project = workspaceOn({ "a.ts": filler });
   const { id } = await project.plan((tx) => tx.append("a.ts", "const twice = 1;\n"));
-  project.write({ "a.ts": `const twice = 2;\n${filler}` });
+  project.write({ "a.ts": `var twice = 2;\n${filler}` });
   expect((await failure(apply(project.workspace, id))).code).toBe("SYNTAX");
 });
 

@@ -16,6 +16,7 @@ export interface Request {
 
 const POLICIES: Record<ConflictPolicy, string> = {
   refuse: "Write nothing",
+  merge: "Merge by syntax",
   skip: "Skip those files",
   markers: "Write conflict markers",
   overwrite: "Overwrite the later changes",

@@ -5,6 +5,7 @@ import { type Changeset, select } from "../../change/changeset.ts";
 import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
 import { type Review, review } from "../../checks/review.ts";
 import { type Conflict, prepare, type Prepared, type PrepareOptions } from "../../land/prepare.ts";
+import { mergerFor } from "../../language/merge/merger.ts";
 import type { LandingKind, Step } from "../../store/steps.ts";
 import type { Project } from "../../tree/project.ts";
 import type { ApplyOptions } from "../options.ts";
@@ -12,7 +13,7 @@ import { notesOn } from "../result.ts";
 import type { PlanFields } from "./plans.ts";
 
 /** What is to be landed, and where it comes from. Apply, undo, redo and restore differ only in this. */
-export interface Landing extends Omit<PrepareOptions, "onConflict"> {
+export interface Landing extends Omit<PrepareOptions, "onConflict" | "mergerFor"> {
   /** Only what was selected. */
   changes: Changeset;
   /** The id that the user gave. Without one, the result carries the landing's own. */
@@ -35,6 +36,8 @@ export interface Landing extends Omit<PrepareOptions, "onConflict"> {
 }
 
 const SHOWN_CONFLICTS = 5;
+const MERGE_HINT = " --on-conflict=merge lands such a merge at once.";
+const DUPLICATE_HINT = " It holds the duplicate: take one out afterwards, or make the edit afresh instead.";
 const POLICY_HINTS = {
   markers: ", =markers (write both sides)",
   overwrite: " or =overwrite (drop the disk's side)",
@@ -60,7 +63,7 @@ export class PendingLanding {
     this.#project = project;
     this.landing = landing;
     this.options = options;
-    this.prepared = prepare(project, landing.changes, { ...landing, onConflict: options.onConflict });
+    this.prepared = prepare(project, landing.changes, { ...landing, onConflict: options.onConflict, mergerFor });
   }
 
   get kind(): LandingKind {
@@ -123,13 +126,17 @@ export class PendingLanding {
     const others =
       (allows("markers") ? POLICY_HINTS.markers : "") + POLICY_HINTS[allows("overwrite") ? "overwrite" : "neither"];
     const skip = `run \`${command}\` with --on-conflict=skip (leave those files)`;
-    return this.#conflictError(conflicts, `Make the edit afresh on the files as they are now, or ${skip}${others}.`);
+    // A policy acts on the files that would merge as well, so they are named too.
+    const all = [...conflicts, ...this.prepared.conflicts.filter(({ mergeable }) => mergeable)];
+    return this.#conflictError(all, `Make the edit afresh on the files as they are now, or ${skip}${others}.`);
   }
 
   /** For merges that need a look. `id` is the plan that holds their result. */
   mergedError(id: string): TxError {
+    const { conflicts } = this.prepared;
     const hint = `Review the merged result with \`txedit show ${id}\`, then land it with \`txedit apply ${id}\`.`;
-    return this.#conflictError(this.prepared.conflicts, hint, id);
+    const mayLandAtOnce = conflicts.every(({ policies }) => policies.includes("merge"));
+    return this.#conflictError(conflicts, hint + (mayLandAtOnce ? MERGE_HINT : DUPLICATE_HINT), id);
   }
 
   #conflictError(conflicts: readonly Conflict[], hint: string, id?: string): TxError {

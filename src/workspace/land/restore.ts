@@ -124,9 +124,10 @@ export async function restoration(
   options: RestoreOptions,
 ): Promise<Landing> {
   const { onConflict, session, onProgress } = options;
-  if (onConflict === "markers") {
+  if (onConflict === "markers" || onConflict === "merge") {
     const hint = "Use --on-conflict=skip, or `txedit undo`, which merges.";
-    throw new TxError("USAGE", "a restore never merges, so it has no conflict markers to write", hint);
+    const lacks = onConflict === "merge" ? "merged result" : "conflict markers";
+    throw new TxError("USAGE", `a restore never merges, so it has no ${lacks} to write`, hint);
   }
   const trees = new Trees(store.blobs);
   const target = await momentOf(workspace, store, trees, id ?? (await defaultMoment(workspace)));
