@@ -55,10 +55,11 @@ function judge({ search, divider, replace }: BlockSplit, index: number, target: 
   if (replace.slice(0, index).every(isFiller)) return slip;
   const title = titleAbove(replace, index);
   if (replace.slice(index).every(isFiller)) {
-    if (!isProse || title === undefined) return slip;
+    if (!isProse || isBlank(replace[index - 1]!)) return slip;
     const addsOnlyThis = replace.slice(0, index).join("\n") === search.join("\n");
     if (addsOnlyThis) return "content";
-    return usesUnderlines || title.length === width ? "unclear" : slip;
+    const usesOtherHeadings = !usesUnderlines && target.lines.some((line) => /^#+ /.test(line));
+    return usesOtherHeadings ? slip : "unclear";
   }
   if (title === undefined) return "unclear";
   // With an empty SEARCH, the file's own line above the second divider shows that the first came too early.
