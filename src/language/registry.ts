@@ -82,6 +82,20 @@ export interface PatternFacts {
   readonly fragments: readonly string[];
   /** The node type in which the parser leaves a macro's text unparsed. */
   readonly macroText?: string;
+  /** The library's entry point, if it is not tree_sitter_ID. */
+  readonly symbol?: string;
+  /** A regular expression for the language's own names that are spelled like a pattern's variables. */
+  readonly ownVariables?: string;
+  /** The node types that hold a run of statements, besides those that many grammars share. */
+  readonly blocks?: readonly string[];
+  /** What keeps code together as one operand, if not parentheses. Empty where nothing does. */
+  readonly group?: string;
+  /** How several statements become one body: in braces, with or without a last semicolon, or on indented lines. */
+  readonly body?: "braces" | "braces-and-semicolon" | "indented";
+  /** A regular expression for the start of an expression that, first in a statement, would end that statement. */
+  readonly opensStatement?: string;
+  /** The statement that does nothing, where a block or a body cannot be empty. */
+  readonly emptyStatement?: string;
 }
 
 /** As much of a file as may hold its #! line. */

@@ -511,11 +511,15 @@ describe("errors stage nothing and name a next step", () => {
     ["an unknown key", ["*.js", { patern: "old($A)" }, "f()"], "SCRIPT", /patern/],
     ["an async function", ["*.js", "old($A)", async () => "f()"], "SCRIPT", /promise/],
     ["no replacement", ["*.js", "old($A)"], "SCRIPT", /string or a function/],
-    ["a file with no parser", ["c.rb", "old($A)", "f($A)"], "SCRIPT", /no parser for c\.rb/],
+    ["a file with no parser", ["c.zig", "old($A)", "f($A)"], "SCRIPT", /no parser for c\.zig/],
     ["an unknown language", ["*.js", "old($A)", "f($A)", { language: "cobol" }], "SCRIPT", /python/],
     ["text that a later file cannot hold", ["*.js", "$F($A)", "é($A)"], "ENCODING", /b\.js/],
   ])("%s", (_title, args, code, words) => {
-    const { stage, tx } = open({ "a.js": "let old;\nold(1);\n", "b.js": raw("two(2); // \xe9\n"), "c.rb": "old(1)\n" });
+    const { stage, tx } = open({
+      "a.js": "let old;\nold(1);\n",
+      "b.js": raw("two(2); // \xe9\n"),
+      "c.zig": "old(1)\n",
+    });
     const error = thrownBy(() => tx.rewrite(...args));
     expect(error.code).toBe(code);
     expect(`${error.message}\n${error.hint}`).toMatch(words);
@@ -531,30 +535,12 @@ describe("errors stage nothing and name a next step", () => {
   });
 });
 
-describe("notes on what a rewrite regroups or passes over", () => {
+describe("notes on what a rewrite passes over", () => {
   const notesAfter = (name, before, pattern, replacement) => {
     const { tx, notes } = open({ [name]: before });
     tx.rewrite(name, pattern, replacement);
     return notes();
   };
-
-  test.each([
-    ["a.js", "dbl(x);\ndbl(x + 1);", "dbl($A)", "$A * 2"],
-    ["a.js", "f(sum(a, b));\n2 * sum(a, b);", "sum($A, $B)", "$A + $B"],
-    ["a.js", "'🦊';\nsum(sum(a, b), sum(c, d));", "sum($A, $B)", "$A - $B"],
-    ["a.js", "\nload(a).b;", "load($A)", "await get($A)"],
-    ["a.js", "\ndbl(x + 1);", "dbl($A)", (match) => match.fill("$A * 2")],
-    ["a.js", "\n!same(a, b);", "same($A, $B)", ({ captures }) => `${captures.A} === ${captures.B}`],
-    ["a.js", "w(() => {\r\n  w(a ||\r\n    b);\r\n});", "w($A)", "v(\n  !$A\n)"],
-    ["a.ts", "\nlet a: Array<b | c>;", "Array<$T>", "$T[]"],
-    ["a.py", "isnone(a)\nnot isnone(a or b)\n", "isnone($A)", "$A is None"],
-    ["a.py", "\nisnone(a < b)\n", "isnone($A)", "$A is None"],
-    ["a.rs", "fn f() {\n  dbl(x + 1);\n}\n", "dbl($A)", "$A * 2"],
-  ])("regrouped: %s %j", (name, before, pattern, replacement) => {
-    expect(notesAfter(name, before, pattern, replacement)).toEqual([
-      expect.stringMatching(new RegExp(`group at ${name}:2[:,]`)),
-    ]);
-  });
 
   test.each([
     ["a.js", "dbl(x + 1);", "dbl($A)", "($A) * 2"],

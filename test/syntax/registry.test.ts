@@ -45,7 +45,8 @@ test.each([
   ["a.h", "int f(void);", "c"],
   ["a.h", "namespace n {\n}", "cpp"],
   ["a.cu", "", "cpp"],
-  ["a.rb", "", undefined],
+  ["a.rb", "", "ruby"],
+  ["a.zig", "", undefined],
 ])("patterns read %s holding %j as %s", (path, text, id) => {
   expect(patternLanguageOf(path, text)?.id).toBe(id);
 });

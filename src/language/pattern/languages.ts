@@ -1,9 +1,10 @@
 import type * as AstGrep from "@ast-grep/napi";
-import { errorMessage, TxError } from "../../base/error.ts";
-import { loadPackage, packageFile } from "../../base/packages.ts";
+import { TxError } from "../../base/error.ts";
+import { loadPackage } from "../../base/packages.ts";
 import type { Span } from "../../text/splice.ts";
 import { allLanguages, extensionOf, type Language, languageOf, type PatternFacts } from "../registry.ts";
 import { parsable } from "../tree-sitter.ts";
+import { parserLibraries } from "./parser-cache.ts";
 
 export type SyntaxNode = AstGrep.SgNode;
 
@@ -33,7 +34,7 @@ export function languageNamed(name: string): PatternLanguage {
 
 export function patternLanguageOf(path: string, text = ""): PatternLanguage | undefined {
   const languages = patternLanguages();
-  const named = languageOf(path);
+  const named = languageOf(path, text);
   const own = languages.find((language) => language === named);
   const other = languages.find(({ patterns }) => patterns.alsoFor?.includes(extensionOf(path)));
   const telltale = other && own?.patterns.telltale;
@@ -42,22 +43,14 @@ export function patternLanguageOf(path: string, text = ""): PatternLanguage | un
 
 /** ast-grep heeds only the first registration in a process, so all libraries load together. */
 function loadLibraries(astGrep: typeof AstGrep): void {
-  const platform = `${process.platform}-${process.arch}`;
+  const files = parserLibraries();
   const libraries: AstGrep.DynamicLangRegistrations = {};
   for (const { id, patterns } of patternLanguages()) {
     if (patterns.builtIn) continue;
-    const libraryPath = packageFile("dist", "pattern-languages", platform, `${id}.so`);
-    libraries[id] = { libraryPath, languageSymbol: `tree_sitter_${id}`, extensions: [], expandoChar: patterns.sigil };
+    const languageSymbol = patterns.symbol ?? `tree_sitter_${id}`;
+    libraries[id] = { libraryPath: files.get(id)!, languageSymbol, extensions: [], expandoChar: patterns.sigil };
   }
-  try {
-    astGrep.registerDynamicLanguage(libraries);
-  } catch (error) {
-    throw new TxError(
-      "IO",
-      `the parsers for code patterns do not load on ${platform}: ${errorMessage(error)}`,
-      "Use tx.query with tx.splice, or tx.replaceAll, for these files. JavaScript and TypeScript patterns still work.",
-    );
-  }
+  astGrep.registerDynamicLanguage(libraries);
   librariesLoaded = true;
 }
 
@@ -78,6 +71,17 @@ export function spanOf(node: SyntaxNode): Span {
 
 export const kindOf = (node: SyntaxNode): string => String(node.kind());
 export const isComment = (node: SyntaxNode): boolean => kindOf(node).endsWith("comment");
+
+/** Parses code that is no whole file. `start` is where it begins in the tree. */
+export function parseFragment(language: PatternLanguage, code: string): { root: SyntaxNode; start: number } {
+  const tag = language.openingTag ?? "";
+  return { root: parseCode(language, tag + code), start: tag.length };
+}
+
+export function stringsInFragment(language: PatternLanguage, code: string): Span[] {
+  const { root, start: shift } = parseFragment(language, code);
+  return stringSpans(language, root).map(({ start, end }) => ({ start: start - shift, end: end - shift }));
+}
 
 export function stringSpans(language: PatternLanguage, node: SyntaxNode): Span[] {
   const kinds = (language.strings ?? []).map((kind) => ({ kind }));

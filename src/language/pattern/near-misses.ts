@@ -1,7 +1,9 @@
 // Code that a pattern's writer probably meant, and that the pattern cannot match.
 import { TxError } from "../../base/error.ts";
+import { LineIndex } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
-import { kindOf, type PatternLanguage, spanOf, type SyntaxNode } from "./languages.ts";
+import { wordOffsets } from "../symbol-request.ts";
+import { kindOf, type PatternLanguage, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
 import { Query } from "./query.ts";
 
 const LAST_LIST = /\s*,\s*\$\$\$[A-Z_\d]*(?=\s*[)\]}>])/g;
@@ -49,4 +51,68 @@ export function macroMentions(
       !matches.some((match) => match.start >= start && match.end <= end);
     return isMissed ? [start] : [];
   });
+}
+
+const OPTIONAL_ACCESS = /(?:\?|!!?|&)(?=\.)|\?(?=->)/g;
+const OPTIONAL_CALL = /\?\.(?=[([])/g;
+const TYPE_ARGUMENTS = String.raw`(?:::)?<[^;()]{0,200}>`;
+const SIMPLE_STRING = /(["'`])([^"'`\\\n]*)\1/g;
+const blanked = (text: string): string => " ".repeat(text.length);
+const withoutOptionals = (code: string): string =>
+  code.replace(OPTIONAL_CALL, blanked).replace(OPTIONAL_ACCESS, blanked);
+
+/** Finds code that differs from a pattern only by `?.`, type arguments or the kind of quote. */
+export class NearForms {
+  readonly #query: Query;
+  readonly #isLooser: boolean;
+  /** What stands between one of the pattern's words and the code next to it, and is not in the pattern. */
+  readonly #extras: RegExp;
+  /** The quotes of the pattern's strings, by what they hold. */
+  readonly #strings: Map<string, string>;
+
+  static of(query: Query): NearForms | undefined {
+    return query.isPlain && query.hasWords ? new NearForms(query) : undefined;
+  }
+
+  private constructor(query: Query) {
+    const code = withoutOptionals(query.code!);
+    this.#isLooser = code !== query.code;
+    this.#query = this.#isLooser ? new Query(code) : query;
+    const word = `(?:${query.wordLists[0]!.join("|")})`;
+    const optional = `${OPTIONAL_CALL.source}|${OPTIONAL_ACCESS.source}`;
+    const after = code.includes("<") ? optional : `${optional}|${TYPE_ARGUMENTS}(?=\\()`;
+    const before = `(?:${OPTIONAL_ACCESS.source})(?=(?:\\.|->)${word}\\b)|(?<=\\.)<[\\w, ]+>(?=${word}\\()`;
+    this.#extras = new RegExp(`(?:${after})(?<=\\b${word}(?:${after}))|${before}`, "g");
+    this.#strings = new Map([...code.matchAll(SIMPLE_STRING)].map(([, quote, held]) => [held!, quote!]));
+  }
+
+  /** Where they start. The text is respelled at the same length and searched again, if that changes anything. */
+  find(language: PatternLanguage, text: string, matched: readonly SyntaxNode[]): number[] {
+    const plain = this.#requoted(text.replace(this.#extras, blanked));
+    const matcher = plain === text && !this.#isLooser ? undefined : this.#query.matcherFor(language);
+    if (!matcher || matcher instanceof TxError) return [];
+    const ends = new Set(matched.map((node) => spanOf(node).end));
+    const spans = parseCode(language, plain).findAll(matcher.config).map(spanOf);
+    return spans.filter(({ end }) => !ends.has(end)).map(({ start }) => start);
+  }
+
+  #requoted(text: string): string {
+    if (this.#strings.size === 0) return text;
+    const ofAnyString = [...this.#strings].find(([held]) => /^\$[A-Z_]+$/.test(held))?.[1];
+    return text.replace(SIMPLE_STRING, (whole: string, _quote: string, held: string) => {
+      const quote = this.#strings.get(held) ?? ofAnyString;
+      return quote ? quote + held + quote : whole;
+    });
+  }
+}
+
+/** Where the pattern's longest word stands outside every match, on a line that did not parse. */
+export function unparsedMentions(query: Query, text: string, root: SyntaxNode, matches: readonly Span[]): number[] {
+  const errors = query.hasWords ? root.findAll({ rule: { kind: "ERROR" } }).map(spanOf) : [];
+  if (errors.length === 0) return [];
+  const lines = new LineIndex(text);
+  const broken = errors.map(({ start, end }) => ({ start: lines.start(lines.position(start).line), end }));
+  const isIn = (spans: readonly Span[], at: number): boolean => spans.some(({ start, end }) => start <= at && at < end);
+  const mentions = query.wordLists.flatMap(([longest]) => wordOffsets(text, longest!));
+  return mentions.filter((at) => isIn(broken, at) && !isIn(matches, at));
 }

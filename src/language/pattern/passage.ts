@@ -1,8 +1,12 @@
 import { countAtMost } from "../../text/lines.ts";
 import type { Span } from "../../text/splice.ts";
+import type { Role } from "./roles.ts";
 
-/** A stretch that was one node where it came from, and is meant to stay one. */
+/** A stretch that has a role to play in the code around it, which the new text may not let it play. */
 export interface Unit extends Span {
+  readonly role: Role;
+  /** False for what a variable captured: a template may take that apart on purpose. */
+  readonly isMatch: boolean;
   /** path:line of its match. */
   where(): string;
 }
@@ -41,14 +45,19 @@ export class Passage {
     this.text += typeof other === "string" ? other : other.text;
     if (typeof other === "string") return this;
     for (const offset of other.#fixed) this.#fixed.add(offset + shift);
-    for (const { start, end, where } of other.units) this.units.push({ start: start + shift, end: end + shift, where });
+    for (const unit of other.units) this.units.push({ ...unit, start: unit.start + shift, end: unit.end + shift });
     return this;
   }
 
   /** Marks the text from `start` to the end as a unit. */
-  markUnit(start: number, where: () => string): void {
+  markUnit(start: number, facts: Omit<Unit, keyof Span>): void {
     const code = this.text.slice(start);
-    this.units.push({ start: this.text.length - code.trimStart().length, end: start + code.trimEnd().length, where });
+    const end = start + code.trimEnd().length;
+    this.units.push({ ...facts, start: end - code.trim().length, end });
+  }
+
+  startsInString(offset: number): boolean {
+    return this.#fixed.has(offset);
   }
 
   /** A copy with `ending` as its line ending, and each line changed but the first and those that start in a string. */
@@ -66,7 +75,7 @@ export class Passage {
       result.text += ending ?? own;
     }
     const moved = (offset: number): number => offset + shifts[countAtMost(starts, offset) - 1]!;
-    result.units = this.units.map(({ start, end, where }) => ({ start: moved(start), end: moved(end), where }));
+    result.units = this.units.map((unit) => ({ ...unit, start: moved(unit.start), end: moved(unit.end) }));
     return result;
   }
 

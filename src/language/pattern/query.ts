@@ -111,7 +111,7 @@ export class Query {
   #compile(language: PatternLanguage): Matcher | TxError {
     const empty = parseCode(language, "");
     try {
-      const { rule, constraints, utils, transform } = this.#config;
+      const { rule, constraints, utils, transform } = withOwnVariables(language, this.#config);
       const each = (rules: object | undefined): unknown =>
         rules &&
         Object.fromEntries(Object.entries(rules).map(([name, inner]) => [name, withReadings(language, inner)]));
@@ -138,6 +138,23 @@ export class Query {
       );
     }
   }
+}
+
+/** PHP's `$_GET` is spelled like a variable that matches anything. It becomes one that matches only that name. */
+function withOwnVariables({ patterns }: PatternLanguage, config: CodeRuleConfig): CodeRuleConfig {
+  if (patterns.ownVariables === undefined) return config;
+  const constraints: Record<string, CodeRule> = {};
+  const renamed = (own: string): string => {
+    const name = own.replace(/^\$_/, "$X").slice(1);
+    constraints[name] = { regex: `^\\${own}$` };
+    return `$${name}`;
+  };
+  const json = JSON.stringify(config, (key, value: unknown) => {
+    const isCode = typeof value === "string" && (key === "pattern" || key === "context");
+    return isCode ? value.replace(new RegExp(patterns.ownVariables!, "g"), renamed) : value;
+  });
+  const result = JSON.parse(json) as CodeRuleConfig;
+  return { ...result, constraints: { ...constraints, ...result.constraints } };
 }
 
 /** In `import $A from $B` only a string parses where $B stands. The pattern is then spelled with each kind of quote. */

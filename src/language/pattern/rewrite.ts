@@ -2,12 +2,14 @@ import { TxError } from "../../base/error.ts";
 import { printable, shortList } from "../../base/wording.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
 import { countAtMost, endingNear, lineBreakOf, LineIndex } from "../../text/lines.ts";
-import type { Span, Splice } from "../../text/splice.ts";
+import { applySplices, type Span, type Splice } from "../../text/splice.ts";
 import type { Files } from "../../tree/glob.ts";
-import { isComment, kindOf, parseCode, spanOf, stringSpans, type SyntaxNode } from "./languages.ts";
-import { indentAt, lineStart, Passage } from "./passage.ts";
-import { mayComeApart, tornUnits } from "./precedence.ts";
+import { isComment, stringsInFragment, stringSpans } from "./languages.ts";
+import { indentAt, Passage } from "./passage.ts";
 import type { Query } from "./query.ts";
+import { Removals } from "./removal.ts";
+import { type Insertion, repairsFor } from "./repairs.ts";
+import { isSurelyHarmless, roleOfMatch, statementOf } from "./roles.ts";
 import { describeMatch, type FileMatches, type Found, Search } from "./search.ts";
 import { type Site, Template } from "./template.ts";
 import type { CodeOptions, CodePattern, CodeReplacement } from "./types.ts";
@@ -27,12 +29,10 @@ interface Job {
   templateOf(source: string): Template;
   /** Places where a rewrite dropped something that the pattern does not mention. */
   readonly losses: string[];
-  /** Places where the new code groups otherwise than the template reads. */
-  readonly regrouped: Set<string>;
+  /** Places where the new code could not be shown to read as the template does. */
+  readonly doubts: Set<string>;
 }
 
-const HOLDS_STATEMENTS =
-  /^(?:program|module|source_file|translation_unit|compound_statement|statement_list|switch_case|switch_default|.*block|class_body)$/;
 const contains = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** Rewrites one file's matches, inner ones first, so that each outer one carries their results in its variables. */
@@ -42,12 +42,14 @@ class FileRewrite {
   readonly #text: string;
   readonly #lineBreak: "\n" | "\r";
   readonly #usesTabs: boolean;
+  readonly #removals: Removals;
   #lineIndex: LineIndex | undefined;
 
   constructor(job: Job, source: FileMatches) {
     this.#job = job;
     this.#source = source;
     this.#text = source.file.text;
+    this.#removals = new Removals(source.language, this.#text);
     this.#lineBreak = lineBreakOf(this.#text);
     this.#usesTabs = /^\t/m.test(this.#text) && !/^ {2,}[^ *]/m.test(this.#text);
   }
@@ -70,8 +72,7 @@ class FileRewrite {
       open.push({ found, inner: [] });
     }
     while (open.length > 0) close();
-    this.#noteRegrouping(outermost);
-    const splices = outermost.map(({ start, end, passage }) => ({ start, end, text: passage.text, verbatim: true }));
+    const splices = this.#splicesFor(outermost);
     return { splices, count: outermost.reduce((sum, { count }) => sum + count, 0) };
   }
 
@@ -84,16 +85,19 @@ class FileRewrite {
       typeof replacement === "string" ? templateOf(replacement).fill(site) : this.#call(replacement, site);
     if (!passage) return undefined;
     if (typeof replacement === "string" && passage.text !== "") this.#noteLosses(site, taken);
-    if (mayComeApart(passage.text, found.node)) passage.markUnit(0, site.where);
     const count = [...carried].reduce((sum, result) => sum + result.count, 1);
-    if (passage.text === "") return { ...this.#removal(found), found, passage, count };
+    if (passage.text === "") return { ...this.#removals.remove(site), found, count };
+    const filled = this.#removals.withFiller(site, passage);
+    const isHarmless = isSurelyHarmless(this.#text, found, filled.text);
+    const role = isHarmless ? undefined : roleOfMatch(site.language, found);
+    if (role) filled.markUnit(0, { role, isMatch: true, where: site.where });
     // The pattern left the statement's semicolon out, and the replacement brings its own.
     const isDoubled =
       passage.text.endsWith(";") &&
       this.#text[found.end] === ";" &&
       this.#text[found.end - 1] !== ";" &&
-      statementOf(found) !== undefined;
-    return { start: found.start, end: found.end + (isDoubled ? 1 : 0), found, passage, count };
+      statementOf(site.language, found) !== undefined;
+    return { start: found.start, end: found.end + (isDoubled ? 1 : 0), found, passage: filled, count };
   }
 
   #siteOf(found: Found, inner: readonly Rewritten[], carried: Set<Rewritten>, taken: Span[]): Site {
@@ -159,32 +163,23 @@ class FileRewrite {
     if (!/[\r\n]/.test(result)) return Passage.of(result);
     // New lines take the file's ending. Where the match itself has bare LFs, they may have come from it, so they stay.
     const text = site.ending === "\n" || /(?<!\r)\n/.test(match.text) ? result : result.replace(/\r?\n/g, site.ending);
-    return Passage.of(text, stringSpans(site.language, parseCode(site.language, text)));
+    return Passage.of(text, stringsInFragment(site.language, text));
   }
 
-  /** A statement that is replaced by nothing goes with its semicolon, and with its lines when it has them to itself. */
-  #removal(found: Found): Span {
-    const statement = statementOf(found);
-    const parent = statement?.parent();
-    if (!statement || !parent || !HOLDS_STATEMENTS.test(kindOf(parent))) return found;
-    const end = found.end + (this.#text[found.end] === ";" && spanOf(statement).end > found.end ? 1 : 0);
-    const start = lineStart(this.#text, found.start);
-    const rest = end + indentAt(this.#text, end).length;
-    const ending = /^(?:\r\n?|\n|$)/.exec(this.#text.slice(rest, rest + 2))?.[0];
-    const isAlone = ending !== undefined && start + indentAt(this.#text, start).length === found.start;
-    return isAlone ? { start, end: rest + ending.length } : { start: found.start, end };
-  }
-
-  #noteRegrouping(results: readonly Rewritten[]): void {
-    if (results.every(({ passage }) => passage.units.length === 0)) return;
+  /** The file is parsed again only if some result may not fit its place. */
+  #splicesFor(results: readonly Rewritten[]): Splice[] {
+    if (results.every(({ passage }) => passage.units.length === 0))
+      return results.map(({ start, end, passage }) => ({ start, end, text: passage.text, verbatim: true }));
     const whole = new Passage();
     let done = 0;
     for (const { start, end, passage } of results) {
-      whole.append(this.#text.slice(done, start)).append(passage);
+      whole.append(this.#text.slice(done, Math.max(done, start))).append(passage);
       done = end;
     }
-    for (const { where } of tornUnits(this.#source.language, whole.append(this.#text.slice(done))))
-      this.#job.regrouped.add(where());
+    whole.append(this.#text.slice(done));
+    const { insertions, doubts } = repairsFor(this.#source.language, whole, this.#lineBreak);
+    for (const unit of doubts) this.#job.doubts.add(unit.where());
+    return splicesWith(results, insertions);
   }
 
   /** ast-grep passes over comments and small words such as `static`, and a template cannot put them back. */
@@ -210,16 +205,25 @@ class FileRewrite {
   }
 }
 
-/** The statement that consists of this match and perhaps a semicolon. */
-function statementOf({ node, start, end }: Found): SyntaxNode | undefined {
-  const parent = node.parent();
-  const statement = parent && kindOf(parent) === "expression_statement" ? parent : node;
-  const span = spanOf(statement);
-  const above = statement.parent();
-  const isStatement = statement !== node || (above !== null && HOLDS_STATEMENTS.test(kindOf(above)));
-  return isStatement && span.start === start && span.end <= end + 1 && !kindOf(above ?? node).startsWith("for")
-    ? statement
-    : undefined;
+/** The results as splices of the old text, with the insertions, which address the new text, worked in. */
+function splicesWith(results: readonly Rewritten[], insertions: readonly Insertion[]): Splice[] {
+  const splices: Splice[] = [];
+  let shift = 0;
+  let next = 0;
+  const takeUpTo = (end: number): Splice[] => {
+    const first = next;
+    while (next < insertions.length && insertions[next]!.at <= end) next++;
+    return insertions.slice(first, next).map(({ at, text }) => ({ start: at, end: at, text, verbatim: true }));
+  };
+  const moved = (by: number) => (splice: Splice) => ({ ...splice, start: splice.start - by, end: splice.end - by });
+  for (const { start, end, passage } of results) {
+    const newStart = start + shift;
+    splices.push(...takeUpTo(newStart - 1).map(moved(shift)));
+    const inside = takeUpTo(newStart + passage.text.length).map(moved(newStart));
+    splices.push({ start, end, text: applySplices(passage.text, inside, ""), verbatim: true });
+    shift += passage.text.length - (end - start);
+  }
+  return [...splices, ...takeUpTo(Infinity).map(moved(shift))];
 }
 
 /** Stages the replacement of every match, or nothing, and returns how many were replaced. */
@@ -242,7 +246,7 @@ export function rewrite(
   const templateOf = (source: string): Template =>
     templates.get(source) ?? templates.set(source, new Template(source, search.query)).get(source)!;
   if (typeof replacement === "string") templateOf(replacement);
-  const job: Job = { stage, query: search.query, replacement, templateOf, losses: [], regrouped: new Set() };
+  const job: Job = { stage, query: search.query, replacement, templateOf, losses: [], doubts: new Set() };
   const edits: { file: TextFile; splices: Splice[]; count: number }[] = [];
   for (const matches of search.run()) edits.push({ file: matches.file, ...new FileRewrite(job, matches).run() });
   if (edits.length === 0) throw search.noMatch();
@@ -257,10 +261,9 @@ export function rewrite(
   });
   if (job.losses.length > 0)
     stage.note(`tx.rewrite dropped text that ${search.query.shown} does not mention: ${shortList(job.losses)}`);
-  if (job.regrouped.size > 0) {
+  if (job.doubts.size > 0)
     stage.note(
-      `tx.rewrite changed how operators group at ${shortList([...job.regrouped])}: put parentheses around the variable or the whole replacement`,
+      `tx.rewrite could not confirm that the new code groups as the template reads at ${shortList([...job.doubts])}`,
     );
-  }
   return edits.reduce((sum, { count }) => sum + count, 0);
 }

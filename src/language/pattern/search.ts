@@ -18,7 +18,7 @@ import {
   spanOf,
   type SyntaxNode,
 } from "./languages.ts";
-import { macroMentions, shortMatches, withoutLastList } from "./near-misses.ts";
+import { macroMentions, NearForms, shortMatches, unparsedMentions, withoutLastList } from "./near-misses.ts";
 import { type Matcher, Query } from "./query.ts";
 import { matchedSpan } from "./readings.ts";
 import type { CodeMatch, CodeOptions, CodePattern } from "./types.ts";
@@ -43,6 +43,7 @@ export interface FileMatches {
 }
 
 const SHOWN_LINE_CHARACTERS = 160;
+const MAX_LISTED_LINES = 10;
 
 /** Some nodes take in the line ending after them, or the CR of it. That stays with the file. */
 function withoutLineEnd(text: string, { start, end }: Span, last: SyntaxNode): Span {
@@ -72,6 +73,21 @@ function addPlaces(places: Set<string>, { path, text }: TextFile, offsets: reado
   for (const offset of offsets) places.add(`${printable(path)}:${lines.position(offset).line}`);
 }
 
+/** Adds `path:line: text` for each offset. */
+function addLines(places: Set<string>, { path, text }: TextFile, offsets: readonly number[]): void {
+  if (offsets.length === 0) return;
+  const lines = new LineIndex(text);
+  for (const { line } of offsets.map((offset) => lines.position(offset)))
+    places.add(printable(`${path}:${line}: ${clip(lines.text(line).trim(), SHOWN_LINE_CHARACTERS)}`));
+}
+
+/** A note with the heading, and then one for each place. */
+function listed(heading: string, places: ReadonlySet<string>): string[] {
+  if (places.size === 0) return [];
+  const extent = places.size > MAX_LISTED_LINES ? `, of which the first ${MAX_LISTED_LINES} follow` : "";
+  return [`${heading}: ${count(places.size, "line")}${extent}`, ...[...places].slice(0, MAX_LISTED_LINES)];
+}
+
 /** One query run over a set of files. */
 export class Search {
   readonly query: Query;
@@ -84,6 +100,10 @@ export class Search {
   /** The places that only the shorter pattern matches, and those that lie in macros. */
   readonly #tooShort = new Set<string>();
   readonly #inMacros = new Set<string>();
+  readonly #nearForms: NearForms | undefined;
+  /** The lines that hold a near form, and those that did not parse. */
+  readonly #near = new Set<string>();
+  readonly #unparsed = new Set<string>();
   /** The first file that holds the pattern's words and no match. */
   #nearest: TextFile | undefined;
 
@@ -93,6 +113,7 @@ export class Search {
     this.#files = files;
     this.#forced = language === undefined ? undefined : languageNamed(language);
     this.#shorter = withoutLastList(this.query);
+    this.#nearForms = NearForms.of(this.query);
   }
 
   /** The files with a match. Those that might have one and cannot be searched are named in a note. */
@@ -141,11 +162,10 @@ export class Search {
     const kinds = matcher.readings.map(({ shape }) => shape.kind);
     addPlaces(this.#inMacros, file, macroMentions(query, language, root, matches));
     if (this.#shorter) addPlaces(this.#tooShort, file, shortMatches(this.#shorter, language, root, nodes, kinds));
-    if (matches.length > 0 || !query.hasWords) return matches;
-    this.#nearest ??= file;
-    if (root.findAll({ rule: { kind: "ERROR" } }).some((node) => query.mayMatchText(node.text())))
-      addTo(this.#skipped, "the code around its words does not parse", file.path);
-    return [];
+    addLines(this.#near, file, this.#nearForms?.find(language, file.text, nodes) ?? []);
+    addLines(this.#unparsed, file, unparsedMentions(query, file.text, root, matches));
+    if (matches.length === 0 && query.hasWords) this.#nearest ??= file;
+    return matches;
   }
 
   /** What there is to say about code that the run passed over. */
@@ -157,6 +177,8 @@ export class Search {
       tooShort &&
         `${shown} needs its comma, so it does not match at ${tooShort}: use ${this.#shorter!.shown} for those`,
       inMacros && `${shown} may be missed at ${inMacros}: code inside a macro is not parsed, so use tx.edit there`,
+      ...listed(`${shown} does not match code that differs by ?., type arguments or quotes`, this.#near),
+      ...listed(`${shown} may be missed in code that does not parse`, this.#unparsed),
     ].filter(Boolean);
   }
 

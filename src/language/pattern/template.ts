@@ -1,18 +1,11 @@
 import { TxError } from "../../base/error.ts";
 import type { Span } from "../../text/splice.ts";
-import {
-  isComment,
-  kindOf,
-  type PatternLanguage,
-  parseCode,
-  spanOf,
-  stringSpans,
-  type SyntaxNode,
-} from "./languages.ts";
+import { isComment, kindOf, type PatternLanguage, patternLanguages, spanOf, stringsInFragment } from "./languages.ts";
+import { laidOutLike } from "./list-layout.ts";
 import { indentAt, lineStart, Passage } from "./passage.ts";
-import { mayComeApart } from "./precedence.ts";
 import type { Query } from "./query.ts";
 import { quoted, withSigil } from "./readings.ts";
+import { roleOfCapture } from "./roles.ts";
 import type { Capture, Found } from "./search.ts";
 
 /** The place that a template is filled in for. */
@@ -43,6 +36,12 @@ const SLOT = /\\(?=\$+[A-Z_])|(?<!\\\$*)(?:(\$+)([A-Z_][A-Z_\d]*)|\$\$\$(?!\w))/
 const GROUP = /[([{] *\$+[A-Z][A-Z_\d]*(?:, *\$+[A-Z][A-Z_\d]*)* *[)\]}]/g;
 const UP_TO_CLOSING_BRACKET = /(?:\s|,|\/\*[^]*?\*\/|(?:\/\/|#).*[\r\n])*/y;
 
+function isOwnVariable(name: string): boolean {
+  return patternLanguages().some(
+    ({ patterns }) => patterns.ownVariables && new RegExp(patterns.ownVariables).test(name),
+  );
+}
+
 function slotsOf(source: string, query: Query): Slot[] {
   return [...source.matchAll(SLOT)].flatMap(({ index: start, 0: whole, 2: word = "" }): Slot[] => {
     const end = start + whole.length;
@@ -52,6 +51,7 @@ function slotsOf(source: string, query: Query): Slot[] {
     // With no such variable it is a name, like $Element.
     if (/[a-z]/.test(source[end] ?? ""))
       return query.variables.has(word.slice(0, -1)) ? [{ start, end: end - 1, name: word.slice(0, -1) }] : [];
+    if (isOwnVariable(whole)) return [];
     const bound = [...query.variables].map(([name, kind]) => (kind === "many" ? "$$$" : "$") + name);
     throw new TxError(
       "SCRIPT",
@@ -64,6 +64,9 @@ function slotsOf(source: string, query: Query): Slot[] {
 /** Replacement text with variables. */
 export class Template {
   readonly #source: string;
+  readonly #query: Query;
+  /** This template with its lists spread over lines, by the resulting source. */
+  readonly #spread = new Map<string, Template>();
   readonly #slots: readonly Slot[];
   readonly #groups: readonly Group[];
   /** The template's own step of indentation, where that is spaces. */
@@ -72,6 +75,7 @@ export class Template {
 
   constructor(source: string, query: Query) {
     this.#source = source;
+    this.#query = query;
     this.#slots = slotsOf(source, query);
     const squeezed = (code: string): string => code.replace(/\s+/g, "");
     this.#groups = [...source.matchAll(GROUP)]
@@ -85,23 +89,18 @@ export class Template {
   }
 
   fill(site: Site): Passage {
+    const source = laidOutLike(site, this.#source, this.#groups);
+    if (source === this.#source) return this.#fill(site);
+    if (!this.#spread.has(source)) this.#spread.set(source, new Template(source, this.#query));
+    return this.#spread.get(source)!.#fill(site);
+  }
+
+  #fill(site: Site): Passage {
     const base = site.indentAt(site.found.start);
     const result = new Passage();
     let done = 0;
     const copyUpTo = (end: number): void => {
       if (end > done) result.append(this.#literal(site, { start: done, end }, base));
-      done = Math.max(done, end);
-    };
-    const currentIndent = (): string => {
-      const start = lineStart(result.text, result.text.length);
-      return start === 0 ? base : indentAt(result.text, start);
-    };
-    const place = (span: Span, node?: SyntaxNode): void => {
-      const taken = site.take(span);
-      const start = result.text.length;
-      const needsIndent = /[\r\n]/.test(taken.text) && !result.endsOnFixedLine;
-      result.append(needsIndent ? taken.shifted(site.indentAt(span.start), currentIndent()) : taken);
-      if (node && mayComeApart(taken.text, node)) result.markUnit(start, site.where);
     };
     for (const slot of this.#slots) {
       if (slot.start < done) continue;
@@ -113,18 +112,9 @@ export class Template {
       const replaced = isEmptyList ? this.#aroundEmpty(slot, done) : whole;
       copyUpTo(replaced.start);
       done = replaced.end;
-      if (laidOut) place(laidOut);
+      if (laidOut) place(result, site, laidOut);
       else if (capture?.made !== undefined) result.append(capture.made);
-      else if (capture) {
-        const following = /^.*/.exec(this.#source.slice(slot.end))![0].trim();
-        const isFollowedByComma = capture.isList && following.startsWith(",");
-        const comma = isFollowedByComma && capture.nodes.findLast((node) => !isComment(node));
-        const indent = currentIndent();
-        // A list that brings its own last comma needs none from the template.
-        if (comma && kindOf(comma) === ",") done = this.#source.indexOf(",", slot.end) + 1;
-        place(capture, capture.nodes.length === 1 ? capture.nodes[0] : undefined);
-        if (following !== "" && endsInLineComment(site.text, capture)) result.append(site.ending + indent);
-      }
+      else if (capture) done += placeCapture(result, site, capture, /^.*/.exec(this.#source.slice(done))![0]);
     }
     copyUpTo(this.#source.length);
     return result;
@@ -146,7 +136,7 @@ export class Template {
     if (!text.includes("\n")) return text;
     const { language } = site;
     if (!this.#strings.has(language))
-      this.#strings.set(language, stringSpans(language, parseCode(language, withSigil(language, this.#source))));
+      this.#strings.set(language, stringsInFragment(language, withSigil(language, this.#source)));
     const step = site.usesTabs ? this.#step : undefined;
     const inFileStyle = (line: string): string =>
       step ? line.replace(/^ +/, (spaces) => spaces.replaceAll(step, "\t")) : line;
@@ -187,6 +177,39 @@ export class Template {
     if (tail.includes(",") && !last.isList && (isBare || text[start] === "[")) return undefined;
     return /[\r\n]|\/\*/.test(text.slice(start, end)) ? { start, end } : undefined;
   }
+}
+
+function currentIndent({ text }: Passage, site: Site): string {
+  const start = lineStart(text, text.length);
+  return start === 0 ? site.indentAt(site.found.start) : indentAt(text, start);
+}
+
+/** Appends a stretch of the file, indented for its new place. */
+function place(result: Passage, site: Site, span: Span): void {
+  const taken = site.take(span);
+  const needsIndent = /[\r\n]/.test(taken.text) && !result.endsOnFixedLine;
+  result.append(needsIndent ? taken.shifted(site.indentAt(span.start), currentIndent(result, site)) : taken);
+}
+
+/** Appends a capture, and gives how much of `following`, the rest of the template's line, it has made needless. */
+function placeCapture(result: Passage, site: Site, capture: Capture, following: string): number {
+  const before = result.text;
+  const indent = currentIndent(result, site);
+  const comma = capture.isList ? (/^\s*,/.exec(following)?.[0] ?? "") : "";
+  const last = comma ? capture.nodes.findLast((node) => !isComment(node)) : undefined;
+  const endsInComment = endsInLineComment(site.text, capture);
+  // A list may bring its own last comma. If it has none, the template's goes before its last comment.
+  const hasComma = last !== undefined && kindOf(last) === ",";
+  const takesComma = last !== undefined && !hasComma && endsInComment;
+  if (takesComma) {
+    place(result, site, { start: capture.start, end: spanOf(last).end });
+    place(result.append(","), site, { start: spanOf(last).end, end: capture.end });
+  } else place(result, site, capture);
+  const role = roleOfCapture(site.language, capture, result.text.slice(before.length), before);
+  if (role) result.markUnit(before.length, { role, isMatch: false, where: site.where });
+  const used = hasComma || takesComma ? comma.length : 0;
+  if (endsInComment && following.slice(used).trim() !== "") result.append(site.ending + indent);
+  return used;
 }
 
 function endsInLineComment(text: string, { nodes }: Capture): boolean {

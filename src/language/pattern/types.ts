@@ -10,7 +10,14 @@ export type CodeLanguage =
   | "rust"
   | "java"
   | "c"
-  | "cpp";
+  | "cpp"
+  | "csharp"
+  | "kotlin"
+  | "swift"
+  | "ruby"
+  | "php"
+  | "lua"
+  | "bash";
 
 /** An ast-grep rule. A node matches when it meets every field that is given. */
 export interface CodeRule {

@@ -8,7 +8,8 @@ export type * from "../../language/pattern/types.ts";
 
 export interface PatternCalls {
   /**
-   * Finds code by its syntax, whatever its spacing, in JavaScript, TypeScript, Python, Go, Rust, Java, C, C++ and CSS.
+   * Finds code by its syntax, whatever its spacing, in JavaScript, TypeScript, Python, Go, Rust, Java, C, C++, C#,
+   * Kotlin, Swift, Ruby, PHP, Lua, Bash and CSS.
    * `$A` stands for one node and `$$$A` for any number. No match gives an empty list; a bad pattern throws.
    *
    * @example tx.findCode("src", "fetch($URL, $$$REST)").map((match) => match.captures.URL)
@@ -17,6 +18,7 @@ export interface PatternCalls {
 
   /**
    * Replaces every match, nested ones too, and returns how many. Captured lines are indented for their new place.
+   * Parentheses, braces or a semicolon are added where the code around a match would otherwise read differently.
    * It stages nothing and throws when there is no match, or the template uses a variable that is not captured.
    *
    * @example tx.rewrite("src", "assert.equal($A, $B)", "expect($A).toBe($B)")
