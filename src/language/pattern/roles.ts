@@ -131,12 +131,11 @@ export function isSurelyHarmless(text: string, { start, end }: Span, code: strin
   return (semicolon > 0 || !/[;}]/.test(text[end - 1]!)) && isChain(code.slice(0, code.length - semicolon), before);
 }
 
-/** The role of a capture that now reads `code` and follows `before`. Undefined where nothing can go wrong. */
+/** The role of a capture that now reads `code`, between two texts. Undefined where nothing can go wrong. */
 export function roleOfCapture(
   language: PatternLanguage,
   capture: Capture,
-  code: string,
-  before: string,
+  { before, code, after }: { before: string; code: string; after: string },
 ): Role | undefined {
   const lead = before.slice(-LOOK_BEHIND);
   const node = capture.nodes.find((one) => !isComment(one));
@@ -144,6 +143,7 @@ export function roleOfCapture(
   const isStatement = /(?:statement|declaration)$/.test(kindOf(node));
   if (isStatement) return language.patterns.body?.startsWith("braces") && OPENS_BODY.test(lead) ? "body" : undefined;
   if (capture.nodes.length > 1 || NO_OPERAND.test(kindOf(node))) return undefined;
-  const isSetOff = /^["'[]/.test(code) && !hasBareOperator(code);
-  return isSetOff ? undefined : "operand";
+  const isItem = /[([,]\s*$/.test(lead) && /^\s*[)\],]/.test(after);
+  const isLiteral = /^["'[]/.test(code) || (/^\d/.test(code) && !after.startsWith("."));
+  return isItem || (isLiteral && !hasBareOperator(code)) ? undefined : "operand";
 }

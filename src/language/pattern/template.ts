@@ -205,7 +205,11 @@ function placeCapture(result: Passage, site: Site, capture: Capture, following: 
     place(result, site, { start: capture.start, end: spanOf(last).end });
     place(result.append(","), site, { start: spanOf(last).end, end: capture.end });
   } else place(result, site, capture);
-  const role = roleOfCapture(site.language, capture, result.text.slice(before.length), before);
+  const role = roleOfCapture(site.language, capture, {
+    before,
+    code: result.text.slice(before.length),
+    after: following,
+  });
   if (role) result.markUnit(before.length, { role, isMatch: false, where: site.where });
   const used = hasComma || takesComma ? comma.length : 0;
   if (endsInComment && following.slice(used).trim() !== "") result.append(site.ending + indent);
