@@ -18,6 +18,7 @@ const TOLD_AS = {
   doubt: "remark",
   "check-incomplete": "sentence",
   "broken-import": "sentence",
+  "broken-dependent": "sentence",
   placeholder: "remark",
   "conflict-marker": "remark",
   damage: "list",

@@ -1,9 +1,9 @@
-// Loaded only when a file goes or loses an export.
+// Loaded only when a file goes, loses an export or gains an import.
 import { groupBy } from "../base/collections.ts";
 import { type Finding, findingsFor } from "../base/finding.ts";
 import { count, printable, shortList } from "../base/wording.ts";
 import { type Changeset, movesOf } from "../change/changeset.ts";
-import { type Breakage, BreakageSearch } from "../language/js/imports/breakage.ts";
+import { type Breakage, BreakageSearch, type Dependent, type Found } from "../language/js/imports/breakage.ts";
 import type { Project } from "../tree/project.ts";
 
 const MAX_WARNINGS = 5;
@@ -12,11 +12,34 @@ const IMPORTERS_IN_A_WARNING = 3;
 export function findBrokenImports(
   project: Project,
   changes: Changeset,
-  gone: readonly string[],
-  losingExports: readonly string[],
-): { findings: Finding[]; broken: Breakage[]; unchecked: string[] } {
-  const { broken, unchecked } = new BreakageSearch(project, changes).find([...gone, ...losingExports]);
-  return { findings: describe(broken, new Set(gone), movesOf(changes)), broken, unchecked };
+  { gone, losing, gaining }: Record<"gone" | "losing" | "gaining", readonly string[]>,
+): Found & { findings: Finding[] } {
+  const found = new BreakageSearch(project, changes).find([...gone, ...losing], gaining);
+  const lost = found.broken.filter(({ specifier }) => specifier === undefined);
+  const written = found.broken.filter(({ specifier }) => specifier !== undefined);
+  const findings = [
+    ...describe(lost, new Set(gone), movesOf(changes)),
+    ...describeWritten(written),
+    ...describeDependents(found.dependents),
+  ];
+  return { ...found, findings };
+}
+
+/** One finding for each new import that does not work. */
+function describeWritten(broken: readonly Breakage[]): Finding[] {
+  const more = `${count(broken.length - MAX_WARNINGS, "more new import")} cannot work either; --json lists them all`;
+  return broken.map(({ path, symbol, importer, line, specifier }, at) => {
+    const fault =
+      symbol === "*" ? `"${specifier}", which leads to nothing` : `${symbol}, which ${path} does not export`;
+    const message = at < MAX_WARNINGS ? printable(`${importer}:${line} imports ${fault}`) : more;
+    return { code: "broken-import", path: importer, line, message };
+  });
+}
+
+function describeDependents(dependents: readonly Dependent[]): Finding[] {
+  const paths = dependents.map(({ path }) => path);
+  const message = `the breakage reaches ${count(paths.length, "more file")} through imports: ${shortList(paths)}`;
+  return findingsFor("broken-dependent", paths, message);
 }
 
 function importersOf(breakages: readonly Breakage[]): string {

@@ -221,6 +221,60 @@ describe("a file that goes", () => {
   });
 });
 
+describe("a new import", () => {
+  const FILES = {
+    ...LIB,
+    "tsconfig.json": config({ paths: { "@/*": ["./*"] } }),
+    "package.json": '{ "dependencies": { "later": "1" } }',
+    ".gitignore": "node_modules\nbuilt.js\n",
+    "node_modules/react/index.js": "",
+    "built.js": "",
+    "open.js": "module.exports = make();",
+    "old.ts": 'import "virtual/x";',
+    "a.ts": 'import "./never";\n',
+  };
+  const warningsOn = async (line) => (await impact(FILES, { "a.ts": `${FILES["a.ts"]}${line}` })).warnings;
+
+  test.each([
+    ['import { gone, kept } from "./lbi";', 'a.ts:2 imports "./lbi", which leads to nothing'],
+    ['require("@/lbi");', 'a.ts:2 imports "@/lbi", which leads to nothing'],
+    ['import "raect";', 'a.ts:2 imports "raect", which leads to nothing'],
+    ['import { kpet } from "./lib";', "a.ts:2 imports kpet, which lib.ts does not export"],
+  ])("is named: %s", async (line, warning) => {
+    expect(await warningsOn(line)).toEqual([warning]);
+  });
+
+  test.each(["./lib", "./built", "react/x", "later", "fs", "node:test", "~/bundled", "virtual/y", "./lib?raw"])(
+    "of %s may work",
+    async (specifier) => expect(await warningsOn(`import "${specifier}";`)).toEqual([]),
+  );
+
+  test("of a name that cannot be looked up may work", async () => {
+    expect(await warningsOn('import { any } from "./open";')).toEqual([]);
+  });
+});
+
+test("a stylesheet or a component that goes breaks its importers", async () => {
+  const files = { "a.css": "", "b.vue": "", "c.ts": 'import "./a.css";\nimport B from "./b.vue";' };
+  expect(await broken(files, { "a.css": null, "b.vue": null })).toEqual(["*: a.css c.ts:1", "default: b.vue c.ts:2"]);
+});
+
+test("breakage is followed through importers to any depth", async () => {
+  const files = {
+    ...LIB,
+    "a.ts": 'import { gone } from "./lib";\nimport "./c";',
+    "b.ts": 'import "./a";',
+    "c.js": 'require("./b");',
+    "d.ts": '// import "./c";',
+  };
+  const { dependents, warnings } = await impact(files, LOSS);
+  expect(dependents).toEqual([
+    { path: "b.ts", through: "a.ts" },
+    { path: "c.js", through: "b.ts" },
+  ]);
+  expect(warnings.at(-1)).toBe("the breakage reaches 2 more files through imports: b.ts, c.js");
+});
+
 describe("no warning", () => {
   const USER = { ...LIB, "a.ts": 'import { gone } from "./lib";' };
   test.each([
@@ -295,6 +349,26 @@ describe("symbolChanges", () => {
     expect(symbolChanges(staged({ "a.ts": before }, { "a.ts": after })[1]).symbols).toEqual([
       { path: "a.ts", exports, imports },
     ]);
+  });
+
+  test.each([
+    'import { NAME } from "x";',
+    'import "NAME";',
+    'export {} from "NAME";',
+    'export * as NAME from "x";',
+    'export { NAME as a } from "x";',
+    "export declare function NAME(): void;",
+    "export type NAME = 1;",
+    'export const f = async () => (await import("x")).NAME;',
+    'export type T = import("x").NAME;',
+    'import a = require ("NAME");',
+    'export const a = require ("x").NAME;',
+    'module["exports"].NAME; ;exports.NAME = 1;',
+    "export = { NAME };",
+    'declare module "m" { import "NAME"; }',
+  ])("sees a change in %s", (code) => {
+    const [before, after] = ["one", "two"].map((name) => ({ "a.ts": code.replaceAll("NAME", name) }));
+    expect(symbolChanges(staged(before, after)[1]).symbols).toHaveLength(1);
   });
 
   test("is empty for a change inside a function", () => {

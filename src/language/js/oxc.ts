@@ -1,5 +1,5 @@
 // The one way into oxc-parser. It recurses without a limit, and an overflow of its native stack ends the process.
-import type { Comment, OxcError, ParserOptions } from "oxc-parser";
+import type { Comment, EcmaScriptModule, OxcError, ParserOptions } from "oxc-parser";
 import { entryFile, loadNativeBinding } from "../../base/packages.ts";
 import { runParser } from "../../base/programs.ts";
 
@@ -16,6 +16,8 @@ export interface Parsed {
   readonly program: string;
   /** True when an error stopped the parser, so that the tree is empty. */
   readonly gaveUp: boolean;
+  /** The static imports and exports. It can be asked for once. */
+  module(): EcmaScriptModule;
 }
 
 export type Parse = (options: ParserOptions) => Parsed;
@@ -26,9 +28,11 @@ export interface Job<Answer> {
   run(script: Script, parse: Parse): Answer;
 }
 
+type Result = Omit<Parsed, "gaveUp" | "module"> & { readonly module: EcmaScriptModule };
+
 interface Binding {
-  parseSync(path: string, text: string, options: ParserOptions): Parsed;
-  parse(path: string, text: string, options: ParserOptions): Promise<Parsed>;
+  parseSync(path: string, text: string, options: ParserOptions): Result;
+  parse(path: string, text: string, options: ParserOptions): Promise<Result>;
 }
 
 /** oxc crashes at some thousands of levels. Within these bounds, code does not nest that deep. */
@@ -65,9 +69,11 @@ export function isSafeInProcess(text: string): boolean {
 /** Only for a process that may die. All other code calls `runJob`. */
 export function runUnguarded<Answer>(job: Job<Answer>, script: Script): Answer {
   return job.run(script, (options) => {
+    const result = oxc().parseSync("file", script.text, options);
     // Reading each field is what frees its native memory.
-    const { errors, comments, program } = oxc().parseSync("file", script.text, options);
-    return { errors, comments, program, gaveUp: errors.length > 0 && program.length < EMPTY_TREE_LENGTH };
+    const { errors, comments, program } = result;
+    const gaveUp = errors.length > 0 && program.length < EMPTY_TREE_LENGTH;
+    return { errors, comments, program, gaveUp, module: () => result.module };
   });
 }
 

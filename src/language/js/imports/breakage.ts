@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { groupBy } from "../../../base/collections.ts";
 import { type Changeset, comparePaths } from "../../../change/changeset.ts";
 import { isLeaf } from "../../../change/entry.ts";
@@ -12,7 +13,8 @@ import { compilerPath, textAt } from "../compiler/sources.ts";
 import { mayImport } from "../file-kinds.ts";
 import { type Hop, MAY_PASS_ON, ModuleGraph, type Trust } from "./module-graph.ts";
 import type { Use } from "./module-record.ts";
-import { possibleSpecifiers } from "./specifiers.ts";
+import { ImportJudge } from "./new-imports.ts";
+import { isRelative, possibleSpecifiers } from "./specifiers.ts";
 
 export interface Breakage {
   /** The file that goes, or that stops exporting the symbol. */
@@ -23,8 +25,24 @@ export interface Breakage {
   line: number;
   /** From `path`, through any barrels, to `importer`. */
   chain: string[];
+  /** As it is written, for an import that the change itself brings. `path` is then where it points. */
+  specifier?: string;
 }
 
+/** A file that imports a broken importer, directly or through others. */
+export interface Dependent {
+  path: string;
+  /** The next file on the way to the broken import. */
+  through: string;
+}
+
+export interface Found {
+  broken: Breakage[];
+  dependents: Dependent[];
+  unchecked: string[];
+}
+
+type Link = { importer: string; specifier: string; file: string | undefined };
 type Loss = Omit<Breakage, "importer" | "line">;
 
 /** A config with none of these keys has no say in where a specifier leads, so the compiler need not start. */
@@ -57,6 +75,7 @@ export class BreakageSearch {
   readonly #losses = new Map<string, Loss | undefined>();
   /** The losers and the barrels that pass them on. */
   readonly #affected = new Set<string>();
+  #judge: ImportJudge | undefined;
 
   constructor(project: Project, changes: Changeset) {
     const disk = new DiskTree(project, { keepsBytes: false });
@@ -66,16 +85,77 @@ export class BreakageSearch {
     this.#origins = new Map(changes.map(({ path, from = path }) => [this.#root + path, this.#root + from]));
   }
 
-  /** `losers` are the files that go, or lose an export. `unchecked` could not be read or parsed. */
-  find(losers: readonly string[]): { broken: Breakage[]; unchecked: string[] } {
+  /**
+   * `losers` are the files that go, or lose an export, and `gainers` those with a new import. `unchecked` could not be
+   * read or parsed.
+   */
+  find(losers: readonly string[], gainers: readonly string[]): Found {
     for (const path of losers) this.#affected.add(this.#root + path);
     const moved = [...this.#origins.keys()].filter((file) => this.#origins.get(file) !== file && mayImport(file));
-    const broken = [...new Set([...moved, ...this.#suspects()])].flatMap((importer) => this.#brokenIn(importer));
+    const suspects = losers.length > 0 ? this.#suspects() : [];
+    const importing = gainers.map((path) => this.#root + path);
+    const lost = [...new Set([...moved, ...suspects, ...importing])].flatMap((importer) => this.#brokenIn(importer));
+    const broken = [...lost, ...importing.flatMap((file) => this.#brokenFromTheStart(file))];
     broken.sort(
       (a, b) =>
         comparePaths(a.path, b.path) || comparePaths(a.symbol, b.symbol) || comparePaths(a.importer, b.importer),
     );
-    return { broken, unchecked: [...this.#after.unchecked, ...this.#before.unchecked].map(this.#shown) };
+    const unchecked = [...this.#after.unchecked, ...this.#before.unchecked].map(this.#shown);
+    return { broken, dependents: this.#dependentsOf(broken), unchecked };
+  }
+
+  /** The new imports of a file that lead to no file, or to one without the name. */
+  #brokenFromTheStart(file: string): Breakage[] {
+    const judge = (this.#judge ??= new ImportJudge(this.#before, this.#after));
+    const keyOf = ({ specifier, names }: Use): string => `${specifier}\0${names[0]}`;
+    const old = this.#before.record(this.#origins.get(file) ?? file)?.imports ?? [];
+    const oldKeys = new Set(old.map(keyOf));
+    const importer = this.#shown(file);
+    const lines = new LineIndex(this.#after.text(file) ?? "");
+    const found = new Map<string, Breakage>();
+    for (const use of this.#after.record(file)?.imports ?? []) {
+      const { specifier, names, offset } = use;
+      if (oldKeys.has(keyOf(use)) || this.#lossOf(use, file)) continue;
+      const isNewModule = !old.some((one) => one.specifier === specifier);
+      const lacking = judge.lacking(use, file);
+      if (lacking === undefined && !(isNewModule && judge.leadsNowhere(specifier, file))) continue;
+      const pointed = isRelative(specifier) ? posix.join(posix.dirname(importer), specifier) : specifier;
+      const path = lacking === undefined ? pointed : this.#shown(lacking);
+      const symbol = lacking === undefined ? "*" : names[0]!;
+      const { line } = lines.position(offset);
+      const key = `${path}\0${symbol}`;
+      if (!found.has(key)) found.set(key, { path, symbol, importer, line, chain: [path, importer], specifier });
+    }
+    return [...found.values()];
+  }
+
+  /** The files that import the broken importers, to any depth, the nearest first. */
+  #dependentsOf(broken: readonly Breakage[]): Dependent[] {
+    if (broken.length === 0) return [];
+    const links = this.#links((specifier, importer) => this.#after.resolve(specifier, importer));
+    const linksTo = groupBy(links, ({ file }) => file);
+    const reached = new Set(broken.map(({ importer }) => this.#root + importer));
+    const dependents: Dependent[] = [];
+    for (const file of reached) {
+      for (const { importer, specifier } of linksTo.get(file) ?? []) {
+        if (reached.has(importer)) continue;
+        if (!this.#after.record(importer)?.imports.some((use) => use.specifier === specifier)) continue;
+        reached.add(importer);
+        dependents.push({ path: this.#shown(importer), through: this.#shown(file) });
+      }
+    }
+    return dependents;
+  }
+
+  /** All that looks like an import in the tree after the change, with the file that `resolve` gives for it. */
+  #links(resolve: (specifier: string, importer: string) => string | undefined): Link[] {
+    return this.#after.layout.files.filter(mayImport).flatMap((importer) =>
+      possibleSpecifiers(this.#after.text(importer) ?? "").map(({ text }) => ({
+        importer,
+        specifier: text,
+        file: resolve(text, importer),
+      })),
+    );
   }
 
   readonly #shown = (file: string): string => file.slice(this.#root.length);
@@ -88,12 +168,7 @@ export class BreakageSearch {
 
   /** The importers that are worth parsing. On the way, each barrel that passes an affected file on joins those. */
   #suspects(): string[] {
-    const links = this.#after.layout.files.filter(mayImport).flatMap((importer) =>
-      possibleSpecifiers(this.#after.text(importer) ?? "").map(({ text }) => ({
-        importer,
-        file: this.#formerTarget(text, importer),
-      })),
-    );
+    const links = this.#links((specifier, importer) => this.#formerTarget(specifier, importer));
     const linksTo = groupBy(links, ({ file }) => file);
     const lostNames = new Set([...this.#affected].flatMap((file) => this.#namesLostIn(file)));
     for (const file of this.#affected) {

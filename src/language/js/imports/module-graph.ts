@@ -61,14 +61,19 @@ export class ModuleGraph {
     return records.get(entry);
   }
 
-  /** Every name that a file exports, those of its `export *` targets included. */
-  allExports(path: string): string[] {
+  /** A file, and those whose every export it passes on. */
+  starred(path: string): string[] {
     const reached = new Set([path]);
     for (const file of reached) {
       const targets = this.record(file)?.stars.map((star) => this.resolve(star, file) ?? "") ?? [];
       for (const target of targets.filter(isSource)) reached.add(target);
     }
-    return [...reached].flatMap((file) => this.record(file)?.exports.map(({ name }) => name) ?? []);
+    return [...reached];
+  }
+
+  /** Every name that a file exports, those of its `export *` targets included. */
+  allExports(path: string): string[] {
+    return this.starred(path).flatMap((file) => this.record(file)?.exports.map(({ name }) => name) ?? []);
   }
 
   /** The hops from a file to the definition of what is asked of it, or undefined when it has no such thing. */

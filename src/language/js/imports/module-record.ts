@@ -72,7 +72,7 @@ export const scanJob: Job<ModuleRecord | null> = {
   },
 };
 
-function scriptOf(path: string, text: string): Script {
+export function scriptOf(path: string, text: string): Script {
   const dialects = isComponent(path) ? (["ts", "tsx"] as const) : [dialectOf(path, !isJavaScript(path))];
   return {
     text: codeOf(path, text).toWellFormed(),

@@ -1,7 +1,9 @@
 import { batchesBySize, type Changeset } from "../../../change/changeset.ts";
 import { type Entry, sameEntry } from "../../../change/entry.ts";
 import { isSource } from "../file-kinds.ts";
-import { type ModuleRecord, readModules } from "./module-record.ts";
+import { runJob } from "../oxc.ts";
+import { linkageJob } from "./linkage.ts";
+import { type ModuleRecord, readModules, scriptOf } from "./module-record.ts";
 
 export interface Difference {
   added: string[];
@@ -17,6 +19,10 @@ export interface SymbolChange {
 
 /** A larger file is generated, and parsing it would hold up an undo. */
 const MAX_MODULE_BYTES = 4 * 1024 * 1024;
+/** A text without these words imports and exports nothing. */
+const LINKS = /import|export|require/;
+/** Such a text is all but sure to need a module record, so the quick way is not tried first. */
+const LOOKS_COMMON_JS = /\brequire\(|\bmodule\.exports\b|^exports\./m;
 
 /** The text to read as a module: "" where no text file stands, and undefined for one that is unknown or too large. */
 export function moduleText(entry: Entry): string | undefined {
@@ -43,12 +49,24 @@ function difference(before: Set<string>, after: Set<string>): Difference {
 }
 
 function* recordsOf(changes: Changeset): Generator<{ path: string; old?: ModuleRecord; fresh?: ModuleRecord }> {
-  for (const batch of batchesBySize(changes)) {
+  for (const all of batchesBySize(changes)) {
+    const batch = mayChangeSymbols(all);
     const records = readModules(
       batch.flatMap(({ path, before, after }) => [before, after].map((entry) => ({ path, text: moduleText(entry) }))),
     );
     for (const [at, { path }] of batch.entries()) yield { path, old: records[2 * at], fresh: records[2 * at + 1] };
   }
+}
+
+/** Leaves out the changes that are sure to keep every import and export, as most do. */
+function mayChangeSymbols(changes: Changeset): Changeset {
+  const textsOf = ({ before, after }: Changeset[number]): (string | undefined)[] => [before, after].map(moduleText);
+  const linked = changes.filter((change) => textsOf(change).some((text) => text === undefined || LINKS.test(text)));
+  const candidates = linked.filter((change) => textsOf(change).every((text) => text && !LOOKS_COMMON_JS.test(text)));
+  const scripts = candidates.flatMap((change) => textsOf(change).map((text) => scriptOf(change.path, text!)));
+  const answers = runJob(linkageJob, scripts);
+  const same = new Set(candidates.filter((_, at) => answers[2 * at] && answers[2 * at] === answers[2 * at + 1]));
+  return linked.filter((change) => !same.has(change));
 }
 
 /** The exported and imported symbols that differ in each source file, and the files that could not be parsed. */

@@ -6,8 +6,10 @@ import { TAKES_SPECIFIER } from "./specifiers.ts";
 function nodesOf(program: Program): Node[] {
   const nodes: Node[] = [program];
   for (const node of nodes) {
-    for (const value of Object.values(node)) {
-      if (value?.type) nodes.push(value);
+    for (const key in node) {
+      const value = node[key as keyof Node] as Node | (Node | null)[] | null | string;
+      if (typeof value !== "object" || value === null) continue;
+      if ("type" in value) nodes.push(value);
       else if (Array.isArray(value)) for (const child of value) if (child?.type) nodes.push(child);
     }
   }
@@ -79,6 +81,8 @@ function leadingString(node: Node | undefined): Node | undefined {
   return node?.type === "TemplateLiteral" || stringOf(node) !== undefined ? node : undefined;
 }
 
+const LEAVES = new Set(["Identifier", "Literal"]);
+const isScope = (node: Node): boolean => node.type === "BlockStatement" || "params" in node;
 const isExportsObject = (node?: Node): boolean => ["exports", "module.exports"].includes(dottedName(node));
 const member = (use: Use, name: string, offset: number): Use => ({ ...use, names: [...use.names, name], offset });
 
@@ -106,9 +110,9 @@ export class TreeReader {
   read(program: Program): ModuleRecord {
     const nodes = nodesOf(program);
     const innerFirst = nodes.toReversed();
-    for (const node of innerFirst) this.#readLoad(node);
+    for (const node of innerFirst) if (!LEAVES.has(node.type)) this.#readLoad(node);
     for (const statement of program.body) this.#readExport(statement);
-    const shadows = nodes.flatMap((node) => this.#shadowsIn(node));
+    const shadows = nodes.filter(isScope).flatMap((node) => this.#shadowsIn(node));
     for (const node of innerFirst) {
       const isName = node.type === "Identifier" || node.type === "JSXIdentifier";
       const use = isName ? this.#bindings.get(node.name)?.use : undefined;
