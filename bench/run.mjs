@@ -28,6 +28,7 @@ const ROWS = [
   "snapshot-one-file",
   "hook",
   "hook-large",
+  "large-turn",
   "mcp-run",
   "mcp-memory",
   "studio",

@@ -48,7 +48,7 @@ async function carryOut(agent: string, folder: string, request: TurnRequest): Pr
 async function performHere(folder: string, request: TurnRequest): Promise<string | undefined> {
   const { Workspace } = await import("../workspace/workspace.ts");
   const { perform } = await import("../workspace/turns/requests.ts");
-  return perform(new Workspace(folder), request);
+  return perform(new Workspace(folder, { isUnheard: true }), request);
 }
 
 /** Keeps a failure for `status`, `doctor` and `undo`. It needs no database, since that may be the failure. */

@@ -1,5 +1,5 @@
 // A line costs about a hundred bytes while it is compared, so a file of millions is compared a stretch at a time.
-import { byteLines, diffLines, uniqueAnchors } from "./line-diff.ts";
+import { byteLines, diffLines, type LineEdit, uniqueAnchors } from "./line-diff.ts";
 
 const LF = 0x0a;
 const LINES_AT_ONCE = 50_000;
@@ -50,20 +50,30 @@ function firstLines({ bytes, marks }: Stretch): string[] {
   return byteLines(marks.length <= LINES_AT_ONCE ? bytes : bytes.subarray(0, skipLines(bytes, 0, LINES_AT_ONCE)));
 }
 
+/** Where a side was cut short, the last edit may come only of the cut. Undefined when all that was compared stands. */
+function settledLines(last: LineEdit | undefined, old: Stretch, fresh: Stretch): [number, number] | undefined {
+  const oldIsCut = old.marks.length > LINES_AT_ONCE;
+  const newIsCut = fresh.marks.length > LINES_AT_ONCE;
+  if (!last || (!oldIsCut && !newIsCut)) return undefined;
+  const { oldStart, oldCount, newStart, newCount } = last;
+  if (Math.max(oldStart, newStart) > LINES_AT_ONCE / 2) return [oldStart, newStart];
+  // What is left of the short side may match lines of the long side that are still to come.
+  if (!oldIsCut && newStart + newCount === LINES_AT_ONCE) return [oldStart, LINES_AT_ONCE];
+  if (!newIsCut && oldStart + oldCount === LINES_AT_ONCE) return [LINES_AT_ONCE, newStart];
+  return undefined;
+}
+
 /** Marks the first lines of both sides, and tells how many of each are settled. */
 function markFirstLines(old: Stretch, fresh: Stretch): [oldLines: number, newLines: number] {
   const oldLines = firstLines(old);
   const newLines = firstLines(fresh);
   const edits = diffLines(oldLines, newLines);
-  const last = edits.at(-1);
-  const isCutShort = oldLines.length < old.marks.length || newLines.length < fresh.marks.length;
-  // An edit near the cut may come only of the cut, so it is looked at again with the lines that follow.
-  const isInDoubt = isCutShort && last !== undefined && Math.max(last.oldStart, last.newStart) > LINES_AT_ONCE / 2;
-  for (const { oldStart, oldCount, newStart, newCount } of isInDoubt ? edits.slice(0, -1) : edits) {
-    old.marks.fill(1, oldStart, oldStart + oldCount);
-    fresh.marks.fill(1, newStart, newStart + newCount);
+  const settled = settledLines(edits.at(-1), old, fresh) ?? [oldLines.length, newLines.length];
+  for (const { oldStart, oldCount, newStart, newCount } of edits) {
+    old.marks.fill(1, oldStart, Math.min(oldStart + oldCount, settled[0]));
+    fresh.marks.fill(1, newStart, Math.min(newStart + newCount, settled[1]));
   }
-  return isInDoubt ? [last.oldStart, last.newStart] : [oldLines.length, newLines.length];
+  return settled;
 }
 
 function markStretch(old: Stretch, fresh: Stretch): void {

@@ -1,4 +1,5 @@
 import type Crypto from "node:crypto";
+import { keepHeapSmall } from "../base/heap.ts";
 import { loadPackage } from "../base/packages.ts";
 import { decode, type DecodedText, encode, isBinary } from "../text/encoding.ts";
 
@@ -138,6 +139,7 @@ export class Content {
     Content.#holders.push({ content: new WeakRef(content), bytes });
     Content.#heldBytes += bytes;
     while (Content.#heldBytes > KEPT.bytes && Content.#holders.length > KEPT.atLeast) {
+      keepHeapSmall();
       const oldest = Content.#holders.shift()!;
       Content.#heldBytes -= oldest.bytes;
       const holder = oldest.content.deref();

@@ -70,5 +70,7 @@ export function ownerOf(entry: Entry): Owner | undefined {
 }
 
 export function withOwner(entry: Entry, owner: Owner | undefined): Entry {
+  const known = ownerOf(entry);
+  if (known?.uid === owner?.uid && known?.gid === owner?.gid) return entry;
   return entry.kind === "absent" || entry.kind === "unknown" ? entry : { ...entry, owner };
 }

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import path from "node:path";
 import { ancestorsOf, type Change, comparePaths } from "../change/changeset.ts";
-import { defaultMode, describeKind, type Entry, withOwner } from "../change/entry.ts";
+import { defaultMode, describeKind, type Entry } from "../change/entry.ts";
 import { DiskTree } from "../tree/disk-tree.ts";
 import type { Project } from "../tree/project.ts";
 
@@ -11,7 +11,7 @@ export class DiskView {
   readonly #root: string;
 
   constructor(project: Project) {
-    this.tree = new DiskTree(project, { keepsBytes: false });
+    this.tree = new DiskTree(project, { light: true });
     this.#root = project.root;
   }
 
@@ -20,12 +20,7 @@ export class DiskView {
   }
 
   entry(relative: string): Entry {
-    const file = path.join(this.#root, relative);
-    const stats = this.tree.stats(file);
-    const entry = this.tree.entry(file);
-    if (!stats) return entry;
-    const owner = { uid: stats.uid, gid: stats.gid };
-    return entry.kind === "file" ? { ...entry, owner, writtenAt: stats.ctimeMs } : withOwner(entry, owner);
+    return this.tree.entry(path.join(this.#root, relative));
   }
 
   names(folder: string): string[] {

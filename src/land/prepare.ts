@@ -137,9 +137,11 @@ class Preparation {
     if (unwritten.size > 0) kept.push(...fitFolders(this.#view, this.#writes).kept);
     for (const folder of kept) this.#record("folder-kept", folder);
     const ties = new Map(wanted.map(({ path: file, tiedTo }) => [file, tiedTo]));
+    const withTie = (change: Change): Change =>
+      ties.get(change.path) === undefined ? change : { ...change, tiedTo: ties.get(change.path) };
     return {
       disk: this.#view.tree,
-      changes: toChangeset([...this.#writes.values()].map((change) => ({ ...change, tiedTo: ties.get(change.path) }))),
+      changes: toChangeset([...this.#writes.values()].map(withTie)),
       conflicts: this.#conflicts,
       covers: [...this.#covers],
       findings: this.#findings(),

@@ -234,7 +234,7 @@ export function scan(project: Project, store: Store, options: ScanOptions = {}):
     } catch (error) {
       tracker?.reset();
       // A row whose tree is damaged would fail every later scan too.
-      if (error instanceof TxError && error.code === "CORRUPT") cache.keepOnly(() => false);
+      if (error instanceof TxError && error.code === "CORRUPT") cache.clear();
       throw error;
     }
   });

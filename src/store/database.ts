@@ -57,7 +57,7 @@ export class Database {
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
-    return this.all<Row>(sql, ...values)[0];
+    return this.#using(sql, values, (statement) => statement.get(values) as Row | undefined);
   }
 
   /** Synchronous work that is stored whole or not at all. An inner call joins the outer one. */

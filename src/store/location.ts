@@ -24,7 +24,7 @@ function makePrivateFolder(folder: string): void {
 }
 
 /** Sandboxes refuse a write without telling access(2), so this really opens a file for writing. */
-function refusalToWrite(folder: string): string | undefined {
+export function refusalToWrite(folder: string): string | undefined {
   try {
     makePrivateFolder(folder);
     disk.closeSync(disk.openSync(path.join(folder, "writable"), "w", PRIVATE_FILE));
@@ -37,16 +37,10 @@ function refusalToWrite(folder: string): string | undefined {
   }
 }
 
-function carryHistoryOver(from: string, to: string): void {
-  const source = path.join(from, DATABASE_FILE);
-  const target = path.join(to, DATABASE_FILE);
-  if (disk.existsSync(target) || !disk.existsSync(source)) return;
+/** Makes `target` a copy of an open database, whole or not at all. False when a file stands there already. */
+export function copyDatabase(database: Database, target: string): boolean {
+  if (disk.existsSync(target)) return false;
   const copy = `${target}.${process.pid}`;
-  // A read of the old lock waits for a landing that is still using the old store.
-  const lock = disk.existsSync(path.join(from, LOCK_FILE)) ? new Database(path.join(from, LOCK_FILE)) : undefined;
-  lock?.exec("SELECT count(*) FROM sqlite_master");
-  lock?.close();
-  const database = new Database(source);
   try {
     disk.writeFileSync(copy, "", { mode: PRIVATE_FILE });
     database.run("VACUUM INTO ?", copy);
@@ -55,12 +49,38 @@ function carryHistoryOver(from: string, to: string): void {
     disk.closeSync(descriptor);
     // Unlike a rename, a link fails when another process got there first.
     disk.linkSync(copy, target);
+    return true;
   } catch (error) {
-    if (errorCode(error) !== "EEXIST") throw error;
+    if (errorCode(error) === "EEXIST") return false;
+    throw error;
   } finally {
-    database.close();
     disk.rmSync(copy, { force: true });
   }
+}
+
+function carryHistoryOver(from: string, to: string): void {
+  const source = path.join(from, DATABASE_FILE);
+  const target = path.join(to, DATABASE_FILE);
+  if (disk.existsSync(target) || !disk.existsSync(source)) return;
+  // A read of the old lock waits for a landing that is still using the old store.
+  const lock = disk.existsSync(path.join(from, LOCK_FILE)) ? new Database(path.join(from, LOCK_FILE)) : undefined;
+  lock?.exec("SELECT count(*) FROM sqlite_master");
+  lock?.close();
+  const database = new Database(source);
+  try {
+    copyDatabase(database, target);
+  } finally {
+    database.close();
+  }
+}
+
+/** Makes the folder for a store in the project private, and has git ignore it. */
+export function prepareLocalFolder(project: Project): void {
+  const local = localFolder(project);
+  if (disk.existsSync(path.join(local, ".gitignore"))) return;
+  makePrivateFolder(local);
+  disk.chmodSync(local, PRIVATE_FOLDER);
+  disk.writeFileSync(path.join(local, ".gitignore"), "*\n", { mode: PRIVATE_FILE });
 }
 
 /** Lets every spelling of the root find a store that an earlier release named after one of them. */
@@ -93,10 +113,7 @@ export function prepareFolder(project: Project, note: (text: string) => void): s
         : "Set TXEDIT_HOME to a folder that this user can write.",
     );
   }
-  if (!disk.existsSync(path.join(local, ".gitignore"))) {
-    disk.chmodSync(local, PRIVATE_FOLDER);
-    disk.writeFileSync(path.join(local, ".gitignore"), "*\n", { mode: PRIVATE_FILE });
-  }
+  prepareLocalFolder(project);
   carryHistoryOver(shared, local);
   if (!isLocal)
     note(

@@ -25,7 +25,7 @@ export function freeBytes(folder: string): number {
   return bavail * bsize;
 }
 
-function reservedBytes(folder: string): number {
+export function reservedBytes(folder: string): number {
   return disk.statSync(path.join(folder, FILE), { throwIfNoEntry: false })?.size ?? 0;
 }
 

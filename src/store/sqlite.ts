@@ -8,6 +8,7 @@ interface Binding {
   databasePrepareSync(this: object, sql: string): object;
   databaseClose(this: object): void;
   statementRun(this: object, values: unknown[]): { changes: number };
+  statementGet(this: object, values: unknown[]): Record<string, unknown> | undefined;
   statementRowsSync(this: object, values: unknown[]): object;
   /** Fills the list with as many rows as it is long, or as are left. */
   rowsNext(this: object, batch: unknown[]): void;
@@ -17,11 +18,20 @@ export interface Statement {
   /** The number of rows changed. */
   run(values: unknown[]): number;
   all(values: unknown[]): unknown[];
+  /** The first row. Unlike `all`, it leaves no cursor behind, which only a turn of the event loop would free. */
+  get(values: unknown[]): unknown;
 }
 
 const ROWS_AT_ONCE = 100;
 
 let binding: Binding | undefined;
+
+/** A single row as it would stand in a list of rows. */
+function asListed({ _metadata, ...row }: Record<string, unknown>): Record<string, unknown> {
+  // Each of these buffers has its memory to itself.
+  for (const [column, value] of Object.entries(row)) if (Buffer.isBuffer(value)) row[column] = value.buffer;
+  return row;
+}
 
 export class Connection {
   readonly #native = (binding ??= loadNativeBinding<Binding>("libsql", "@libsql/"));
@@ -44,6 +54,10 @@ export class Connection {
     const statement = native.databasePrepareSync.call(this.#handle, sql);
     return {
       run: (values) => native.statementRun.call(statement, values).changes,
+      get(values) {
+        const row = native.statementGet.call(statement, values);
+        return row && asListed(row);
+      },
       all(values) {
         const cursor = native.statementRowsSync.call(statement, values);
         const rows: unknown[] = [];

@@ -78,10 +78,16 @@ export class StatCache {
   }
 
   /** A row must not outlive its tree, or a snapshot would name content that is gone. */
-  keepOnly(isKept: (tree: string) => boolean): void {
+  foldersWhere(isGone: (tree: string) => boolean): string[] {
     const rows = this.#database.all<{ folder: string; tree: string }>("SELECT folder, tree FROM stat_cache");
-    for (const { folder, tree } of rows) {
-      if (!isKept(tree)) this.#database.run("DELETE FROM stat_cache WHERE folder = ?", folder);
-    }
+    return rows.filter(({ tree }) => isGone(tree)).map(({ folder }) => folder);
+  }
+
+  forget(folders: readonly string[]): void {
+    for (const folder of folders) this.#database.run("DELETE FROM stat_cache WHERE folder = ?", folder);
+  }
+
+  clear(): void {
+    this.#database.run("DELETE FROM stat_cache");
   }
 }

@@ -22,12 +22,11 @@ export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false }
     const { content, ...rest } = entry;
     return { ...rest, hash: verify ? blobs.putVerified(content) : blobs.put(content), size: content.size };
   };
-  const list = changes.map((change): StoredChange => ({
-    ...change,
-    before: stored(change.before),
-    after: stored(change.after),
-  }));
-  return blobs.putVerified(Content.ofBytes(Buffer.from(JSON.stringify(list))));
+  // Each becomes text at once, which takes far less memory than a list of objects.
+  const rows = changes.map((change) =>
+    JSON.stringify({ ...change, before: stored(change.before), after: stored(change.after) } satisfies StoredChange),
+  );
+  return blobs.putVerified(Content.ofBytes(Buffer.from(`[${rows.join()}]`)));
 }
 
 export function loadChanges(blobs: Blobs, hash: string): Changeset {
@@ -42,11 +41,9 @@ export function loadChanges(blobs: Blobs, hash: string): Changeset {
         }
       : entry;
   const list = JSON.parse(blobs.get(hash, "a list of changes").toString()) as StoredChange[];
-  return list.map((change) => ({
-    ...change,
-    before: loaded(change.before, change.path),
-    after: loaded(change.after, change.path),
-  }));
+  return list.map((change) =>
+    Object.assign(change, { before: loaded(change.before, change.path), after: loaded(change.after, change.path) }),
+  );
 }
 
 const PACKED_PER_TURN = 8;

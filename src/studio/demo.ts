@@ -5,6 +5,7 @@ import { asTxError } from "../base/error.ts";
 import { entryFile } from "../base/packages.ts";
 import { runSync } from "../base/programs.ts";
 import { LOCAL_STORE_FOLDER } from "../tree/root.ts";
+import { sharedStoreFolder } from "../tree/state-folder.ts";
 import { snap } from "../workspace/history/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -52,6 +53,8 @@ export async function withDemo(work: (workspace: Workspace) => Promise<void>): P
     await work(workspace);
   } finally {
     workspace?.close();
+    // The state folder has only the marker that says where the store is.
+    if (workspace) disk.rmSync(sharedStoreFolder(workspace.project), { recursive: true, force: true });
     disk.rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { TxError } from "../base/error.ts";
 import { byteSize } from "../base/wording.ts";
-import { ABSENT, type Entry, type EntryKind } from "../change/entry.ts";
+import { ABSENT, type Entry, type EntryKind, withOwner } from "../change/entry.ts";
 import { entryOfStats, ignoresCase, lstatIfPresent, rereadableFile } from "./disk-entry.ts";
 import type { Project } from "./project.ts";
 import { childPath, isInside, relativePath } from "./root.ts";
@@ -30,13 +30,16 @@ const NO_NAMES: ReadonlyMap<string, EntryKind> = new Map();
 export class DiskTree implements TreeView {
   readonly project: Project;
   readonly ignoresCase: boolean;
-  readonly #keepsBytes: boolean;
+  readonly #isLight: boolean;
   readonly #seen = new Map<string, Seen>();
   readonly #listings = new Map<string, ReadonlyMap<string, EntryKind>>();
 
-  /** Without `keepsBytes` a file may have any size, but must not change for as long as its bytes are needed. */
-  constructor(project: Project, { keepsBytes = true } = {}) {
-    this.#keepsBytes = keepsBytes;
+  /**
+   * A `light` tree is for changes of any size. It keeps entries, with their owners, but neither bytes nor stats. So a
+   * file must not change for as long as its bytes are needed.
+   */
+  constructor(project: Project, { light = false } = {}) {
+    this.#isLight = light;
     this.project = project;
     this.ignoresCase = ignoresCase(project.root);
   }
@@ -46,7 +49,8 @@ export class DiskTree implements TreeView {
   }
 
   stats(file: string): Stats | undefined {
-    return this.#look(file).stats;
+    const { entry, stats } = this.#look(file);
+    return this.#isLight && entry.kind !== "absent" ? lstatIfPresent(file) : stats;
   }
 
   list(folder: string): ReadonlyMap<string, EntryKind> {
@@ -81,16 +85,19 @@ export class DiskTree implements TreeView {
     let seen = this.#seen.get(file);
     if (!seen) {
       const stats = this.#canExist(file) ? lstatIfPresent(file) : undefined;
-      seen = { stats, entry: stats ? this.#entryOf(file, stats) : this.#unseen(file) };
+      seen = stats ? this.#present(file, stats) : { entry: this.#unseen(file), stats };
       this.#seen.set(file, seen);
     }
     return seen;
   }
 
-  #entryOf(file: string, stats: Stats): Entry {
+  #present(file: string, stats: Stats): Seen {
     const entry = entryOfStats(file, stats, () => this.#read(file, stats.size));
-    if (this.#keepsBytes || entry.kind !== "file") return entry;
-    return { ...entry, content: rereadableFile(this.project.root, file, stats.size) };
+    if (!this.#isLight) return { entry, stats };
+    const owner = { uid: stats.uid, gid: stats.gid };
+    if (entry.kind !== "file") return { entry: withOwner(entry, owner), stats: undefined };
+    const content = rereadableFile(this.project.root, file, stats.size);
+    return { entry: { kind: "file", content, mode: entry.mode, owner, writtenAt: stats.ctimeMs }, stats: undefined };
   }
 
   /** A name that is not UTF-8 is listed with U+FFFD in it, and cannot be reached by that spelling. */

@@ -1,9 +1,8 @@
-import { disk } from "../base/disk.ts";
 import { type LandingIo, realIo } from "../land/io.ts";
 import { JOURNAL, recover } from "../land/recover.ts";
-import { localFolder, prepareFolder } from "../store/location.ts";
 import type { LockOptions } from "../store/lock.ts";
-import { Store } from "../store/store.ts";
+import { ProjectStore } from "../store/project-store.ts";
+import type { Store } from "../store/store.ts";
 import { openProject, type Project } from "../tree/project.ts";
 import { loadSettings } from "../tree/settings.ts";
 
@@ -11,6 +10,8 @@ export interface WorkspaceOptions {
   /** Told at once about a wait, which cannot be left for the result. */
   onWait?: (message: string) => void;
   io?: LandingIo;
+  /** True where nobody reads the notes, as in a hook. */
+  isUnheard?: boolean;
 }
 
 /** A project and its store. The use cases in this folder take one, return data, and never print. */
@@ -18,13 +19,14 @@ export class Workspace {
   readonly io: LandingIo;
   readonly #onWait: WorkspaceOptions["onWait"];
   readonly #others = new Map<string, Workspace>();
+  readonly #store: ProjectStore;
   #notes: string[] = [];
   #project: Project;
-  #store: Store | undefined;
 
-  constructor(folder: string, { onWait, io = realIo }: WorkspaceOptions = {}) {
+  constructor(folder: string, { onWait, io = realIo, isUnheard = false }: WorkspaceOptions = {}) {
     this.#project = openProject(folder);
     this.#onWait = onWait;
+    this.#store = new ProjectStore((text) => this.note(text), isUnheard);
     this.io = io;
   }
 
@@ -34,11 +36,7 @@ export class Workspace {
 
   /** Opened on first use. Prefer `ready` or `exclusively`, which also finish an interrupted landing. */
   get store(): Store {
-    const local = localFolder(this.#project);
-    // Once another process has moved the history into the project, everyone must share its lock.
-    if (this.#store && this.#store.folder !== local && disk.existsSync(local)) this.#store = undefined;
-    if (this.#store && !disk.existsSync(this.#store.database.file)) this.#store = undefined;
-    return (this.#store ??= new Store(prepareFolder(this.#project, (text) => this.note(text))));
+    return this.#store.current(this.#project);
   }
 
   /** The same folder under another root, with this one's settings and notes. It closes with this one. */
@@ -86,7 +84,6 @@ export class Workspace {
 
   close(): void {
     for (const other of this.#others.values()) other.close();
-    this.#store?.close();
-    this.#store = undefined;
+    this.#store.close(this.#project);
   }
 }

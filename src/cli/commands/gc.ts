@@ -15,11 +15,11 @@ export function upkeepOutcome(result: UpkeepResult): Outcome {
 export const gcCommand: Command = {
   usage: "",
   about:
-    "Remove old steps and give their space back. It keeps the newest 500 steps and the last 30 days, and runs by itself once a day.",
+    "Remove old steps and give their space back. It keeps the newest 500 steps and the last 30 days, and runs by itself once a day or past gc.maxBytes.",
   arity: [0, 0],
   flags: {
     keep: { value: "N", help: "keep just the newest N steps, whatever their age" },
-    auto: { help: "as the daily run: rewrite the store only if that frees a tenth of it" },
+    auto: { help: "as the automatic run: quicker, and it always keeps the newest change" },
   },
   examples: ["txedit gc", "txedit gc --keep 20"],
   async run({ workspace, flags }) {

@@ -4,6 +4,7 @@ import { clip, count, printable, shortList } from "../../base/wording.ts";
 import { significant } from "../../change/changeset.ts";
 import { newestStanding, reversedPaths, standingPaths } from "../../store/history.ts";
 import { hookFailures } from "../../store/hook-failures.ts";
+import { HISTORY_LOST } from "../../store/lost-history.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
@@ -21,7 +22,6 @@ interface Obstacle {
 }
 
 const SHOWN_MESSAGE_LENGTH = 60;
-const HISTORY_LOST = "history lost";
 
 function title({ kind, id, message }: Step): string {
   return `${kind} ${id}${message ? ` ("${printable(clip(message, SHOWN_MESSAGE_LENGTH))}")` : ""}`;

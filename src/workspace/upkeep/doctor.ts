@@ -70,7 +70,7 @@ async function repairFromDisk(workspace: Workspace, store: Store, onProgress?: O
   const { altered } = verifyBlobs(store, onProgress);
   store.database.transaction(() => {
     for (const hash of altered) store.database.run("DELETE FROM blobs WHERE hash = ?", hash);
-    new StatCache(store.database).keepOnly(() => false);
+    new StatCache(store.database).clear();
   });
   await capture(workspace, store, { onProgress });
   clearHookFailures(store.folder);

@@ -1,25 +1,25 @@
-import { assertSoundSettings } from "../../tree/project.ts";
-import { disk } from "../../base/disk.ts";
 import { TxError } from "../../base/error.ts";
 import { byteSize, count, shortList } from "../../base/wording.ts";
-import { type Journal, JOURNAL } from "../../land/recover.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
 import { stateOf } from "../../store/history.ts";
-import { LAST_STOPPED, openTurns, saveOpenTurns } from "../../store/open-turns.ts";
+import { openTurns, saveOpenTurns } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
+import { isDiskFull } from "../../store/reserve.ts";
 import { keepWithNeeds, neededByOpenTurns } from "../../store/retention.ts";
-import { StatCache } from "../../store/stat-cache.ts";
-import type { Step } from "../../store/steps.ts";
+import { fileBytes, isShrinkable, rewrite, shrink, unusedBytes, usedBytes } from "../../store/space.ts";
+import { LANDING_KINDS, type Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { saveChanges } from "../../store/stored-changes.ts";
-import { DAY_MS, LAST_GC } from "./auto-gc.ts";
+import { assertSoundSettings } from "../../tree/project.ts";
+import { DAY_MS, recordCollection } from "./auto-gc.ts";
+import { sweepAfter } from "./sweep.ts";
 import { closeAbandoned } from "../turns/turns.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface GcOptions {
   /** Keep just the newest so many steps, whatever their age. */
   keep?: number;
-  /** The daily run, which rewrites the database only when that wins much. */
+  /** The run that txedit starts by itself, which must be quick and must leave the newest change to undo. */
   auto?: boolean;
   onProgress?: OnProgress;
 }
@@ -36,47 +36,19 @@ export interface UpkeepResult {
   notes: string[];
 }
 
-/** The share of the file that must be free before the daily run rewrites it. */
+/** The share of the file that must be free before the automatic run rewrites it. */
 const WORTH_COMPACTING = 0.1;
 /** What a blob costs besides its data: its hash twice, and half-filled pages. */
 const BLOB_OVERHEAD = { bytes: 200, factor: 1.2 };
 
-function fileSize(store: Store): number {
-  return disk.statSync(store.database.file).size;
-}
-
-/** Deletes every blob that nothing needs. Call it in the transaction that removed the steps, so that no plan slips in between. */
-function sweep(store: Store, onProgress?: OnProgress): void {
-  store.setFact(LAST_STOPPED, undefined);
-  const reach = new Reach(store);
-  const steps = store.steps.list();
-  const damaged = steps
-    .filter((step, index) => {
-      onProgress?.("gc", index, steps.length);
-      return !reach.step(step);
-    })
-    .map(({ id }) => id);
-  if (damaged.length > 0) {
-    throw new TxError(
-      "CORRUPT",
-      `the store is damaged, so what these steps need cannot be told: ${shortList(damaged)}`,
-      `Nothing was removed. Run \`txedit doctor --repair\`, or give them up: txedit drop ${damaged.join(" ")}`,
-    );
-  }
-  reach.openTurns();
-  const journal = store.fact<Journal>(JOURNAL);
-  if (journal) reach.changes(journal.changes);
-  new StatCache(store.database).keepOnly((tree) => reach.hasTree(tree));
-  for (const { hash } of store.database.all<{ hash: string }>("SELECT hash FROM blobs")) {
-    if (!reach.hashes.has(hash)) store.database.run("DELETE FROM blobs WHERE hash = ?", hash);
-  }
-}
-
-/** Gives the free pages back to the file system, and with them the bytes of what was removed. */
-function compact(store: Store, onlyIfWorthIt = false): void {
-  const pragma = (name: string): number => store.database.get<Record<string, number>>(`PRAGMA ${name}`)![name]!;
-  if (!onlyIfWorthIt || pragma("freelist_count") > WORTH_COMPACTING * pragma("page_count"))
-    store.database.exec("VACUUM");
+/** Gives the unused pages back to the disk, and with them the bytes of what was removed. Tells what it could not do. */
+function compact({ database }: Store, needsRewrite: boolean): string[] {
+  if (isShrinkable(database)) shrink(database);
+  if (!needsRewrite || rewrite(database)) return [];
+  const needs = `the disk needs ${byteSize(usedBytes(database))} free to rewrite the store`;
+  if (isShrinkable(database)) return [`${needs}, so scraps of what was removed may remain in it until a later gc`];
+  const unused = byteSize(unusedBytes(database));
+  return [`${needs}, so its ${unused} of room serves only new steps; keep fewer steps, or free some space and run gc`];
 }
 
 function outcome(
@@ -86,7 +58,7 @@ function outcome(
   sizeBefore: number,
   notes: string[],
 ): UpkeepResult {
-  const bytes = fileSize(store);
+  const bytes = fileBytes(store.database);
   return {
     ok: true,
     removed: removed.map(({ id }) => id),
@@ -118,50 +90,83 @@ function stepsThatFit(store: Store, newestFirst: readonly Step[], maxBytes: numb
   return firstTooMany < 0 ? newestFirst.length : Math.max(1, firstTooMany);
 }
 
+/** What someone may be about to undo or apply: the newest landing or turn, and the newest plan if it came after. */
+function stepsInPlay(newestFirst: readonly Step[]): Step[] {
+  const change = newestFirst.find(({ kind }) => [...LANDING_KINDS, "turn"].includes(kind));
+  const plan = newestFirst.find(({ kind, seq }) => kind === "plan" && seq > (change?.seq ?? 0));
+  return [change, plan].filter((step) => step !== undefined);
+}
+
+interface Pruned {
+  removed: Step[];
+  /** How many more steps were kept than were asked for. */
+  extra: number;
+}
+
+/** Removes all but the newest `amount` steps and those that they need. Call it in a transaction. */
+function keepNewest(store: Store, amount: (all: Step[]) => number, alsoKept?: (all: Step[]) => Step[]): Pruned {
+  const all = store.steps.list();
+  const wanted = all.slice(0, amount(all));
+  const kept = new Set<string>();
+  for (const step of [...wanted, ...neededByOpenTurns(store, all), ...(alsoKept?.(all) ?? [])])
+    keepWithNeeds(store, step, kept);
+  const removed = all.filter(({ id }) => !kept.has(id));
+  for (const { id } of removed) store.steps.remove(id);
+  return { removed, extra: kept.size - wanted.length };
+}
+
+/** Removes the oldest steps until the store fits, or no more can go. Gives what each round did. */
+function fitUnder(store: Store, maxBytes: number, { auto, onProgress }: GcOptions): Pruned[] {
+  const rounds: Pruned[] = [];
+  let budget = maxBytes;
+  const amount = (all: Step[]): number => Math.max(1, Math.min(all.length - 1, stepsThatFit(store, all, budget)));
+  while (usedBytes(store.database) > maxBytes && rounds.at(-1)?.removed.length !== 0) {
+    rounds.push(sweepAfter(store, () => keepNewest(store, amount, auto ? stepsInPlay : undefined), onProgress));
+    // The estimate of what steps take has fallen short by this much.
+    budget *= maxBytes / usedBytes(store.database);
+  }
+  return rounds;
+}
+
+/** Closing a turn stores the tree. Where there is no room for that, the turn stays open and gc goes on. */
+async function closeAbandonedIfRoom(workspace: Workspace, store: Store): Promise<void> {
+  try {
+    await closeAbandoned(workspace, store);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    workspace.note("an abandoned turn stays open, since the disk is too full to record it");
+  }
+}
+
+/** The automatic run rewrites only a store that cannot shrink any other way, and only when that wins much. */
+function isWorthRewriting({ database }: Store, maxBytes: number): boolean {
+  if (isShrinkable(database)) return false;
+  const bytes = fileBytes(database);
+  return unusedBytes(database) > WORTH_COMPACTING * bytes || (maxBytes > 0 && bytes > maxBytes);
+}
+
 /** Removes old steps and the content that only they needed. Every id that stays works as before. */
-export async function gc(workspace: Workspace, { keep, auto, onProgress }: GcOptions = {}): Promise<UpkeepResult> {
+export async function gc(workspace: Workspace, options: GcOptions = {}): Promise<UpkeepResult> {
+  const { keep, auto, onProgress } = options;
   if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0))
     throw new TxError("USAGE", `keep cannot be ${keep}`, "Give a whole number of steps, 0 or more.");
   assertSoundSettings(workspace.project);
   const { keepSteps, keepDays, maxBytes } = workspace.project.settings.gc;
+  // The cut is one place in the sequence, so a clock that jumped leaves no hole in the history.
+  const recent = (all: Step[]): number =>
+    keep ?? Math.max(keepSteps, all.findLastIndex(({ time }) => Date.now() - time < keepDays * DAY_MS) + 1);
   return workspace.exclusively(async (store) => {
-    const sizeBefore = fileSize(store);
-    const notes: string[] = [];
-    await closeAbandoned(workspace, store);
-    const keepNewest = (amount: (all: Step[]) => number): Step[] =>
-      store.database.transaction(() => {
-        const all = store.steps.list();
-        const wanted = all.slice(0, amount(all));
-        const kept = new Set<string>();
-        for (const step of [...wanted, ...neededByOpenTurns(store, all)]) keepWithNeeds(store, step, kept);
-        notes.splice(
-          0,
-          notes.length,
-          ...(kept.size > wanted.length
-            ? [
-                `${count(kept.size - wanted.length, "older step")} kept too, for an open turn or for what newer steps undo`,
-              ]
-            : []),
-        );
-        const old = all.filter(({ id }) => !kept.has(id));
-        for (const { id } of old) store.steps.remove(id);
-        sweep(store, onProgress);
-        store.setFact(LAST_GC, Date.now());
-        return old;
-      });
-    // The cut is one place in the sequence, so a clock that jumped leaves no hole in the history.
-    const removed = keepNewest(
-      (all) => keep ?? Math.max(keepSteps, all.findLastIndex(({ time }) => Date.now() - time < keepDays * DAY_MS) + 1),
-    );
-    const isOverCap = (): boolean => maxBytes > 0 && fileSize(store) > maxBytes;
-    compact(store, auto && !isOverCap());
-    while (isOverCap()) {
-      const more = keepNewest((all) => Math.max(1, Math.min(all.length - 1, stepsThatFit(store, all, maxBytes))));
-      if (more.length === 0) break;
-      removed.push(...more);
-      compact(store);
-    }
-    if (isOverCap()) notes.push(`the newest step alone needs more than gc.maxBytes (${byteSize(maxBytes)})`);
+    const sizeBefore = fileBytes(store.database);
+    await closeAbandonedIfRoom(workspace, store);
+    const rounds = [sweepAfter(store, () => keepNewest(store, recent), onProgress)];
+    if (maxBytes > 0) rounds.push(...fitUnder(store, maxBytes, options));
+    const notes = compact(store, !auto || isWorthRewriting(store, maxBytes));
+    recordCollection(store, maxBytes);
+    const { extra } = rounds.at(-1)!;
+    if (extra > 0) notes.push(`${count(extra, "older step")} kept too, for an open turn or for what newer steps undo`);
+    if (maxBytes > 0 && usedBytes(store.database) > maxBytes)
+      notes.push(`the newest step alone needs more than gc.maxBytes (${byteSize(maxBytes)})`);
+    const removed = rounds.flatMap((round) => round.removed);
     return outcome(workspace, store, removed, sizeBefore, notes);
   });
 }
@@ -177,7 +182,19 @@ function withCompanions(store: Store, named: readonly Step[]): Step[] {
   return [...new Map([...gone.values(), ...plans].map((step) => [step.id, step])).values()];
 }
 
-function removeNamed(store: Store, ids: readonly string[], notes: string[]): Step[] {
+interface Dropped {
+  removed: Step[];
+  notes: string[];
+}
+
+function removeAll(store: Store): Dropped {
+  const removed = store.steps.list();
+  for (const { id } of removed) store.steps.remove(id);
+  saveOpenTurns(store, []);
+  return { removed, notes: [] };
+}
+
+function removeNamed(store: Store, ids: readonly string[]): Dropped {
   const named = ids.map((id) => store.steps.resolve(id).step);
   const steps = withCompanions(store, named);
   const gone = new Set(steps.map(({ id }) => id));
@@ -206,8 +223,8 @@ function removeNamed(store: Store, ids: readonly string[], notes: string[]): Ste
     );
   }
   const companions = [...gone].filter((id) => !named.some((step) => step.id === id));
-  if (companions.length > 0) notes.push(`dropped with it, as its plan, undo or redo: ${shortList(companions)}`);
-  return steps;
+  const notes = companions.length > 0 ? [`dropped with it, as its plan, undo or redo: ${shortList(companions)}`] : [];
+  return { removed: steps, notes };
 }
 
 /** Forgets steps for good, with the content that only they needed. The project's files stay as they are. */
@@ -215,19 +232,9 @@ export async function drop(workspace: Workspace, ids: readonly string[] | "all")
   if (ids !== "all" && ids.length === 0)
     throw new TxError("USAGE", "no id to drop", "Name ids from `txedit log`, or drop everything with --all.");
   return workspace.exclusively((store) => {
-    const sizeBefore = fileSize(store);
-    const notes: string[] = [];
-    const removed = store.database.transaction(() => {
-      const steps = ids === "all" ? store.steps.list() : removeNamed(store, ids, notes);
-      if (ids === "all") {
-        for (const { id } of steps) store.steps.remove(id);
-        saveOpenTurns(store, []);
-      }
-      sweep(store);
-      return steps;
-    });
-    compact(store);
-    return outcome(workspace, store, removed, sizeBefore, notes);
+    const sizeBefore = fileBytes(store.database);
+    const { removed, notes } = sweepAfter(store, () => (ids === "all" ? removeAll(store) : removeNamed(store, ids)));
+    return outcome(workspace, store, removed, sizeBefore, [...notes, ...compact(store, true)]);
   });
 }
 

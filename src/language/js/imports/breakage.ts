@@ -78,7 +78,7 @@ export class BreakageSearch {
   #judge: ImportJudge | undefined;
 
   constructor(project: Project, changes: Changeset) {
-    const disk = new DiskTree(project, { keepsBytes: false });
+    const disk = new DiskTree(project, { light: true });
     this.#root = `${compilerPath(project.root)}/`;
     this.#before = graphOf(disk, changes, "before");
     this.#after = graphOf(disk, changes, "after");
