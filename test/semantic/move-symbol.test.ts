@@ -163,6 +163,20 @@ describe("into a file that exists", () => {
     );
   });
 
+  test("a list stays in order, and a path takes no detour", async () => {
+    const code = "export const f = () => x;\n";
+    await expectMove(
+      {
+        "d/lib.ts": "export const x = 1;\n",
+        "e/a.ts": `«import { x } from "../d/lib";\n${code}|»${rest}`,
+        "d/b.ts": `«|import { x } from "./lib";\n\n»export const e = 1, g = 2;\n«|\n${code}»`,
+        "c.ts": '«import { f } from "./e/a";\n|»import { e, «|f, »g } from "./d/b";\ne, f, g;\n',
+      },
+      "f",
+      { from: "e/a.ts", to: "d/b.ts" },
+    );
+  });
+
   test("a barrel takes the place of its re-export", async () => {
     await expectMove({ ...MOVED, "b.ts": `export { «f, |»rest } from "./a";\n«|\n${f}»` }, "f");
   });

@@ -150,13 +150,27 @@ export class LinkEdit extends FileEdit {
     );
     if (!host) return false;
     const item = this.#item(link, needsTypeStatement(link));
-    const indent = this.indentAt(host.node.getStart());
+    const next = this.#nextInOrder(host.statement, link.taken);
+    const indent = this.indentAt((next ?? host.node).getStart());
     const rest = this.module.opened.text.slice(host.node.end, this.nextLine(host.node.end));
     const hasOwnLine = listOf(host.statement)!.hasTrailingComma && /^,\s*(?:\/\/.*\s*)?$/.test(rest);
-    if (indent === undefined) this.insert(host.node.end, `, ${item}`);
+    if (next) this.insert(next.getStart(), indent === undefined ? `${item}, ` : `${item},\n${indent}`);
+    else if (indent === undefined) this.insert(host.node.end, `, ${item}`);
     else if (hasOwnLine) this.insert(this.nextLine(host.node.end), `${indent}${item},\n`);
     else this.insert(host.node.end, `,\n${indent}${item}`);
     return true;
+  }
+
+  /** In a list that is in alphabetical order, the item that a name goes before. */
+  #nextInOrder(statement: Linking, name: string): TS.Node | undefined {
+    const kept = this.module.links.filter(
+      (link) => link.statement === statement && !ts.isIdentifier(link.node) && !this.#dropped.has(link.node),
+    );
+    const isBefore = (a: string, b: string): boolean => a.toLowerCase() <= b.toLowerCase();
+    const isOrdered = kept.length > 1 && kept.slice(1).every(({ taken }, at) => isBefore(kept[at]!.taken, taken));
+    const next = isOrdered ? kept.find(({ taken }) => isBefore(name, taken))?.node : undefined;
+    const hasComment = next?.getFullText().trim() !== next?.getText();
+    return hasComment ? undefined : next;
   }
 
   #quoted(text: string): string {
