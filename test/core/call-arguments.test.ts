@@ -41,6 +41,7 @@ const TX = {
   renameSymbol: ["a.ts", "old", "fresh"],
   references: ["a.ts", "old"],
   moveModule: ["a.ts", "b.ts"],
+  moveSymbol: ["a.ts", "a", "b.ts"],
   project: [],
   lsp: [SERVER],
   scope: [() => {}],
