@@ -86,8 +86,11 @@ function pastLimit(path: string, reason: string): TxError {
   return new TxError("LIMIT", `${path} ${reason}`, hint);
 }
 
-/** The caller deletes the tree. Its offsets are UTF-16 units, as a string's are. */
-export function parseTree(grammar: Grammar, path: string, text: string): TreeSitter.Tree {
+/**
+ * The caller deletes the tree. Its offsets are UTF-16 units, as a string's are. `edited` is the tree of a similar text
+ * that has been told of the differences. Its unchanged nodes are used again.
+ */
+export function parseTree(grammar: Grammar, path: string, text: string, edited?: TreeSitter.Tree): TreeSitter.Tree {
   if (text.length > MAX_PARSED_LENGTH)
     throw pastLimit(path, `is over ${byteSize(MAX_PARSED_LENGTH)}, the most that is parsed`);
   const parser = parserFor(grammar);
@@ -95,7 +98,7 @@ export function parseTree(grammar: Grammar, path: string, text: string): TreeSit
   // Several grammars need the last line to be ended.
   const ended = parsable(text) + (text.endsWith("\n") ? "" : "\n");
   parsedLength += text.length;
-  const tree = withoutOptimising(() => parser.parse(ended, null, { progressCallback: () => Date.now() > deadline }));
+  const tree = withoutOptimising(() => parser.parse(ended, edited, { progressCallback: () => Date.now() > deadline }));
   if (tree) return tree;
   parser.reset();
   throw pastLimit(path, `took over ${PARSE_SECONDS} s to parse`);

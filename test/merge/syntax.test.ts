@@ -70,6 +70,7 @@ describe("both changes are kept", () => {
       'require "a"\n«¦require "c"\n»‹¦require "b"\n›class A\n  def a; end\n«¦  def b; end\n»‹¦  def c; end\n›end\n',
     ],
     ["a.json", '{\n  "a": 1«¦,\n  "c": 2»‹¦,\n  "b": 3›\n}\n'],
+    ["a.rb", "class A\n  # «One¦First».\n  def a(‹b¦c›)\n  end\nend\n"],
     ["a.json", '{"a": «1¦2», "b": [‹1¦2›, 3]}'],
     ["a.json", '{«¦"b": 1, »‹¦"a": 2, ›"z": 0}'],
     ["tsconfig.json", '{\n  // A.\n  "a": 1,\n«¦  // C.\n  "c": 2,\n»‹¦  "b": 3,\n›}\n'],

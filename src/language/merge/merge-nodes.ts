@@ -46,8 +46,14 @@ function wraps(outer: Syntax, inner: Syntax): boolean {
 function partsCommentFromMember({ base, ours, theirs }: Versions<Member>): boolean {
   if (!base.list.source.rules.facts.unbracketed?.includes(base.type)) return false;
   const firstLine = ({ text }: Member): string => text.split("\n", 1)[0]!;
+  const lineCount = ({ text }: Member): number => text.split("\n").length;
+  const hasNewFirst = (side: Member): boolean =>
+    firstLine(side) !== firstLine(base) && lineCount(side) !== lineCount(base);
   const parts = (side: Member, other: Member): boolean =>
-    side.above !== other.above && side.above !== base.above && ![base, side].map(firstLine).includes(firstLine(other));
+    side.above !== other.above &&
+    side.above !== base.above &&
+    hasNewFirst(other) &&
+    firstLine(other) !== firstLine(side);
   return parts(ours, theirs) || parts(theirs, ours);
 }
 

@@ -1,68 +1,23 @@
 // The merge by syntax, for one file. merger.ts loads it.
 import { isAscii, isUtf8 } from "node:buffer";
-import type { Tree } from "web-tree-sitter";
-import { TxError } from "../../base/error.ts";
 import { byteSize, shortList } from "../../base/wording.ts";
 import type { Duplicates, SyntaxMerge, Versions } from "../../merge/syntax-merger.ts";
 import { BOM } from "../../text/encoding.ts";
 import { uniformEnding } from "../../text/lines.ts";
 import { bytesOf, textOf } from "../../text/raw-bytes.ts";
 import { checkerFor } from "../gate/choose.ts";
-import { type Language, languageOf } from "../registry.ts";
-import { parseTree } from "../tree-sitter.ts";
+import { languageOf } from "../registry.ts";
 import { mergeLines } from "./merge-lines.ts";
 import { mergeNodes, readsAsMerged } from "./merge-nodes.ts";
 import { newDuplicates, strandedName } from "./names.ts";
-import { type Rules, rulesOf } from "./rules.ts";
+import { Obstacle, Parsing } from "./parsing.ts";
+import { rulesOf } from "./rules.ts";
 import { eachVersion, pick } from "./runs.ts";
-import { Syntax } from "./syntax.ts";
+import type { Syntax } from "./syntax.ts";
 
 const MERGE_SECONDS = 5;
 const MAX_MERGED_BYTES = 2 * 1024 * 1024;
 const UTF8_BOM = Buffer.from(BOM);
-
-/** Ends the work on a file. Its message follows "not merged by syntax: ". */
-class Obstacle extends Error {}
-
-/** The trees of one file's versions, and the time that is left for them. */
-class Parsing {
-  readonly #path: string;
-  readonly #language: Language;
-  readonly #rules: Rules;
-  readonly #trees: Tree[] = [];
-  readonly #deadline: number;
-
-  constructor(path: string, language: Language, rules: Rules, seconds: number) {
-    this.#path = path;
-    this.#language = language;
-    this.#rules = rules;
-    this.#deadline = Date.now() + seconds * 1000;
-  }
-
-  readonly checkTime = (): void => {
-    if (Date.now() >= this.#deadline) throw new Obstacle("it took too long, so txedit gave up");
-  };
-
-  readonly parse = (text: string): Syntax => {
-    this.checkTime();
-    const tree = parseTree(this.#language, this.#path, text);
-    this.#trees.push(tree);
-    return new Syntax({ text, rules: this.#rules }, tree.rootNode);
-  };
-
-  /** Frees the trees afterwards. A limit, or a parser that cannot start, is an obstacle and fails no command. */
-  run<T>(work: () => T): T | { obstacle: string } {
-    try {
-      return work();
-    } catch (error) {
-      if (error instanceof Obstacle || error instanceof TxError) return { obstacle: error.message };
-      if (error instanceof RangeError) return { obstacle: "it is nested too deeply" };
-      throw error;
-    } finally {
-      for (const tree of this.#trees) tree.delete();
-    }
-  }
-}
 
 const hasBom = (bytes: Buffer): boolean => bytes.subarray(0, UTF8_BOM.length).equals(UTF8_BOM);
 const bodyOf = (bytes: Buffer): string => textOf(hasBom(bytes) ? bytes.subarray(UTF8_BOM.length) : bytes);
@@ -90,12 +45,9 @@ function isValid(path: string, { text, node }: Syntax, base: string): boolean {
 }
 
 function mergeTrees(path: string, texts: Versions<string>, parsing: Parsing): string | undefined {
-  const roots = eachVersion(texts, (text) => {
-    const root = parsing.parse(text);
-    const isBroken = root.node.hasError && !isValid(path, root, texts.base);
-    if (isBroken) throw new Obstacle("the parser cannot read one of the versions");
-    return root;
-  });
+  const roots = parsing.parseVersions(texts);
+  const isBroken = (version: Syntax): boolean => version.node.hasError && !isValid(path, version, texts.base);
+  if (Object.values(roots).some(isBroken)) throw new Obstacle("the parser cannot read one of the versions");
   const merged = mergeNodes(roots, parsing.checkTime);
   if (!merged) return undefined;
   const root = parsing.parse(merged.text);
@@ -137,6 +89,6 @@ export function findDuplicates(path: string, versions: Versions<Buffer>, merged:
   if (tooLarge) return { obstacle: tooLarge };
   const texts = eachVersion(versions, bodyOf);
   const parsing = parsingFor(path, text, MERGE_SECONDS)!;
-  const parseVersions = (): Versions<Syntax> => eachVersion(texts, parsing.parse);
+  const parseVersions = (): Versions<Syntax> => parsing.parseVersions(texts);
   return parsing.run(() => ({ twice: newDuplicates(parsing.parse(text), texts, parseVersions) }));
 }

@@ -6,6 +6,8 @@ import { spanIn } from "../tree-sitter.ts";
 import { type MemberRule, nodesAt, type Rules } from "./rules.ts";
 
 const STRING_TYPE = /string$|string_literal$|^heredoc|^regex|^char(acter)?_literal$/;
+/** A line without one of these ends no comment in any of the grammars. Asking the parser takes far longer. */
+const COMMENT_SIGN = /#|\/\/|\*\/|--|^=end/;
 const BLANK_LINE = /\n[ \t\r]*\n/;
 
 /** One version of the file. */
@@ -22,8 +24,10 @@ function trimmed(text: string, { start, end }: Span): Span {
   return { start, end };
 }
 
-/** The comment inside `node` that ends at `end`. */
-function commentEndingAt(node: Node, end: number): Node | undefined {
+/** The comment inside `node` with which a span of its text ends. */
+function commentEnding(node: Node, text: string, { start, end }: Span): Node | undefined {
+  const written = text.slice(start, end);
+  if (!COMMENT_SIGN.test(written.slice(written.lastIndexOf("\n") + 1))) return undefined;
   let found = node.descendantForIndex(end - 1, end);
   if (!isComment(found)) return undefined;
   while (isComment(found!.parent)) found = found!.parent;
@@ -42,8 +46,7 @@ export class Syntax {
   readonly shed: Syntax[] = [];
   /** A comment on the rest of its last line, which it has taken in for the sake of its last member. */
   remark: Syntax | undefined;
-  /** The ways to name it in a rule's `in`. */
-  readonly places: readonly string[];
+  readonly #parent: Syntax | undefined;
   /** Set once it is a member of a list. */
   member: Member | undefined;
   #members: Member[] | undefined;
@@ -55,15 +58,20 @@ export class Syntax {
     this.node = node;
     this.type = node.type;
     this.isNamed = node.isNamed;
-    this.places = parent ? [this.type, `${parent.type} > ${this.type}`] : [this.type];
+    this.#parent = parent;
     this.span = parent ? trimmed(text, spanIn(text, node)) : { start: 0, end: text.length };
     while (parent && this.isNamed && !this.isComment && this.span.start < this.span.end) {
-      const comment = commentEndingAt(node, this.span.end);
+      const comment = commentEnding(node, text, this.span);
       if (!comment) break;
       this.shed.unshift(new Syntax(source, comment, this));
       this.span = trimmed(text, { start: this.span.start, end: comment.startIndex });
     }
     this.text = text.slice(this.span.start, this.span.end);
+  }
+
+  /** The ways to name it in a rule's `in`. */
+  get places(): string[] {
+    return this.#parent ? [this.type, `${this.#parent.type} > ${this.type}`] : [this.type];
   }
 
   get hasKey(): boolean {
