@@ -16,6 +16,7 @@ const TOLD_AS = {
   type: "problem",
   unchecked: "list",
   doubt: "remark",
+  duplicate: "remark",
   "check-incomplete": "sentence",
   "broken-import": "sentence",
   "broken-dependent": "sentence",

@@ -109,11 +109,16 @@ export function runSync(
 }
 
 /** Runs a parser on `input`, without the variables that make an interpreter load other code. */
-export function runParser(program: string, args: readonly string[], input: string): Ending & { stdout: string } {
+export function runParser(
+  program: string,
+  args: readonly string[],
+  input: string,
+  cwd?: string,
+): Ending & { stdout: string; stderr: string } {
   const env = { ...process.env };
   for (const name of ["BASH_ENV", "ENV", "NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"]) delete env[name];
-  const result = runSync([program, ...args], { input, env, seconds: PARSER_SECONDS });
-  return { ...result, stdout: result.stdout.toString() };
+  const result = runSync([program, ...args], { cwd, input, env, seconds: PARSER_SECONDS });
+  return { ...result, stdout: result.stdout.toString(), stderr: result.stderr.toString() };
 }
 
 /** Starts a program that is meant to outlive this process. `onFailure` is told how it failed, if this process lasts. */

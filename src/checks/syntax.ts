@@ -21,7 +21,7 @@ function unchecked(path: string, reason?: string): Finding[] {
 function toFindings(subject: Subject, complaints: readonly Complaint[], limit: number): Finding[] {
   const certain = complaints.filter(({ isDoubtful }) => !isDoubtful);
   if (certain.length === 0) {
-    const message = "did not parse, but may be a macro, a template or syntax that the grammar lacks";
+    const message = "did not parse, but may be new syntax or a macro, so this does not block; check that line";
     return toProblems(subject, complaints.slice(0, 1)).map(({ path, line }) => ({
       code: "doubt",
       path,
@@ -36,6 +36,11 @@ function toFindings(subject: Subject, complaints: readonly Complaint[], limit: n
   const more = limit > 1 ? certain.length - limit : 0;
   if (more <= 0) return problems;
   return [...problems, ...findingsFor("doubt", [subject.path], `has ${count(more, "more new syntax problem")}`)];
+}
+
+function duplicatesIn(subject: Subject, { duplicates = [] }: Verdict): Finding[] {
+  const problems = toProblems(subject, duplicates.slice(0, PROBLEMS_PER_FILE));
+  return problems.map(({ path, line, message }) => ({ code: "duplicate", path, line, message }));
 }
 
 /** Enough text to tell the language, without decoding a large file. */
@@ -114,6 +119,7 @@ async function checkPairs(pairs: readonly FilePair[]): Promise<Finding[]> {
   for (const [subject, verdict] of verdicts) {
     if (verdict.unchecked) findings.push(...unchecked(subject.path, verdict.unchecked));
     if (verdict.note) findings.push(...findingsFor("doubt", [subject.path], verdict.note));
+    findings.push(...duplicatesIn(subject, verdict));
     if (verdict.complaints.length === 0) continue;
     const checker = checkerFor(subject.path, subject.text)!;
     const old = earlier.get(subject);

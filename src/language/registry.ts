@@ -1,5 +1,6 @@
 import { disk } from "../base/disk.ts";
 import { packageFile } from "../base/packages.ts";
+import type { LEXICONS } from "./gate/lexicons.ts";
 
 /** What grammars/ID/grammar.json says. The build gathers all of them in dist/grammars/index.json. */
 export interface Language {
@@ -18,7 +19,9 @@ export interface Language {
   /** Prose or data. It may quote code, but nobody expects a code pattern to search it. */
   readonly holdsNoCode?: boolean;
   /** The gate's parser. By default it is the grammar, if there is one. */
-  readonly checker?: "oxc" | "python" | "json" | "json-lines" | "yaml" | "toml";
+  readonly checker?: "oxc" | "component" | "python" | "json" | "json-lines" | "yaml" | "toml" | "xml";
+  /** Template tags are usual in it, and the gate checks the text around them. */
+  readonly takesTemplateTags?: boolean;
   /** highlight.js's name for the language. The build bundles those that are named. */
   readonly highlighter?: string;
   /** The language server protocol's name for the language. By default it is the extension. */
@@ -47,18 +50,27 @@ export interface Language {
  * `parser`, the { package, file } of the .wasm file, and `outline`, the query files if not just outline.scm.
  */
 export interface Grammar extends Language {
-  /** A command that reads the text on standard input, and exits with 0 if it is valid. */
-  readonly confirm?: readonly [string, ...string[]];
-  /** Regular expressions for the lines, or the messages, where the grammar is not to be trusted. */
-  readonly blindSpots?: readonly string[];
-  /** How to skip strings and comments when pairing brackets. */
-  readonly brackets?: "c" | "css" | "interpolated";
+  /** How the gate tells what is wrong for certain. Without it, every complaint of the grammar counts as certain. */
+  readonly lexicon?: keyof typeof LEXICONS;
+  readonly ownParser?: OwnParser;
   /** The node types around, before and after a definition that belong to it. */
   readonly wrappers?: readonly string[];
   readonly leading?: readonly string[];
   readonly trailing?: readonly string[];
+  /** A regular expression for more nodes before a definition that belong to it, where their type does not tell. */
+  readonly leadingText?: string;
   /** Names are not split at dots. */
   readonly plainNames?: boolean;
+}
+
+/** A program that comes with the language, and parses a text without running any of it or reading the project. */
+export interface OwnParser {
+  /** It exits with 0 if the text is valid. It reads standard input, or the file that `{NAME}` stands for. */
+  readonly command: readonly [string, ...string[]];
+  /** A regular expression for a syntax error in its output, with the groups `line` and `message`. */
+  readonly error: string;
+  /** Code in the newest syntax of the language. Only a parser that takes it is believed when it refuses a text. */
+  readonly newest: string;
 }
 
 /**

@@ -1,7 +1,6 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import {
   type Checker,
-  CLEAN,
   type Complaint,
   complaintAt,
   horizonOf,
@@ -10,6 +9,7 @@ import {
   type Subject,
   type Verdict,
 } from "../gate/verdict.ts";
+import { newDuplicates } from "./json-duplicates.ts";
 
 const MAX_LENGTH = 16 * 1024 * 1024;
 
@@ -77,19 +77,24 @@ function allowsComments({ path, earlier }: Subject): boolean {
   );
 }
 
-function judge(subject: Subject): Verdict {
-  if (isStrictJson(subject.text)) return CLEAN;
-  const complaints = findErrors(subject.text, allowsComments(subject));
-  return { complaints, horizon: horizonOf(complaints) };
+/** In a broken text, it is unclear which object a key belongs to. */
+function withDuplicates(subject: Subject, complaints: Complaint[]): Verdict {
+  if (complaints.length > 0) return { complaints, horizon: horizonOf(complaints) };
+  return { complaints, duplicates: newDuplicates(subject) };
 }
 
-function judgeLines({ text }: Subject): Verdict {
+function judge(subject: Subject): Verdict {
+  const complaints = isStrictJson(subject.text) ? [] : findErrors(subject.text, allowsComments(subject));
+  return withDuplicates(subject, complaints);
+}
+
+function judgeLines(subject: Subject): Verdict {
   const complaints: Complaint[] = [];
-  for (const { 0: line, index } of text.matchAll(/[^\n]+/g)) {
+  for (const { 0: line, index } of subject.text.matchAll(/[^\n]+/g)) {
     if (line.trim() === "" || isStrictJson(line)) continue;
     if (complaints.push(complaintAt(index, "this line is not one whole JSON value")) === MAX_COMPLAINTS) break;
   }
-  return { complaints, horizon: horizonOf(complaints) };
+  return withDuplicates(subject, complaints);
 }
 
 export const jsonChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: oneByOne(judge) };

@@ -4,7 +4,6 @@ import {
   type Checker,
   type Complaint,
   complaintAt,
-  notJudged,
   oneByOne,
   type Subject,
   TOO_DEEP,
@@ -13,8 +12,8 @@ import {
 
 /** The parser reads about a megabyte a second. */
 const MAX_LENGTH = 1024 * 1024;
-/** Go and Jinja templates, ERB. `${{ … }}` is GitHub's, and plain YAML. */
-const TEMPLATE_LINE = /^\s*(\{\{|\{%|<%)|\{\{-?\s*(\.|\$|include\b|template\b)/m;
+/** Maven and CMake put a value in the place of `@name@`. No value of YAML's own can start with "@". */
+const PLACEHOLDER = /@(?=[A-Za-z][\w.-]*@)/g;
 
 /** Duplicate keys, which the parser finds only in quadratic time, and aliases without an anchor, which it lets pass. */
 function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Complaint[] {
@@ -43,7 +42,8 @@ function findBadReferences(yaml: typeof Yaml, document: Yaml.Document): Complain
 
 function judge({ text }: Subject): Verdict {
   const yaml = loadPackage<typeof Yaml>("yaml");
-  const documents = yaml.parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, logLevel: "silent" });
+  const filledIn = text.replace(PLACEHOLDER, "_");
+  const documents = yaml.parseAllDocuments(filledIn, { prettyErrors: false, uniqueKeys: false, logLevel: "silent" });
   const errors = "empty" in documents ? documents.errors : documents.flatMap((document) => document.errors);
   if (errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return TOO_DEEP;
   // Tags belong to the file's reader: !Ref, !!python/object, !vault.
@@ -51,8 +51,7 @@ function judge({ text }: Subject): Verdict {
     .filter(({ code }) => code !== "TAG_RESOLVE_FAILED")
     .map(({ pos, message }) => complaintAt(pos[0], message));
   const references = documents.flatMap((document) => findBadReferences(yaml, document));
-  const complaints = [...syntax, ...references].sort((a, b) => a.start - b.start);
-  return complaints.length > 0 && TEMPLATE_LINE.test(text) ? notJudged("is a template, not yet YAML") : { complaints };
+  return { complaints: [...syntax, ...references].sort((a, b) => a.start - b.start) };
 }
 
 export const yamlChecker: Checker = { maxLength: MAX_LENGTH, echoes: true, check: oneByOne(judge) };

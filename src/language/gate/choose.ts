@@ -1,19 +1,24 @@
 import type { Checker } from "./verdict.ts";
 import { type Language, languageOf } from "../registry.ts";
 import { grammarChecker } from "./grammar.ts";
+import { skippingTemplates } from "./templates.ts";
+import { componentChecker } from "../js/component-check.ts";
 import { javascriptChecker } from "../js/check.ts";
 import { jsonChecker, jsonLinesChecker } from "../data/json-check.ts";
 import { pythonChecker } from "../python/check.ts";
 import { tomlChecker } from "../data/toml-check.ts";
+import { xmlChecker } from "../data/xml-check.ts";
 import { yamlChecker } from "../data/yaml-check.ts";
 
 const CHECKERS: Record<NonNullable<Language["checker"]>, (language: Language) => Checker> = {
   oxc: javascriptChecker,
+  component: () => componentChecker,
   python: pythonChecker,
   json: () => jsonChecker,
   "json-lines": () => jsonLinesChecker,
   yaml: () => yamlChecker,
   toml: () => tomlChecker,
+  xml: () => xmlChecker,
 };
 
 const made = new Map<Language, Checker>();
@@ -23,6 +28,6 @@ export function checkerFor(path: string, head: string): Checker | undefined {
   const language = languageOf(path, head);
   if (!language?.checker && !language?.hasGrammar) return undefined;
   const make = language.checker ? CHECKERS[language.checker] : grammarChecker;
-  if (!made.has(language)) made.set(language, make(language));
+  if (!made.has(language)) made.set(language, skippingTemplates(make(language), language));
   return made.get(language);
 }

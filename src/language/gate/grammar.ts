@@ -1,39 +1,35 @@
 import type { Node } from "web-tree-sitter";
-import { clip } from "../../base/wording.ts";
-import { LineIndex } from "../../text/lines.ts";
+import type { Grammar } from "../registry.ts";
+import { MAX_PARSED_LENGTH, spanIn, withTree } from "../tree-sitter.ts";
+import { CONFLICT_MARKER, findCertain } from "./certain.ts";
+import { LEXICONS } from "./lexicons.ts";
+import { ask, isUpToDate } from "./own-parser.ts";
 import {
+  asDoubt,
   type Checker,
   CLEAN,
   type Complaint,
   horizonOf,
   MAX_COMPLAINTS,
   oneByOne,
+  quoted,
   type Subject,
   type Verdict,
 } from "./verdict.ts";
-import type { Grammar } from "../registry.ts";
-import { runParser } from "../../base/programs.ts";
-import { programsNamed } from "../../base/search-path.ts";
-import { MAX_PARSED_LENGTH, spanIn, withTree } from "../tree-sitter.ts";
-import { unpairedBracket } from "./brackets.ts";
 
-const QUOTED_LENGTH = 40;
 /** An error node with more children is a whole file of loose tokens, and is not searched. */
 const MAX_ERROR_CHILDREN = 20_000;
-/** How much of a line is searched for a blind spot, on each side of a complaint. */
-const NEARBY_LENGTH = 200;
-const LINES_AROUND = 3;
-const LINES_LOST = 10;
+/** A language's own parser starts once for each file. After this long, the rest of a batch is judged without it. */
+const OWN_PARSER_SECONDS = 5;
 
 function complaintAbout(node: Node, code: string): string {
   if (node.isMissing) return `missing ${node.isNamed ? node.type.replaceAll("_", " ") : JSON.stringify(node.type)}`;
-  const head = code.slice(0, QUOTED_LENGTH + 1).trim();
-  const quoted = clip(head.split(/\r?\n/, 1)[0]!, QUOTED_LENGTH);
-  if (!node.isError) return `a separator or closing token is missing${quoted && ` in "${quoted}"`}`;
+  const head = quoted(code);
+  if (!node.isError) return `a separator or closing token is missing${head && ` in "${head}"`}`;
   const lineCount = code.trimEnd().split("\n").length;
-  if (lineCount === 1) return `unexpected "${quoted}"`;
+  if (lineCount === 1) return `unexpected "${head}"`;
   const lastLine = node.startPosition.row + lineCount;
-  return `cannot parse from "${quoted}" to line ${lastLine}: look for an unclosed bracket, string or block`;
+  return `cannot parse from "${head}" to line ${lastLine}: look for an unclosed bracket, string or block`;
 }
 
 function toComplaint(node: Node, text: string): Complaint {
@@ -56,63 +52,27 @@ function findErrors(root: Node, text: string): Complaint[] {
   return complaints;
 }
 
-function isMissingAtLineEnd({ start, end }: Complaint, text: string): boolean {
-  return start === end && /^[ \t]*\r?\n/.test(text.slice(end, end + NEARBY_LENGTH));
-}
-
-/** Marks the complaints that stand on or next to a line of a kind that the grammar cannot read. */
-function markDoubtful(complaints: Complaint[], text: string, { blindSpots = [], brackets }: Grammar): void {
-  const patterns = blindSpots.map((source) => new RegExp(source));
-  const lines = new LineIndex(text);
-  const isBlind = (line: number, offset: number): boolean => {
-    const from = Math.max(lines.start(line), Math.min(offset, lines.start(line + 1)) - NEARBY_LENGTH);
-    const code = text.slice(from, Math.min(lines.start(line + 1), from + 2 * NEARBY_LENGTH)).trimEnd();
-    return !/^\s*(\/[/*]|\* )/.test(code) && patterns.some((pattern) => pattern.test(code));
-  };
-  let lastDoubtfulLine = -Infinity;
-  for (const complaint of complaints) {
-    const first = lines.position(complaint.start).line;
-    const last = lines.position(complaint.end).line;
-    // The statement may have begun on the lines above.
-    let line = first;
-    while (line > Math.max(1, first - LINES_AROUND) && !/[;{}]\s*$/.test(lines.text(line - 1).slice(-NEARBY_LENGTH)))
-      line--;
-    complaint.isDoubtful = patterns.some((pattern) => pattern.test(complaint.message));
-    // An unclosed bracket makes one complaint of all that follows.
-    // Unless brackets are paired apart, only its head can excuse it.
-    const reach = brackets ? last : Math.min(last, first + LINES_AROUND);
-    for (; line <= reach && !complaint.isDoubtful; line++) complaint.isDoubtful = isBlind(line, complaint.start);
-    // Just after the parser has lost its way, only a token missing at the end of a line is to be believed.
-    complaint.isDoubtful ||= !isMissingAtLineEnd(complaint, text) && first - lastDoubtfulLine <= LINES_LOST;
-    if (complaint.isDoubtful) lastDoubtfulLine = last;
-  }
-}
-
-/** True or false from the language's own parser, and undefined where that is not installed. */
-function isConfirmed([name, ...args]: readonly [string, ...string[]], text: string): boolean | undefined {
-  const [program] = programsNamed(name);
-  const status = program === undefined ? null : runParser(program, args, text).status;
-  return status === null ? undefined : status !== 0;
-}
-
-function judge(grammar: Grammar, { path, text, earlier }: Subject): Verdict {
-  const complaints = withTree(grammar, path, text, (root) => findErrors(root, text));
-  if (complaints.length === 0 || (grammar.confirm && isConfirmed(grammar.confirm, text) === false)) return CLEAN;
+/** A grammar lags behind its language, so its own complaints only raise a doubt, and something else must settle it. */
+function judge(grammar: Grammar, { path, text }: Subject, mayAsk: boolean): Verdict {
+  const parse = (source: string): Complaint[] => withTree(grammar, path, source, (root) => findErrors(root, source));
+  const complaints = parse(text);
+  if (complaints.length === 0 && !CONFLICT_MARKER.test(text)) return CLEAN;
   const horizon = horizonOf(complaints);
-  if (grammar.blindSpots) markDoubtful(complaints, text, grammar);
-  // A new file has no old text to show which complaints are the grammar's own fault.
-  if (grammar.brackets && complaints.some(({ isDoubtful }) => isDoubtful) && earlier && !earlier()) {
-    for (const complaint of complaints) complaint.isDoubtful ||= !isMissingAtLineEnd(complaint, text);
-  }
-  const bracket = grammar.brackets && unpairedBracket(text, grammar.brackets);
-  return {
-    complaints: bracket
-      ? [bracket, ...complaints.filter(({ message }) => !/^missing "[)\]}]"/.test(message))]
-      : complaints,
-    horizon,
-  };
+  if (!grammar.lexicon) return { complaints, horizon };
+
+  const answer = mayAsk && grammar.ownParser ? ask(grammar.ownParser, text) : undefined;
+  if (answer?.accepts) return CLEAN;
+  const doubts = complaints.map(asDoubt);
+  const certain = findCertain(LEXICONS[grammar.lexicon], text, complaints, parse);
+  if (certain.length > 0) return { complaints: [...certain, ...doubts], horizon };
+  if (!answer?.complaint || !isUpToDate(grammar.ownParser!)) return { complaints: doubts, horizon };
+  return { complaints: [answer.complaint, ...doubts], horizon: answer.complaint.start };
 }
 
 export function grammarChecker(grammar: Grammar): Checker {
-  return { maxLength: MAX_PARSED_LENGTH, check: oneByOne((subject) => judge(grammar, subject)) };
+  const check: Checker["check"] = (subjects) => {
+    const deadline = Date.now() + OWN_PARSER_SECONDS * 1000;
+    return oneByOne((subject) => judge(grammar, subject, Date.now() < deadline))(subjects);
+  };
+  return { maxLength: MAX_PARSED_LENGTH, check };
 }

@@ -31,10 +31,11 @@ export function introducedComplaints(before: Judged, after: Judged): Complaint[]
   const { complaints, horizon = Infinity } = before.verdict;
   const oldLines = new LineIndex(before.text);
   // On a line that did not change, a problem is old if the parser could not see that line before.
-  const wasHidden = (place: Place): boolean => {
+  const wasHidden = ({ place, kind }: { place: Place; kind?: string }): boolean => {
     if (typeof place !== "number") return place === "end" && horizon !== Infinity;
     const start = oldLines.start(place);
-    return oldLines.start(place + 1) > horizon || complaints.some((old) => old.start < start && old.end > start);
+    const covers = (old: Complaint): boolean => old.kind === kind && old.start < start && old.end > start;
+    return oldLines.start(place + 1) > horizon || complaints.some(covers);
   };
-  return introduced(byLine(before), byLine(after), LIKENESSES).filter(({ place }) => !wasHidden(place));
+  return introduced(byLine(before), byLine(after), LIKENESSES).filter((found) => !wasHidden(found));
 }

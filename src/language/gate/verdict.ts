@@ -1,4 +1,5 @@
 import { TxError } from "../../base/error.ts";
+import { clip } from "../../base/wording.ts";
 import type { Span } from "../../text/splice.ts";
 
 /** A parser's complaint about one text. */
@@ -6,7 +7,7 @@ export interface Complaint extends Span {
   message: string;
   /** Equal for two complaints that may be one problem. By default the message without its numbers. */
   kind?: string;
-  /** The parser is known to stumble over valid code like this, so the complaint never blocks. */
+  /** The code may be valid and only too new for the parser, so the complaint never blocks. */
   isDoubtful?: boolean;
 }
 
@@ -17,6 +18,8 @@ export interface Verdict {
   /** Why the text could not be judged, as the end of a sentence that begins with the file's path. */
   unchecked?: string;
   note?: string;
+  /** Keys that the change gives twice, in a language that allows it. */
+  duplicates?: Complaint[];
 }
 
 export interface Subject {
@@ -46,6 +49,18 @@ export function notJudged(reason: string): Verdict {
 
 export function complaintAt(offset: number, message: string): Complaint {
   return { start: offset, end: offset, message };
+}
+
+const QUOTED_LENGTH = 40;
+
+/** The start of some code, for a message. */
+export function quoted(code: string): string {
+  const head = code.slice(0, QUOTED_LENGTH + 1).trim();
+  return clip(head.split(/\r?\n/, 1)[0]!, QUOTED_LENGTH);
+}
+
+export function asDoubt(complaint: Complaint): Complaint {
+  return { ...complaint, isDoubtful: true };
 }
 
 /** A text with more complaints than this is not in the language, and is read no further. */

@@ -34,7 +34,8 @@ function predecessor(node: Node): Node | null {
 function startWithDocs({ grammar, text, lines }: Source, node: Node): number {
   let start = node.startIndex;
   for (let before = predecessor(node); before; before = predecessor(before)) {
-    if (grammar.leading?.includes(before.type)) {
+    const leadsByText = grammar.leadingText !== undefined && new RegExp(grammar.leadingText).test(before.text);
+    if (leadsByText || grammar.leading?.includes(before.type)) {
       start = before.startIndex;
       continue;
     }

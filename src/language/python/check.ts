@@ -1,6 +1,17 @@
 import { TxError } from "../../base/error.ts";
 import { LineIndex } from "../../text/lines.ts";
-import { type Checker, CLEAN, complaintAt, notJudged, type Subject, type Verdict } from "../gate/verdict.ts";
+import { findCertain } from "../gate/certain.ts";
+import { LEXICONS } from "../gate/lexicons.ts";
+import {
+  asDoubt,
+  type Checker,
+  CLEAN,
+  type Complaint,
+  complaintAt,
+  notJudged,
+  type Subject,
+  type Verdict,
+} from "../gate/verdict.ts";
 import type { Grammar } from "../registry.ts";
 import { grammarChecker } from "../gate/grammar.ts";
 import { type Compiled, type CompiledBatch, compileAll, findPythons } from "./compile.ts";
@@ -8,6 +19,10 @@ import { withoutNewerSyntax } from "./newer-syntax.ts";
 
 /** Python's compiler takes some hundred times the memory of its input. */
 const MAX_LENGTH = 2 * 1024 * 1024;
+/** Python grows by words that are keywords only before a statement, and by prefixes of strings. */
+const NEW_KEYWORD =
+  /^\s*(?!(?:async|else|try|finally|export|public|private|static|abstract)\b)[a-z]{3,} (?:import|from|def|class) /;
+const NEW_PREFIX = /(?<![\w"'\\%{}])(?![rbuft]+$)[a-z]{1,2}$/i;
 
 function toVerdict({ errors, isComplete }: Compiled, text: string): Verdict {
   if (errors === null) return notJudged("is nested too deeply for Python's compiler");
@@ -20,6 +35,24 @@ function toVerdict({ errors, isComplete }: Compiled, text: string): Verdict {
     return complaintAt(lines.start(line) + before.length, message);
   });
   return { complaints, horizon: isComplete ? undefined : complaints.at(-1)!.start };
+}
+
+function mayBeNewer({ start, message }: Complaint, text: string): boolean {
+  if (!message.startsWith("invalid syntax")) return false;
+  const lines = new LineIndex(text);
+  const { line, column } = lines.position(start);
+  const code = lines.text(line);
+  const quote = column - 1 + code.slice(column - 1).search(/[^a-z]/i);
+  const hasPrefix = /["']/.test(code[quote] ?? "") && NEW_PREFIX.test(code.slice(0, quote));
+  return hasPrefix || NEW_KEYWORD.test(code);
+}
+
+/** From a line that looks like a Python still to come, the compiler's complaints may all be that line's echoes. */
+function allowingForNewer(verdict: Verdict, text: string): Verdict {
+  const [first] = verdict.complaints;
+  if (!first || !mayBeNewer(first, text)) return verdict;
+  const certain = findCertain(LEXICONS.python, text, verdict.complaints);
+  return { ...verdict, complaints: [...certain, ...verdict.complaints.map(asDoubt)] };
 }
 
 function olderForm(grammar: Grammar, { path, text }: Subject, minor: number): string {
@@ -46,7 +79,7 @@ function judge(grammar: Grammar, subjects: readonly Subject[], batch: CompiledBa
     const note = `uses syntax that Python 3.${batch.minor}, the python3 on PATH, does not have (${message})`;
     verdicts[at] = retried === CLEAN ? { complaints: [], note } : retried;
   }
-  return verdicts;
+  return verdicts.map((verdict, at) => allowingForNewer(verdict, subjects[at]!.text));
 }
 
 export function pythonChecker(grammar: Grammar): Checker {

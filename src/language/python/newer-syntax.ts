@@ -68,8 +68,24 @@ const NEWER_SYNTAX: { since: number; type: string; rewrite: (node: Node, text: s
   },
 ];
 
+/** Syntax that the grammar lacks too, which is found by its text. Each match gives way to `older`, and blanks. */
+const NEWEST_SYNTAX: { since: number; pattern: RegExp; older: (written: string) => string }[] = [
+  { since: 11, pattern: /\*(?<=\w\[(?:[^[\]\n]*, )?\*)(?=\w)/g, older: () => "" },
+  { since: 15, pattern: /\blazy +(?:import|from)\b/g, older: (written) => written.replace(/lazy +/, "") },
+  // Unpacking at the head of a comprehension.
+  { since: 15, pattern: /\*(?<=[[({]\s*\*)\*?(?=[\w([{][^\n]*\s+for\b)/g, older: () => "" },
+  { since: 15, pattern: /\+(?<=^[ \t]*case (?:.*[,|([:] ?)?\+)(?=\d)/gm, older: () => "-" },
+];
+
+function rewriteNewest(text: string, minor: number): string {
+  for (const { since, pattern, older } of NEWEST_SYNTAX)
+    if (since > minor) text = text.replace(pattern, (written) => older(written).padEnd(written.length));
+  return text;
+}
+
 /** The text with all that is newer than Python 3.`minor` written the old way, and every offset kept. The compiler can then judge the rest. */
-export function withoutNewerSyntax(grammar: Grammar, path: string, text: string, minor: number): string {
+export function withoutNewerSyntax(grammar: Grammar, path: string, newer: string, minor: number): string {
+  const text = rewriteNewest(newer, minor);
   const rules = NEWER_SYNTAX.filter(({ since }) => since > minor);
   if (rules.length === 0) return text;
   const splices = withTree(grammar, path, text, (root) =>

@@ -1,6 +1,6 @@
 // The one import scanner: what a JavaScript or TypeScript file, or the scripts of a component, offer and take.
 import type { Comment, Program } from "oxc-parser";
-import { languageOf } from "../../registry.ts";
+import { scriptsIn } from "../component-scripts.ts";
 import { isComponent, isJavaScript } from "../file-kinds.ts";
 import { dialectOf, type Job, runJob, type Script } from "../oxc.ts";
 import { possibleSpecifiers, type Specifier } from "./specifiers.ts";
@@ -32,22 +32,14 @@ export interface ModuleRecord {
   isOpen: boolean;
 }
 
-const SCRIPT_TAG = /<script\b(?![^>]*\btype=.?[\w/+]*json)(?:"[^"]*"|[^">])*(?<!\/)>(?<code>[^]*?)<\/script>/dg;
-const ASTRO_CODE = new RegExp(String.raw`^\s*---(?<head>[^]*?)\n---|${SCRIPT_TAG.source}`, "dg");
-/** A paragraph that begins with `import` or `export`, outside fenced examples. */
-const MDX_CODE = /^(```+|~~~+)[^]*?^\1|^(?<code>(?:import|export)\s.*(?:\r?\n.+)*)/dgm;
 /** What stands before a specifier that counts inside a comment. */
 const DOC_TAG = /(?:<reference\s+path\s*=\s*|@\w+\s*\{[^\n]*import\(\s*|@import\b[^@"']*)["']$/;
 
 /** The code in a file. A component's markup is blanked, so that offsets stay. */
 export function codeOf(path: string, text: string): string {
   if (!isComponent(path)) return text;
-  const pattern = { astro: ASTRO_CODE, mdx: MDX_CODE }[languageOf(path)!.id] ?? SCRIPT_TAG;
   let code = "";
-  for (const { indices } of text.matchAll(pattern)) {
-    const span = indices?.groups?.code ?? indices?.groups?.head;
-    if (span) code = code.padEnd(span[0], "\n") + text.slice(...span);
-  }
+  for (const { start, end } of scriptsIn(path, text)) code = code.padEnd(start, "\n") + text.slice(start, end);
   return code;
 }
 

@@ -1,0 +1,4 @@
+int load() {
+  final size = 1
+  return size;
+}

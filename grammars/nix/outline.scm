@@ -1,0 +1,1 @@
+(binding attrpath: (_) @name) @attribute

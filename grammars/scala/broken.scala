@@ -1,0 +1,3 @@
+object Main {
+  def load(file: String: Int = 1
+}

@@ -1,0 +1,10 @@
+(class_definition name: (_) @name) @class
+(trait_definition name: (_) @name) @trait
+(enum_definition name: (_) @name) @enum
+(object_definition name: (_) @name) @object
+(given_definition name: (_) @name) @object
+(type_definition name: (_) @name) @type
+(function_definition name: (_) @name) @function
+(function_declaration name: (_) @name) @function
+(val_definition pattern: (identifier) @name) @variable
+(var_definition pattern: (identifier) @name) @variable
