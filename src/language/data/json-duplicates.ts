@@ -1,9 +1,8 @@
 // JSON lets an object have a key twice, and most readers then drop the first value without a word.
+import { createScanner } from "jsonc-parser";
 import { groupBy } from "../../base/collections.ts";
 import { type Complaint, complaintAt, MAX_COMPLAINTS, quoted, type Subject } from "../gate/verdict.ts";
 
-/** A comment, a brace, or a string with the colon that makes it a key. */
-const TOKEN = /\/\/.*|\/\*[^]*?\*\/|[{}]|("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?/g;
 /** By custom this key holds a comment, and may be repeated. */
 const COMMENT_KEY = "//";
 
@@ -14,29 +13,26 @@ interface Duplicate {
   readonly start: number;
 }
 
-function unquoted(literal: string): string {
-  if (!literal.includes("\\")) return literal.slice(1, -1);
-  try {
-    return JSON.parse(literal) as string;
-  } catch {
-    // The old text of a file can be broken.
-    return literal;
-  }
-}
-
 function findDuplicates(text: string): Duplicate[] {
   const duplicates: Duplicate[] = [];
   const objects: { keys: Set<string>; lastKey?: string }[] = [];
-  for (const { 0: token, 1: literal, 2: colon, index } of text.matchAll(TOKEN)) {
-    if (token === "{") objects.push({ keys: new Set() });
-    if (token === "}") objects.pop();
+  const scanner = createScanner(text, true);
+  let key = "";
+  let start = 0;
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const sign = text[scanner.getTokenOffset()];
+    if (sign === "{") objects.push({ keys: new Set() });
+    if (sign === "}") objects.pop();
+    if (sign === '"') {
+      key = scanner.getTokenValue();
+      start = scanner.getTokenOffset();
+    }
     const object = objects.at(-1);
-    if (!colon || !object) continue;
-    const key = unquoted(literal!);
+    if (sign !== ":" || !object) continue;
     object.lastKey = key;
     if (object.keys.has(key) && key !== COMMENT_KEY) {
       const address = JSON.stringify(objects.map(({ lastKey }) => lastKey));
-      if (duplicates.push({ key, address, start: index }) === MAX_COMPLAINTS) break;
+      if (duplicates.push({ key, address, start }) === MAX_COMPLAINTS) break;
     }
     object.keys.add(key);
   }

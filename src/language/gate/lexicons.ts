@@ -80,7 +80,7 @@ const c: Lexicon = {
   stretches: [
     { open: /\/\/(?:\\\r?\n|.)*/, isComment: true },
     STAR_COMMENT,
-    { open: /(?<=^[ \t]*)#(?:\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|\\\r?\n|.)*/m, isComment: true },
+    { open: /#(?<=^[ \t]*#)(?:\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|\\\r?\n|.)*/m, isComment: true },
     { open: /(?<=\b(?:u8|[uUL])?)R"([^\s()\\]{0,16})\(/, close: '\\)$1"' },
     STRING,
     { open: /(?<!\b\d[\w.']*)'(?:\\.|[^'\\\n])+'/ },
@@ -98,7 +98,7 @@ const csharp: Lexicon = {
   ...USUAL,
   stretches: [
     ...COMMENTS,
-    { open: /(?<=^[ \t]*)#.*/m, isComment: true },
+    { open: /#(?<=^[ \t]*#).*/m, isComment: true },
     { open: /("{3,})/, close: "$1" },
     { ...CSHARP_HOLE, open: /\$@"|@\$"/, escape: /""|\{\{/ },
     { ...CSHARP_HOLE, open: /\$"(?!"")/, escape: /\\.|\{\{/, isOneLine: true },
@@ -129,7 +129,7 @@ const elixir: Lexicon = {
   stretches: [
     HASH_COMMENT,
     { open: /(?<![\w?!])\?\\?[^]/ },
-    { open: /~[A-Z]\w*("""|''')/, close: "(?<=^[ \\t]*)$1" },
+    { open: /~[A-Z]\w*("""|''')/, close: "^[ \\t]*$1" },
     { open: /~[a-z]("""|''')/, close: "$1", escape: BACKSLASH, hole: HASH_BRACE },
     { open: /~[A-Z]\w*([^\w\s<>~=])/, close: "$1", escape: BACKSLASH },
     { open: /~[a-z]([^\w\s])/, close: "$1", escape: BACKSLASH, hole: HASH_BRACE },
@@ -243,7 +243,7 @@ const RUBY_OPENERS = [
   // Not a method that is defined by `=`.
   String.raw`def(?= )(?! +(?:[\w.]+[?!]? +|[^\s(]+\([^)\n]*\) *)=(?![=~(]))|class|module|begin|case|for`,
   String.raw`(?=if|unless|while|until)(?<=${RUBY_VALUE})(?<!\\\r?\n[ \t]*|[\w$][?!] +|\$. +|:\w*[^\w\s]+ +)(?:if|unless|while|until)`,
-  String.raw`do(?<!^[ \t]*(?:while|until|for)\b.*)`,
+  String.raw`do(?<!^[ \t]*(?:while|until|for)\b.{0,200})`,
 ].join("|");
 const ruby: Lexicon = {
   ...WITHOUT_SEMICOLONS,

@@ -24,6 +24,8 @@ const ALL_TAGS = [...PLAIN_TAGS, ...LIKELY_TAGS, VARIABLE];
 
 const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "g");
 const TEMPLATE = "is a template";
+/** A line with more text beside a tag is generated, and no template. */
+const MAX_MARGIN = 500;
 
 function occurrences(text: string, part: string): number {
   return text.split(part).length - 1;
@@ -31,8 +33,13 @@ function occurrences(text: string, part: string): number {
 
 /** A lost quote or bracket must not pass as part of a tag, nor lay bare a tag that was inside a string. */
 function isWhole(tag: string, start: number, text: string): boolean {
-  const lineEnd = text.indexOf("\n", start + tag.length);
-  const line = text.slice(text.lastIndexOf("\n", start) + 1, lineEnd < 0 ? undefined : lineEnd);
+  const before = text
+    .slice(Math.max(0, start - MAX_MARGIN), start)
+    .split("\n")
+    .at(-1)!;
+  const [after = ""] = text.slice(start + tag.length, start + tag.length + MAX_MARGIN).split("\n", 1);
+  if (before.length === MAX_MARGIN || after.length === MAX_MARGIN) return false;
+  const line = before + tag + after;
   if (/^(?:<%|\{%|<\?)/.test(tag) && line.trim() === tag) return true;
   const hasPairedQuotes = ['"', "'"].every((quote) => occurrences(line, quote) % 2 === 0);
   const hasPairedBrackets = ["()", "[]"].every(([open, close]) => occurrences(tag, open!) === occurrences(tag, close!));
