@@ -20,6 +20,8 @@ export const COMMON_FLAGS: Flags = {
 export const VIEW_FLAGS: Flags = {
   include: { value: "GLOB", help: "only these paths; may be repeated" },
   exclude: { value: "GLOB", help: "not these paths; may be repeated" },
+  hunk: { value: "PATH:LINE", help: "only the hunk at this line of the diff's new side; may be repeated" },
+  "exclude-hunk": { value: "PATH:LINE", help: "not the hunk at this line; may be repeated" },
   stat: { help: "print the file summary, not the diff" },
   unified: { short: "U", value: "N", help: "lines of context (3)" },
   output: { short: "o", value: "FILE", help: "write the whole patch to FILE, and print the summary" },
@@ -88,6 +90,8 @@ export class Given {
     return {
       include: this.all("include"),
       exclude: this.all("exclude"),
+      hunks: this.all("hunk"),
+      excludeHunks: this.all("exclude-hunk"),
       context: this.number("unified"),
       maxOutput: this.number("max-output"),
       impact: this.has("impact") || undefined,

@@ -19,6 +19,13 @@ const anyGlobs = z.array(z.string());
 export const globs = anyGlobs
   .refine((list) => list.length > 0, "an empty list picks no file; name some, or leave it out for all")
   .optional();
+const hunkChoice = {
+  hunks: anyGlobs
+    .refine((list) => list.length > 0, "an empty list picks no hunk; name some, or leave it out for all")
+    .describe("PATH:LINE")
+    .optional(),
+  excludeHunks: anyGlobs.optional(),
+};
 const onConflict = z.enum(CONFLICT_POLICIES).optional();
 
 const RUN = `Edit files with a TypeScript/JavaScript script, all or nothing, syntax-checked. Returns a diff and an id for apply; writes only with apply:true. Global tx (synchronous; files = path, glob or list):
@@ -83,7 +90,15 @@ export const EDIT_TOOLS: Record<string, Tool> = {
   apply: tool(
     "Write a previewed id (or an undoId) to disk, merging with newer edits. Returns an undoId. force passes syntax errors.",
     EFFECTS.writes,
-    { id: z.string(), include: globs, exclude: anyGlobs.optional(), dryRun: flag, force: flag, onConflict },
+    {
+      id: z.string(),
+      include: globs,
+      exclude: anyGlobs.optional(),
+      ...hunkChoice,
+      dryRun: flag,
+      force: flag,
+      onConflict,
+    },
     async ({ id, ...options }, { workspace, project, signal }) =>
       answer(await apply(workspace, id, { ...options, session: project.session, signal })),
   ),
@@ -91,7 +106,7 @@ export const EDIT_TOOLS: Record<string, Tool> = {
   undo: tool(
     "Take back the newest step, or step id, keeping later edits. paths limits it to some files; all takes others' changes in a turn too. A checkpoint's id restores that checkpoint.",
     EFFECTS.writes,
-    { id: text, paths: globs, all: flag, dryRun: flag, onConflict },
+    { id: text, paths: globs, ...hunkChoice, all: flag, dryRun: flag, onConflict },
     async ({ id, paths, ...given }, { workspace, project, signal }) => {
       const options = { ...given, include: paths, session: project.namedSession, signal };
       const takeBack = (await isCheckpoint(workspace, id)) ? restore : undo;

@@ -1,4 +1,5 @@
 import { type Changeset, significant } from "../change/changeset.ts";
+import { coveredPaths, type Family, type Progress, progressOf } from "./progress.ts";
 import { LANDING_KINDS, type Step, type StepSummary } from "./steps.ts";
 import type { Store } from "./store.ts";
 
@@ -12,11 +13,6 @@ function pathsOf(changes: Changeset): string[] {
   return significant(changes).map(({ path }) => path);
 }
 
-/** The paths that a step answers for. */
-function coveredPaths(store: Store, step: Step): string[] {
-  return step.covers ?? store.changesOf(step).map(({ path }) => path);
-}
-
 /** For each path of a step's chain, the newest undo or redo that dealt with it. */
 function newestReversals(store: Store, step: Step): Map<string, Step> {
   const reversals = store.steps.reversalsOf(step.origin ?? step.id);
@@ -25,12 +21,47 @@ function newestReversals(store: Store, step: Step): Map<string, Step> {
   );
 }
 
-/** The paths where this landing or turn has been taken back. What is undone is never stored: it is read off the log. */
-export function reversedPaths(store: Store, step: Step): Set<string> {
+/** A step inside a turn is taken back with it, unless it is an undo. */
+function turnAround(store: Store, step: Step): Step | undefined {
+  return step.parent !== undefined && step.kind !== "undo" ? store.steps.byId(step.parent) : undefined;
+}
+
+/** The paths where this landing or turn has been taken back, in whole or in part. */
+function touchedByReversals(store: Store, step: Step): Set<string> {
   const isOpposite = (reversal: Step): boolean => (reversal.kind === "undo") !== (step.kind === "undo");
   const own = [...newestReversals(store, step)].filter(([, reversal]) => isOpposite(reversal)).map(([path]) => path);
-  const turn = step.parent !== undefined && step.kind !== "undo" ? store.steps.byId(step.parent) : undefined;
-  return new Set([...own, ...(turn ? reversedPaths(store, turn) : [])]);
+  const turn = turnAround(store, step);
+  return new Set([...own, ...(turn ? touchedByReversals(store, turn) : [])]);
+}
+
+/** The undos and redos of a step's chain, and of its turn's. */
+function allReversals(store: Store, step: Step): Step[] {
+  const turn = turnAround(store, step);
+  return [...store.steps.reversalsOf(step.origin ?? step.id), ...(turn ? allReversals(store, turn) : [])];
+}
+
+function familyOf(store: Store, step: Step, members: readonly Step[], changes?: Changeset): Family {
+  return {
+    step,
+    members,
+    changes: () => changes ?? store.changesOf(step),
+    movedTo: (path) => movedSince(store, step, path),
+  };
+}
+
+/**
+ * How far this landing or turn has been taken back. What is undone is never stored: it is read off the log.
+ * A snapshot holds no changes, so give those that it found.
+ */
+export function reversedProgress(store: Store, step: Step, changes?: Changeset): Progress {
+  const reversals = allReversals(store, step);
+  const paths = reversals.length > 0 ? touchedByReversals(store, step) : new Set<string>();
+  return progressOf(store, familyOf(store, step, reversals, changes), paths);
+}
+
+/** The paths where all of this landing or turn has been taken back. */
+export function reversedPaths(store: Store, step: Step, changes?: Changeset): Set<string> {
+  return reversedProgress(store, step, changes).paths;
 }
 
 /** The paths where this landing or turn still stands. */
@@ -39,15 +70,23 @@ export function standingPaths(store: Store, step: Step): string[] {
   return pathsOf(store.changesOf(step)).filter((path) => !reversed.has(path));
 }
 
-/** The paths of a plan that have landed and are not undone. */
-export function landedPaths(store: Store, plan: Step): Set<string> {
+/** How much of a plan has landed and is not undone. */
+export function landedProgress(store: Store, plan: Step): Progress {
   const reversed = plan.reverses === undefined ? undefined : store.steps.byId(plan.reverses);
-  if (reversed) return reversedPaths(store, reversed);
-  const paths = store.steps.landingsOf(plan.source ?? plan.id).flatMap((landing) => {
+  if (reversed)
+    return progressOf(store, familyOf(store, plan, allReversals(store, reversed)), touchedByReversals(store, reversed));
+  const landings = store.steps.landingsOf(plan.source ?? plan.id);
+  const paths = landings.flatMap((landing) => {
     const undone = reversedPaths(store, landing);
     return coveredPaths(store, landing).filter((path) => !undone.has(path));
   });
-  return new Set(paths);
+  const members = landings.flatMap((landing) => [landing, ...allReversals(store, landing)]);
+  return progressOf(store, familyOf(store, plan, members), new Set(paths));
+}
+
+/** The paths of a plan where all has landed and is not undone. */
+export function landedPaths(store: Store, plan: Step): Set<string> {
+  return landedProgress(store, plan).paths;
 }
 
 export type StepState = "pending" | "replaced" | "partly landed" | "landed" | "partly undone" | "undone";
@@ -58,7 +97,8 @@ export function isWaiting(state: StepState | null): boolean {
 
 /** A plan waits until some of it lands or another goes on from it, and again once that is undone or dropped. */
 function stateOfPlan(store: Store, plan: Step): StepState {
-  const landed = landedPaths(store, plan);
+  const { paths: landed, partly } = landedProgress(store, plan);
+  if (partly.size > 0) return "partly landed";
   if (landed.size === 0) return store.steps.replacementOf(plan) ? "replaced" : "pending";
   const paths = pathsOf(store.changesOf(plan));
   if (paths.every((path) => landed.has(path))) return "landed";
@@ -69,7 +109,9 @@ function stateOfPlan(store: Store, plan: Step): StepState {
 export function stateOf(store: Store, step: Step): StepState | undefined {
   if (step.kind === "snapshot") return undefined;
   if (step.kind === "plan") return stateOfPlan(store, step);
-  if (reversedPaths(store, step).size === 0) return "landed";
+  const { paths: reversed, partly } = reversedProgress(store, step);
+  if (partly.size > 0) return "partly undone";
+  if (reversed.size === 0) return "landed";
   const standing = standingPaths(store, step).length;
   if (standing === 0) return "undone";
   return standing === pathsOf(store.changesOf(step)).length ? "landed" : "partly undone";
@@ -91,11 +133,14 @@ export function newestStanding(
   return ofSession.find((step) => isOutermost(store, step) && isWanted(standingPaths(store, step)));
 }
 
-/** What `redo` takes: the newest undo that is still the last word on a chosen path. */
+/** What `redo` takes: the newest undo that is still the last word on a chosen path, or on a hunk of one. */
 export function newestUndo(store: Store, isWanted: (paths: string[]) => boolean): Step | undefined {
   return store.steps.list({ kinds: ["undo"] }).find((undo) => {
     const newest = newestReversals(store, undo);
-    return isWanted(pathsOf(store.changesOf(undo)).filter((path) => newest.get(path)?.id === undo.id));
+    const paths = pathsOf(store.changesOf(undo));
+    const superseded = new Set(paths.filter((path) => newest.get(path)?.id !== undo.id));
+    const redone = progressOf(store, familyOf(store, undo, allReversals(store, undo)), superseded).paths;
+    return isWanted(paths.filter((path) => !redone.has(path)));
   });
 }
 

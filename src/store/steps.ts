@@ -51,6 +51,13 @@ export interface TurnRecord {
   movedIn?: string[];
 }
 
+/** A file of which a step lands or takes back only some hunks. */
+export interface StepPart {
+  path: string;
+  /** Their positions in the diff of the step that it reverses, or else of its source. Unset if chosen at second hand. */
+  hunks?: number[];
+}
+
 /** One row of the append-only history. */
 export interface Step {
   /** The order of steps. The clock never decides it. */
@@ -81,6 +88,7 @@ export interface Step {
   readonly changes?: string;
   /** The paths of the step that this one lands or reverses, where they are not just those it wrote. */
   readonly covers?: string[];
+  readonly parts?: StepPart[];
   /** The root tree of a snapshot, or of a turn's end. */
   readonly tree?: string;
   readonly summary: StepSummary;

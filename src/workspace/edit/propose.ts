@@ -1,14 +1,15 @@
 import type { Start } from "./draft.ts";
 import type { Finding } from "../../base/finding.ts";
-import { count } from "../../base/wording.ts";
-import { type Changeset, compose, select, significant } from "../../change/changeset.ts";
+import { type Changeset, compose, select, significant, toChangeset } from "../../change/changeset.ts";
+import type { Entry } from "../../change/entry.ts";
 import { checkDamage } from "../../checks/damage.ts";
 import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { checkSuspiciousText } from "../../checks/suspicious-text.ts";
 import { packChanges } from "../../store/stored-changes.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
-import { selectChanges } from "../selection.ts";
+import { describeLeft, type Parted } from "../hunk-choice.ts";
+import { selectParts } from "../selection.ts";
 import { land } from "../land/landing.ts";
 import type { EditOptions } from "../options.ts";
 import { savePlan } from "../land/plans.ts";
@@ -20,15 +21,18 @@ import type { Workspace } from "../workspace.ts";
 function setRestAside(
   workspace: Workspace,
   all: Changeset,
-  chosen: Changeset,
+  { changes: chosen, parts, left }: Parted,
   { message, session }: EditOptions,
   notes: string[],
 ): void {
   const taken = new Set(significant(chosen).map(({ path }) => path));
-  const rest = new RenderedChanges(select(all, (path) => !taken.has(path)));
+  const otherFiles = select(all, (path) => !taken.has(path));
+  const afterIn = (changes: Changeset, file: string): Entry => changes.find(({ path }) => path === file)!.after;
+  const otherHunks = parts.map(({ path }) => ({ path, before: afterIn(chosen, path), after: afterIn(all, path) }));
+  const rest = new RenderedChanges(toChangeset([...otherFiles, ...otherHunks]));
   if (rest.changes.length === 0) return;
   notes.push(
-    `${count(rest.diffs.length, "other file")} left out (to land that too: txedit apply ${savePlan(workspace.store, rest, { message, session }).id})`,
+    `${describeLeft(rest.diffs.length - parts.length, left)} left out (to land that too: txedit apply ${savePlan(workspace.store, rest, { message, session }).id})`,
   );
 }
 
@@ -84,8 +88,9 @@ export async function proposeChanges(
     notes.push(...formatted.notes);
   }
   if (all.length === 0) return nothingChanged(workspace, { notes });
-  const changes = selectChanges(project, all, options, notes);
-  if (changes !== all) setRestAside(workspace, all, changes, options, notes);
+  const chosen = selectParts(project, all, options, notes);
+  const { changes } = chosen;
+  if (changes !== all) setRestAside(workspace, all, chosen, options, notes);
   const findings = [
     ...(draft?.findings ?? []),
     ...made.findings,

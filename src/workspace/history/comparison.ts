@@ -74,8 +74,8 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
   if ("from" in subject) return between(workspace, subject.from, subject.to);
   const store = await workspace.ready();
   const { step } = store.steps.resolve(subject.id);
-  if (step.kind === "snapshot") return comparison(changesFoundBy(store, step), [], reversedPaths(store, step));
-  const changes = store.changesOf(step);
+  const changes = step.kind === "snapshot" ? changesFoundBy(store, step) : store.changesOf(step);
+  if (step.kind === "snapshot") return comparison(changes, [], reversedPaths(store, step, changes));
   if (step.kind !== "plan") return comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
   const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });
   return comparison(changes, findings, landedPaths(store, step));

@@ -40,7 +40,9 @@ export function revisionOf({ store }: Workspace): string {
 function landedWhole(steps: readonly Step[]): (plan: Step) => boolean {
   const reversed = new Set(steps.flatMap(({ origin }) => origin ?? []));
   const stands = ({ id, parent = id }: Step): boolean => !reversed.has(id) && !reversed.has(parent);
-  const whole = steps.filter((step) => step.kind !== "plan" && step.source && !step.covers && stands(step));
+  const whole = steps.filter(
+    (step) => step.kind !== "plan" && step.source && !step.covers && !step.parts && stands(step),
+  );
   const landings = new Map(whole.map((step) => [step.source, step]));
   return (plan) => landings.get(plan.id)?.summary.files === plan.summary.files;
 }

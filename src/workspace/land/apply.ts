@@ -1,20 +1,32 @@
 import { mergeEntries } from "../../merge/merge-entries.ts";
 import { TxError } from "../../base/error.ts";
-import { clip, count, printable } from "../../base/wording.ts";
-import { type Changeset, invert, select, significant, toChangeset } from "../../change/changeset.ts";
+import { clip, printable } from "../../base/wording.ts";
+import { type Changeset, invert, select, significant, toChangeset, withMovesWhole } from "../../change/changeset.ts";
+import { DiskView } from "../../land/disk-view.ts";
 import { compareTrees, withMoves } from "../../snapshot/compare.ts";
 import { Trees } from "../../store/trees.ts";
 import { changesFoundBy } from "../history/moments.ts";
 import { aboutGit, aboutTurn } from "./left-behind.ts";
 import { newestToUndo } from "./newest.ts";
-import { landedPaths, movedSince, newestUndo, reversedPaths, standingPaths } from "../../store/history.ts";
+import {
+  landedPaths,
+  landedProgress,
+  movedSince,
+  newestUndo,
+  reversedPaths,
+  reversedProgress,
+  standingPaths,
+} from "../../store/history.ts";
 import { openTurns } from "../../store/open-turns.ts";
+import type { FileProgress, Progress } from "../../store/progress.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
-import { selectPaths, selectChanges, isPartial, type Selection } from "../selection.ts";
+import { describeLeft, type HunkContext, type Parted } from "../hunk-choice.ts";
+import { selectPaths, selectParts, isPartial, namesHunks, type Selection } from "../selection.ts";
 import { holderOf, standingRootMove } from "../history/moved-root.ts";
 import { land } from "./landing.ts";
 import type { Landing } from "./pending.ts";
+import { landingWithHunks } from "./plan-hunks.ts";
 import type { ApplyOptions, UndoOptions } from "../options.ts";
 import type { EditResult } from "../result.ts";
 import type { Workspace } from "../workspace.ts";
@@ -30,19 +42,49 @@ function assertHoldsChanges(step: Step): void {
     );
 }
 
-/** The part of a landing that the options choose. */
-export function selected(workspace: Workspace, landing: Landing, options: Selection): Landing {
+/** Says what a choice leaves for later. */
+function aboutTheRest(landing: Landing, { changes, parts, left }: Parted): string[] {
+  const chosen = withMovesWhole(
+    landing.changes,
+    [...changes, ...parts].map(({ path }) => path),
+  );
+  const files = significant(landing.changes).filter(({ path }) => !chosen.has(path) && !landing.landed?.has(path));
+  const total = files.length + left.hunks + left.moves;
+  const what = describeLeft(files.length, left);
+  return total > 0 ? [`${what} left as ${total === 1 ? "it is" : "they are"} (for the rest: ${landing.command})`] : [];
+}
+
+/** The part of a landing that the options choose, less the hunks that are done already. */
+export function selected({ project }: Workspace, landing: Landing, options: Selection): Landing {
   const notes = [...(landing.notes ?? [])];
-  const changes = selectChanges(workspace.project, landing.changes, options, notes);
-  const chosen = new Set(changes.map(({ path }) => path));
-  const left = significant(landing.changes).filter(
-    ({ path }) => !chosen.has(path) && !landing.landed?.has(path),
-  ).length;
-  if (left > 0)
-    notes.push(
-      `${count(left, "other file")} left as ${left === 1 ? "it is" : "they are"} (for the rest: ${landing.command})`,
-    );
-  return { ...landing, changes, notes, covers: isPartial(options) ? undefined : landing.covers };
+  const view = new DiskView(project);
+  const context: HunkContext = { ...landing.hunkContext, onDisk: (path) => view.entry(path) };
+  const parted = selectParts(project, landing.changes, options, notes, context);
+  const split = parted.parts.map(({ path }) => path);
+  const parts = [
+    ...(landing.isSecondHand ? split.map((path) => ({ path })) : parted.parts),
+    ...(landing.parts ?? []).filter(({ path }) => !split.includes(path)),
+  ];
+  return {
+    ...landing,
+    changes: parted.changes,
+    notes: [...notes, ...aboutTheRest(landing, parted)],
+    covers: isPartial(options) ? undefined : landing.covers,
+    parts: parts.length > 0 ? parts : undefined,
+    // A part of a sound file may be broken.
+    flawed: landing.flawed && [...landing.flawed, ...split],
+  };
+}
+
+/** What is in place of a landing that is to land again: all but what has been taken back. */
+function standingProgress(store: Store, step: Step): Progress {
+  const opposite = ({ hunks, isMoved }: FileProgress): FileProgress => ({
+    hunks: hunks.map((isDone) => !isDone),
+    isMoved: !isMoved,
+  });
+  const partly = new Map([...reversedProgress(store, step).partly].map(([path, undone]) => [path, opposite(undone)]));
+  const paths = [...standingPaths(store, step), ...landedPaths(store, { ...step, kind: "plan", reverses: undefined })];
+  return { paths: new Set(paths.filter((path) => !partly.has(path))), partly };
 }
 
 /** The paths that a step answers for without having a change of its own there. */
@@ -55,6 +97,7 @@ export function forward(store: Store, step: Step): Landing {
   assertHoldsChanges(step);
   const changes = store.changesOf(step);
   const isPlan = step.kind === "plan";
+  const { paths: landed, partly } = isPlan ? landedProgress(store, step) : standingProgress(store, step);
   return {
     changes,
     id: step.id,
@@ -62,10 +105,10 @@ export function forward(store: Store, step: Step): Landing {
     message: step.message,
     source: step.source ?? step.id,
     flawed: step.flawed,
-    landed: new Set([
-      ...(isPlan ? [] : standingPaths(store, step)),
-      ...landedPaths(store, isPlan ? step : { ...step, reverses: undefined }),
-    ]),
+    landed,
+    hunkContext: { partly },
+    isSecondHand: !isPlan || step.source !== undefined || step.reverses !== undefined,
+    parts: isPlan || step.reverses === undefined ? step.parts : undefined,
     movedTo: (path) => movedSince(store, step, path),
     ...(isPlan
       ? {
@@ -102,9 +145,11 @@ interface BackwardOptions {
 export function backward(workspace: Workspace, step: Step, { whatStands, all }: BackwardOptions = {}): Landing {
   const { store, project } = workspace;
   const left = new Set(all ? (step.turn?.left?.map(({ path }) => path) ?? step.turn?.others) : []);
-  // Where only the turn's own part has been taken back, the rest is still to do.
-  const landed = new Set([...reversedPaths(store, step)].filter((path) => !left.has(path)));
   const own = step.kind === "snapshot" ? changesFoundBy(store, step) : store.changesOf(step);
+  const reversed = reversedProgress(store, step, own);
+  // Where only the turn's own part has been taken back, the rest is still to do.
+  const landed = new Set([...reversed.paths].filter((path) => !left.has(path)));
+  const partly = new Map([...reversed.partly].filter(([path]) => !left.has(path)));
   const inverse = invert(left.size > 0 ? withEveryonesChanges(workspace, step, left) : own);
   const changes = whatStands && landed.size > 0 ? select(inverse, (path) => !landed.has(path)) : inverse;
   const message = step.message ? `: ${printable(clip(step.message, SHOWN_MESSAGE_LENGTH))}` : "";
@@ -112,6 +157,8 @@ export function backward(workspace: Workspace, step: Step, { whatStands, all }: 
   return {
     changes,
     landed,
+    hunkContext: { isInverse: true, namesOldLines: true, partly },
+    isSecondHand: left.size > 0,
     id: hasPlainId ? step.undoId : undefined,
     command: hasPlainId ? `txedit apply ${step.undoId}` : `txedit undo ${step.id}${left.size > 0 ? " --all" : ""}`,
     reverses: step,
@@ -143,7 +190,11 @@ export async function apply(current: Workspace, id: string, options: ApplyOption
     workspace,
     async (store) => {
       const { step, inverse } = store.steps.resolve(id);
-      if (inverse) return selected(workspace, backward(workspace, step), options);
+      if (inverse) {
+        const back = backward(workspace, step);
+        // An undo id has a diff of its own, whose new side names the hunks.
+        return selected(workspace, { ...back, hunkContext: { ...back.hunkContext, namesOldLines: false } }, options);
+      }
       // The dry run of an undo leaves a turn open, so its plan may be the first to need that turn's step.
       const turn = await stepOfOpenTurn(workspace, step.reverses, options.dryRun);
       const landing = forward(store, step);
@@ -157,18 +208,26 @@ function wantedBy(workspace: Workspace, options: ApplyOptions): (paths: string[]
   return (paths) => selectPaths(workspace.project, paths, options).length > 0;
 }
 
-function named(workspace: Workspace, store: Store, id: string, options: ApplyOptions): Step {
+/** A step to take back. `selection` names the chosen hunks afresh, where the id was not that step's own. */
+interface Target {
+  step: Step;
+  selection?: Selection;
+}
+
+function named(workspace: Workspace, store: Store, id: string, options: ApplyOptions): Target {
   const { step } = store.steps.resolve(id);
   if (!step.watched) assertHoldsChanges(step);
-  if (step.kind !== "plan") return step;
+  if (step.kind !== "plan") return { step };
   const landings = store.steps.landingsOf(step.source ?? step.id).filter(({ undoId }) => undoId !== undefined);
   const standing = landings.filter((landing) => wantedBy(workspace, options)(standingPaths(store, landing)));
+  if (namesHunks(options) && landings.length > 0)
+    return landingWithHunks(workspace, step, standing.length > 0 ? standing : landings, options);
   if (standing.length > 1)
     workspace.note(
       `${step.id} landed in parts, and this takes back the last (for the one before: txedit undo ${step.id})`,
     );
   const landing = standing.at(-1) ?? landings.at(-1);
-  if (landing) return landing;
+  if (landing) return { step: landing };
   throw new TxError(
     "NOT_FOUND",
     `${step.id} is a plan that has not landed, so there is nothing to undo`,
@@ -180,14 +239,18 @@ function named(workspace: Workspace, store: Store, id: string, options: ApplyOpt
 export async function undo(current: Workspace, given?: string, options: UndoOptions = {}): Promise<EditResult> {
   const id = given ?? standingRootMove(current, options);
   const workspace = id === undefined ? current : holderOf(current, id);
-  const choose = async (store: Store): Promise<Step> => {
-    if (id === undefined) return newestToUndo(workspace, store, options);
-    return (await stepOfOpenTurn(workspace, id, options.dryRun)) ?? named(workspace, store, id, options);
+  const choose = async (store: Store): Promise<Target> => {
+    if (id === undefined) return { step: await newestToUndo(workspace, store, options) };
+    const turn = await stepOfOpenTurn(workspace, id, options.dryRun);
+    return turn ? { step: turn } : named(workspace, store, id, options);
   };
   const how = { whatStands: given === undefined, all: options.all };
   return land(
     workspace,
-    async (store) => selected(workspace, backward(workspace, await choose(store), how), options),
+    async (store) => {
+      const { step, selection } = await choose(store);
+      return selected(workspace, backward(workspace, step, how), { ...options, ...selection });
+    },
     options,
   );
 }

@@ -8,6 +8,7 @@ import type { Breakage } from "../../language/js/imports/breakage.ts";
 import type { Store } from "../../store/store.ts";
 import { type Comparison, listFiles } from "../history/comparison.ts";
 import { notesOn } from "../result.ts";
+import type { Selection } from "../selection.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
 import type { Workspace } from "../workspace.ts";
 import { apply, backward, forward, selected } from "./apply.ts";
@@ -18,7 +19,7 @@ import { restoration, type RestoreOptions } from "./restore.ts";
 export const ACTION_KINDS = ["apply", "revert", "restore"] as const;
 
 /** A write that a person first sees and then confirms: landing a plan, taking back a step, or going back to a moment. */
-export interface Action extends Pick<RestoreOptions, "include" | "exclude" | "paths" | "keepNew" | "onProgress"> {
+export interface Action extends Selection, Pick<RestoreOptions, "keepNew" | "onProgress"> {
   kind: (typeof ACTION_KINDS)[number];
   id: string;
   onConflict?: ConflictPolicy;

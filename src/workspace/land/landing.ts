@@ -88,10 +88,10 @@ function dryRun(workspace: Workspace, store: Store, checked: Checked): EditResul
 
 /** The plan that holds a refused landing: the one that was applied, unless it was merged or only part of it was chosen. */
 function refusedPlan(store: Store, checked: Checked): string {
-  const { id, source } = checked.pending.landing;
+  const { id, source, parts } = checked.pending.landing;
   const isAsPlanned = withCode(checked.found.findings, "merged", "followed").length === 0;
   const isWhole = id !== undefined && store.steps.byId(id)?.summary.files === checked.rendered.diffs.length;
-  return source !== undefined && isAsPlanned && isWhole ? id : saveChecked(store, checked);
+  return source !== undefined && isAsPlanned && isWhole && !parts ? id : saveChecked(store, checked);
 }
 
 async function write(workspace: Workspace, store: Store, checked: Checked): Promise<EditResult> {

@@ -116,8 +116,9 @@ class Search {
     if (this.#options.session !== undefined) return undefined;
     const snapshots = this.#store.steps.since(standing?.seq ?? 0, ["snapshot"]).filter(({ watched }) => watched);
     for (const snapshot of snapshots.toReversed()) {
-      const reversed = reversedPaths(this.#store, snapshot);
-      const found = significant(changesFoundBy(this.#store, snapshot)).map(({ path }) => path);
+      const changes = changesFoundBy(this.#store, snapshot);
+      const reversed = reversedPaths(this.#store, snapshot, changes);
+      const found = significant(changes).map(({ path }) => path);
       const paths = found.filter((path) => !reversed.has(path));
       if (!this.#wants(paths)) continue;
       if (this.#store.steps.list({ kinds: ["turn"], limit: 1 }).length === 0) return snapshot;

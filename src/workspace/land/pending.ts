@@ -6,8 +6,9 @@ import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
 import { type Review, review } from "../../checks/review.ts";
 import { type Conflict, prepare, type Prepared, type PrepareOptions } from "../../land/prepare.ts";
 import { mergerFor } from "../../language/merge/merger.ts";
-import type { LandingKind, Step } from "../../store/steps.ts";
+import type { LandingKind, Step, StepPart } from "../../store/steps.ts";
 import type { Project } from "../../tree/project.ts";
+import type { HunkContext } from "../hunk-choice.ts";
 import type { ApplyOptions } from "../options.ts";
 import { notesOn } from "../result.ts";
 import type { PlanFields } from "./plans.ts";
@@ -29,6 +30,11 @@ export interface Landing extends Omit<PrepareOptions, "onConflict" | "mergerFor"
   restores?: string;
   /** Paths that this answers for besides its own. */
   covers?: readonly string[];
+  /** The files of which this holds only some hunks. */
+  parts?: StepPart[];
+  hunkContext?: HunkContext;
+  /** Set when the changes are not the very ones of the step that `reverses` or `source` names. */
+  isSecondHand?: boolean;
   /** Set when the changes have been through the syntax gate: the paths where it found problems. */
   flawed?: readonly string[];
   notes?: readonly string[];
@@ -102,6 +108,7 @@ export class PendingLanding {
       reverses: landing.reverses?.id,
       restores: landing.restores,
       covers: coversJustItsWrites ? undefined : covers,
+      parts: landing.parts,
     };
   }
 

@@ -17,7 +17,7 @@ import { storesFolder } from "../../tree/state-folder.ts";
 import { realPathOfNearest } from "../../tree/real-path.ts";
 import { isInside, isReservedName } from "../../tree/root.ts";
 import { appendSnapshot, capture, currentSnapshot, unknownNotes } from "../history/capture.ts";
-import { selectPaths, selectChanges, isPartial, type Selection, selectsAny } from "../selection.ts";
+import { selectPaths, selectChanges, isPartial, namesHunks, type Selection, selectsAny } from "../selection.ts";
 import { land } from "./landing.ts";
 import type { Landing } from "./pending.ts";
 import { type Moment, momentOf, newestSnapshot, noSnapshot } from "../history/moments.ts";
@@ -76,12 +76,15 @@ function narrow({ project }: Workspace, trees: Trees, target: Moment, plan: Rest
   if (!isPartial(selection)) return;
   const pathsThen = (): string[] => [...trees.walk(target.tree)].map(([file]) => file);
   if (selectsAny(project, plan.changes, selection))
-    plan.changes = selectChanges(project, plan.changes, selection, plan.notes);
+    plan.changes = selectChanges(project, plan.changes, selection, plan.notes, {
+      isInverse: true,
+      namesOldLines: true,
+    });
   else if (selectPaths(project, pathsThen(), selection).length > 0) plan.changes = [];
   else {
     throw new TxError(
       "NO_MATCH",
-      `--include and --exclude match no file on disk or in ${target.id}`,
+      `${namesHunks(selection) ? "the chosen paths and hunks" : "--include and --exclude"} match no file on disk or in ${target.id}`,
       `\`txedit show ${target.id} --files\` lists its files.`,
     );
   }
