@@ -66,6 +66,7 @@ describe("with no parser on PATH", () => {
     ["a.go", "package a\n\nfunc f() {\n\tb :=\n}", 4, "something is missing"],
     ["a.go", "package a\n\nvar b = `c", 3, "string is never closed"],
     ["a.rs", "struct A {\n    b: u8\n    c: u8,\n}", 2, 'missing ","'],
+    ["a.rs", "fn f() {\n    let a = A {\n        b: 1,\n    }\n    g();\n}", 4, 'missing ";"'],
     ["a.php", "<p>it's</p>\n<?php $a = 1 $b = 2;", 2, 'missing ";"'],
     ["a.c", "int f(void)\n\nint g(void);", 1, 'missing ";"'],
     ["a.rb", "class A\n  def f\n    1 if b\n\n  def g = 2\nend", 1, '"def" on line 2'],

@@ -62,11 +62,18 @@ function isPlainC(line: string, gap: string, nextLine: string): boolean {
 
 /** A line that is indented further goes on with the one before, unless both are in a list in parentheses. */
 function separatorsBetween(before: string, after: string, { separators, hasMacros }: Lexicon): string[] {
-  const isBetweenEnds = before.endsWith("}") && /^\s*\}/.test(after);
-  const possible = [...separators].filter((separator) => separator === "," || !isBetweenEnds);
-  if (after.search(/\S/) <= before.search(/\S/)) return possible;
+  if (after.search(/\S/) <= before.search(/\S/)) return [...separators];
   const isInList = before.split("(").length > before.split(")").length;
   return isInList && !hasMacros && separators.includes(",") ? [","] : [];
+}
+
+/** True for the "}" of a function or a loop, which needs no semicolon, unlike that of a value. */
+function endsPlainBlock(lines: LineIndex, last: number, code: string): boolean {
+  if (code.trim() !== "}") return false;
+  const isInside = (line: number): boolean => !/\S/.test(lines.text(line).slice(0, code.length));
+  let head = last - 1;
+  while (head > 1 && isInside(head)) head--;
+  return !/ = |\b(?:return|use)\b/.test(lines.text(Math.max(1, head)));
 }
 
 function* trialsIn(lexicon: Lexicon, { text, code }: Texts): Generator<Trial> {
@@ -79,7 +86,8 @@ function* trialsIn(lexicon: Lexicon, { text, code }: Texts): Generator<Trial> {
     const before = code.slice(start, offset);
     const after = lines.text(last);
     if (lexicon.hasMacros && !isPlainC(before, text.slice(offset, offset + blanks.length), after)) continue;
-    const separators = separatorsBetween(before, after, lexicon);
+    const isPossible = (separator: string): boolean => separator !== ";" || !endsPlainBlock(lines, first, before);
+    const separators = separatorsBetween(before, after, lexicon).filter(isPossible);
     if (separators.length > 0) yield { start, end: lines.start(last) + after.length, offset, separators };
   }
 }
