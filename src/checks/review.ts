@@ -1,7 +1,8 @@
 import { asTxError, TxError } from "../base/error.ts";
 import { type Finding, findingsFor, pathsWithCode, problemsOf, WHOLE_PROJECT, withCode } from "../base/finding.ts";
-import { count, shellWord, shortList } from "../base/wording.ts";
+import { byteSize, count, shellWord, shortList } from "../base/wording.ts";
 import type { Changeset } from "../change/changeset.ts";
+import { languageOf } from "../language/registry.ts";
 import type { Project } from "../tree/project.ts";
 import type { Impact } from "./breakage.ts";
 import { checkSyntax } from "./syntax.ts";
@@ -39,6 +40,22 @@ export async function review(project: Project, changes: Changeset, options: Revi
   if (!options.impact) return { findings };
   const found = await warning("broken imports", breakage);
   return { findings: [...findings, ...found.findings], impact: found.impact };
+}
+
+/** The parsers take some thirty times a source's size in memory, and are slow to give it back. */
+const CHECKED_WHEN_TAKING_BACK_BYTES = 8 << 20;
+
+/** For an undo, a redo or a restore with too much source code for checks that only warn: what to say in their place. */
+export function tooLargeToCheck(changes: Changeset): Finding[] {
+  let bytes = 0;
+  for (const { path, before, after } of changes) {
+    if (!languageOf(path)) continue;
+    for (const entry of [before, after]) if (entry.kind === "file") bytes += entry.content.weight;
+  }
+  if (bytes <= CHECKED_WHEN_TAKING_BACK_BYTES) return [];
+  const size = `over ${byteSize(CHECKED_WHEN_TAKING_BACK_BYTES)} of source code`;
+  const message = `${size}, so not checked for syntax, nor for broken imports unless --impact is given`;
+  return findingsFor("check-incomplete", [WHOLE_PROJECT], message);
 }
 
 /** What a plan remembers of the gate: the paths with problems, or nothing if the gate did not finish. */

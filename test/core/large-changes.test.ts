@@ -105,6 +105,17 @@ test("a turn of millions of lines is recorded, shown and undone in a small heap"
   expect(fs.existsSync(path.join(root, "1.csv"))).toBe(false);
 });
 
+test("an undo of very much source code says that it was not checked", async () => {
+  const { workspace, write } = workspaceOn({ "a.txt": "one" });
+  await beginTurn(workspace, {});
+  write({ "generated.ts": "export const a = 1;\n".repeat(500_000) });
+  await endTurn(workspace, {});
+  const { applied, findings, impact } = await undo(workspace);
+  expect(applied).toBe(true);
+  expect(findings).toContainEqual(expect.objectContaining({ code: "check-incomplete", path: "." }));
+  expect(impact).toBeUndefined();
+});
+
 test("a large file is packed only if it shrinks", () => {
   const noise = randomBytes(1 << 20);
   expect(packBlob("", noise).data).toBe(noise);

@@ -3,7 +3,7 @@ import { type Finding, pathsWithCode } from "../../base/finding.ts";
 import { count, printable } from "../../base/wording.ts";
 import { type Changeset, select } from "../../change/changeset.ts";
 import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
-import { type Review, review } from "../../checks/review.ts";
+import { type Review, review, tooLargeToCheck } from "../../checks/review.ts";
 import { type Conflict, prepare, type Prepared, type PrepareOptions } from "../../land/prepare.ts";
 import { mergerFor } from "../../language/merge/merger.ts";
 import type { LandingKind, Step, StepPart } from "../../store/steps.ts";
@@ -116,14 +116,16 @@ export class PendingLanding {
   async check(shown: Changeset = this.prepared.changes): Promise<Review> {
     const { kind, options, takesBack } = this;
     const { changes, disk, findings: met } = this.prepared;
+    const skipped = takesBack ? tooLargeToCheck(changes) : [];
+    const isChecked = skipped.length === 0;
     const found = await review(this.#project, shown, {
-      gated: stillToGate(changes, this.landing.flawed, met),
+      gated: isChecked ? stillToGate(changes, this.landing.flawed, met) : [],
       typecheck: options.typecheck,
-      impact: options.impact ?? (kind === "undo" || kind === "restore"),
+      impact: options.impact ?? (isChecked && (kind === "undo" || kind === "restore")),
       onlyWarns: takesBack || options.force,
     });
     const marks = [...checkHardLinks(disk, changes, !options.dryRun), ...(takesBack ? [] : checkReadOnly(changes))];
-    return { ...found, findings: [...this.findings, ...marks, ...found.findings] };
+    return { ...found, findings: [...this.findings, ...marks, ...skipped, ...found.findings] };
   }
 
   /** For conflicts that only the user can settle. `command` lands the same changes again. */
