@@ -2,6 +2,7 @@ import { type Finding, findingsFor, WHOLE_PROJECT } from "../base/finding.ts";
 import { shortList } from "../base/wording.ts";
 import type { Change, Changeset } from "../change/changeset.ts";
 import { isCompilerInput } from "../language/js/compiler/sources.ts";
+import { isPython } from "../language/python/file-kinds.ts";
 import type { Project } from "../tree/project.ts";
 
 function bearsOnTypes({ path, before, after }: Change): boolean {
@@ -12,14 +13,24 @@ function incomplete(message: string): Finding[] {
   return findingsFor("check-incomplete", [WHOLE_PROJECT], message);
 }
 
+/** Undefined where the changes touch no Python. */
+async function checkPythonNames(project: Project, changes: Changeset): Promise<Finding[] | undefined> {
+  if (!changes.some(({ path }) => isPython(path))) return undefined;
+  const { newUndefinedNames } = await import("../language/python/undefined-names.ts");
+  return newUndefinedNames(project, changes).map((problem): Finding => ({ code: "type", ...problem }));
+}
+
 /** The type errors that the changes introduce anywhere in the project. Their `before` is what is on disk now. */
 export async function checkTypes(project: Project, changes: Changeset): Promise<Finding[]> {
   if (changes.length === 0) return [];
+  const inPython = await checkPythonNames(project, changes);
   if (!changes.some(bearsOnTypes))
-    return incomplete("no types were checked: the change touches no TypeScript, JavaScript or JSON");
+    return (
+      inPython ?? incomplete("no types were checked: the change touches no TypeScript, JavaScript, JSON or Python")
+    );
   const { introducedProblems } = await import("../language/js/compiler/diagnostics.ts");
   const { problems, unseen } = introducedProblems(project, changes);
-  const findings = problems.map((problem): Finding => ({ code: "type", ...problem }));
+  const findings = [...problems.map((problem): Finding => ({ code: "type", ...problem })), ...(inPython ?? [])];
   if (unseen.length === 0) return findings;
   return [...findings, ...incomplete(`not type-checked, since no tsconfig includes them: ${shortList(unseen)}`)];
 }
