@@ -1,3 +1,4 @@
+import { blocks } from "./workspace/edit/actions.ts";
 import { asTxError } from "./base/error.ts";
 import type { PatchOptions } from "./patch/apply.ts";
 import type { Tx } from "./script/api.ts";
@@ -39,6 +40,8 @@ export interface TxWorkspace {
   plan(body: (tx: Tx) => unknown, options?: Omit<EditOptions, "apply">): Promise<EditResult>;
   /** As edit, for a V4A envelope, a unified or git diff, or SEARCH/REPLACE blocks. */
   patch(text: string | Uint8Array, options?: EditOptions & { patch?: PatchOptions }): Promise<EditResult>;
+  /** As edit, for blocks such as "@@@ a.ts after 1\n…". */
+  blocks(text: string, options?: EditOptions): Promise<EditResult>;
   /** Lands a plan or an undo id. */
   apply(id: string, options?: ApplyOptions): Promise<EditResult>;
   /** Takes back the step named, or the newest one. */
@@ -84,6 +87,7 @@ export function open(folder: string = process.cwd()): TxWorkspace {
     edit: bound(edit),
     plan: (body, options) => bound(edit)(body, { ...options, apply: false }),
     patch: bound(patch),
+    blocks: bound(blocks),
     apply: bound(apply),
     undo: bound(undo),
     redo: bound(redo),

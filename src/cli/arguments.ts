@@ -10,7 +10,13 @@ function tokenize(args: readonly string[], flags: Flags): Token[] {
   const options: ParseArgsConfig["options"] = {};
   for (const [name, { short, value }] of Object.entries(flags))
     options[name] = { type: value ? "string" : "boolean", ...(short && { short }) };
-  return parseArgs({ args: [...args], options, strict: false, tokens: true }).tokens;
+  const { tokens } = parseArgs({ args: [...args], options, strict: false, tokens: true });
+  // A negative number is an argument, which parseArgs has split into flags.
+  return tokens.flatMap((token, at): Token[] => {
+    const { index } = token;
+    if (token.kind !== "option" || !/^-\.?\d/.test(args[index]!)) return [token];
+    return tokens[at - 1]?.index === index ? [] : [{ kind: "positional", index, value: args[index]! }];
+  });
 }
 
 /** What can be told before the command is known. */
@@ -39,6 +45,9 @@ export function parseArguments(
   const known = { ...COMMON_FLAGS, ...command.flags };
   const hint = `Usage: txedit ${`${name} ${command.usage}`.trim()}. \`txedit ${name} --help\` lists its flags.`;
   const usage = (message: string): TxError => new TxError("USAGE", message, hint);
+  const asText = command.takesRest || command.arity[1] === 0 ? "" : " An argument that begins with - goes after --.";
+  const noSuchFlag = (flag: string): TxError =>
+    new TxError("USAGE", `txedit ${name} has no flag ${flag}`, hint + asText);
   const values = new Map<string, string[]>();
   const positionals: string[] = [];
   const rest: string[] = [];
@@ -46,7 +55,7 @@ export function parseArguments(
   for (const token of tokenize(args, known)) {
     if (token.kind === "positional") target.push(token.value);
     else if (token.kind === "option-terminator") target = command.takesRest ? rest : positionals;
-    else if (!Object.hasOwn(known, token.name)) throw usage(`txedit ${name} has no flag ${token.rawName}`);
+    else if (!Object.hasOwn(known, token.name)) throw noSuchFlag(token.rawName);
     else {
       const wanted = known[token.name]!.value;
       // `-m --apply` is a forgotten value far more often than a message.

@@ -1,3 +1,6 @@
+import { catchInterrupts } from "../base/terminal.ts";
+import type { EditOptions } from "../workspace/options.ts";
+import type { Given } from "./flags.ts";
 import path from "node:path";
 import { disk } from "../base/disk.ts";
 import { errorMessage, TxError } from "../base/error.ts";
@@ -8,6 +11,22 @@ import type { EditResult } from "../workspace/result.ts";
 import { diffForOutput } from "./colour.ts";
 import type { Invocation, Outcome } from "./command.ts";
 import { resultText } from "../present/results.ts";
+
+export function editOptions(flags: Given): EditOptions {
+  const apply = flags.has("apply") || flags.has("yes");
+  if (apply && flags.has("dry-run")) {
+    const hint = "Give one of them. Without --apply nothing is written.";
+    throw new TxError("USAGE", "--apply and --dry-run contradict each other", hint);
+  }
+  return { ...flags.landOptions, apply, format: flags.has("format"), on: flags.text("on") };
+}
+
+/** Ctrl-C is caught only once all is staged: a handler would keep it from stopping a busy loop. */
+export function interruptibleOnceStaged(options: EditOptions): EditOptions & { onStaged?: () => void } {
+  if (!options.apply) return options;
+  const interrupts = new AbortController();
+  return { ...options, signal: interrupts.signal, onStaged: () => void catchInterrupts(interrupts) };
+}
 
 /** Writes the file that -o names. */
 export function writeOutputFile({ flags, workspace }: Invocation, parts: Iterable<Uint8Array>): void {

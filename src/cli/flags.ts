@@ -35,6 +35,7 @@ export const SESSION_FLAG: Flags = { session: { value: "ID", help: "the agent se
 export const LAND_FLAGS: Flags = {
   ...MESSAGE_FLAG,
   "dry-run": { help: "print the plan, and write nothing" },
+  brief: { help: "say where each change went, in place of the diff" },
   force: { help: "land despite syntax problems" },
   typecheck: { help: "find the type errors that the change introduces; a landing refuses them" },
   "on-conflict": { value: "MODE", help: "refuse (default), merge, skip, markers or overwrite" },
@@ -45,6 +46,7 @@ export const LAND_FLAGS: Flags = {
 
 export const EDIT_FLAGS: Flags = {
   apply: { help: "land the result now" },
+  yes: { short: "y", help: "--apply --brief" },
   on: { value: "ID", help: "start from that plan; the new plan holds both" },
   format: { help: "pipe changed files through the formatter in txedit.json" },
   ...LAND_FLAGS,
@@ -105,6 +107,7 @@ export class Given {
       session: this.text("session") ?? (process.env.TXEDIT_SESSION || undefined),
       verify: this.text("verify"),
       dryRun: this.has("dry-run"),
+      brief: this.has("brief") || this.has("yes"),
       force: this.has("force"),
       typecheck: this.has("typecheck"),
       onConflict: this.text("on-conflict") as ConflictPolicy | undefined,

@@ -20,14 +20,15 @@ export async function overview(): Promise<string> {
   const rows = await Promise.all(
     Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).about.split(/(?<=\.)\s/)[0]!] as const),
   );
-  return `txedit makes edits transactional: one script, one diff, one id to land it, one id to take it back.
+  return `txedit makes edits transactional: checked, all or nothing, with one id to take each back.
 
+  txedit sub -y tool@v1 tool@v2                                           # lands at once, and says where
   txedit -e 'tx.edit("src/app.ts", "parse(cfg)", "parse(cfg, strict)")'   # prints the diff and an id
   txedit apply <id>                                                       # lands it, and prints an undo id
   txedit apply <undo-id>                                                  # reverts it
 
 Commands:
 ${table(rows)}
-\`txedit COMMAND --help\` gives flags and examples. \`txedit skill\` prints the manual for agents, with the script API.
+\`txedit COMMAND --help\` gives flags and examples. \`txedit skill\` prints the manual for agents.
 `;
 }

@@ -4,6 +4,12 @@ import type { Command } from "./command.ts";
 export const COMMANDS: Record<string, () => Promise<Command>> = {
   run: async () => (await import("./commands/run.ts")).runCommand,
   patch: async () => (await import("./commands/run.ts")).patchCommand,
+  sub: async () => (await import("./commands/actions.ts")).subCommand,
+  rewrite: async () => (await import("./commands/actions.ts")).rewriteCommand,
+  rename: async () => (await import("./commands/actions.ts")).renameCommand,
+  move: async () => (await import("./commands/actions.ts")).moveCommand,
+  set: async () => (await import("./commands/actions.ts")).setCommand,
+  unset: async () => (await import("./commands/actions.ts")).unsetCommand,
   apply: async () => (await import("./commands/apply.ts")).applyCommand,
   undo: async () => (await import("./commands/apply.ts")).undoCommand,
   redo: async () => (await import("./commands/apply.ts")).redoCommand,

@@ -1,3 +1,5 @@
+import { areBlocks } from "../actions/blocks.ts";
+import { blocks } from "../workspace/edit/actions.ts";
 import * as z from "zod";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
@@ -28,11 +30,14 @@ const hunkChoice = {
 };
 const onConflict = z.enum(CONFLICT_POLICIES).optional();
 
-const RUN = `Edit files with a TypeScript/JavaScript script, all or nothing, syntax-checked. Returns a diff and an id for apply; writes only with apply:true. Global tx (synchronous; files = path, glob or list):
-read(path) glob(files) grep(files,pattern) write(path,text) append(path,text)
-edit(path,old,new,{all}?): old is a RegExp, or a string that occurs once
-replaceAll(files,old,new) insert(path,text,{before}|{after}) move(from,to) remove(path)
-rewrite(files,"f($A)","g($A)") await renameSymbol(path,name,newName) await moveModule(from,to)
+const RUN = `Edit files, all or nothing, syntax-checked. Returns a diff and an id for apply; writes only with apply:true (add brief:true for a short report). on: a previewed id to go on from.
+script is blocks: header lines, each followed by verbatim text if it takes any.
+@@@ PATH write|append|remove
+@@@ PATH before|after|replace|delete PLACE (25, 25-30, "text", "from" "to", or a symbol; numbers mean the file before the call)
+@@@ PATH edit OLD NEW | rename NAME NEW | move TO [NAME…] | set KEY VALUE | unset KEY
+@@@ FILES sub [-E] [-w] OLD NEW | rewrite 'f($A)' 'g($A)'
+Or it is TypeScript/JavaScript, with a global tx (files = path, glob or list):
+read(path) glob(files) grep(files,pattern) write(path,text) edit(path,old,new) replaceAll(files,old,new) insert(path,text,{after}) replace(path,place,text) remove(path)
 payload(name): text from payloads, unescaped. node:fs is staged too. console.log is returned. More: resource txedit://manual`;
 
 function answer(result: EditResult, withDiff = false): Answer {
@@ -51,6 +56,8 @@ export const EDIT_TOOLS: Record<string, Tool> = {
       script: z.string(),
       payloads: z.record(z.string(), z.string()).optional(),
       apply: flag,
+      brief: flag,
+      on: text,
       message: text,
       include: globs,
       exclude: anyGlobs.optional(),
@@ -64,6 +71,8 @@ export const EDIT_TOOLS: Record<string, Tool> = {
     async ({ script, ...options }, { workspace, project, scripts, signal }) => {
       if (script.trim() === "")
         throw new TxError("USAGE", "the script is empty", 'Give one, such as tx.edit("src/app.ts", "old", "new").');
+      if (areBlocks(script))
+        return answer(await blocks(workspace, script, { ...options, session: project.session, signal }), true);
       const request = { source: script, options: { ...options, session: project.session } };
       return answer(await scripts.run(workspace, request, signal), true);
     },
@@ -75,6 +84,8 @@ export const EDIT_TOOLS: Record<string, Tool> = {
     {
       patch: z.string(),
       apply: flag,
+      brief: flag,
+      on: text,
       message: text,
       include: globs,
       exclude: anyGlobs.optional(),

@@ -39,16 +39,19 @@ export function errorText({ code, message, hint, frame, script, problems, notes,
 
 /** A dry run or a landing as standard output shows it. */
 export function resultText(
-  { id, applied, undoId, files, diff, truncated }: EditResult,
+  { id, applied, undoId, files, diff, truncated, brief }: EditResult,
   { stat, withDiff, colour = (text) => text }: ResultView = {},
 ): string {
   if (id === null) return "# txedit: nothing changed\n";
   if (applied) {
+    const landed = `# txedit applied (to revert: txedit apply ${undoId})\n`;
+    if (brief !== undefined) return brief + landed;
     const showsDiff = withDiff && !stat;
     // A shortened diff begins with the summary.
     const summary = showsDiff && truncated ? "" : renderSummary(files);
-    return `${showsDiff ? colour(diff) : ""}${summary}# txedit applied (to revert: txedit apply ${undoId})\n`;
+    return (showsDiff ? colour(diff) : "") + summary + landed;
   }
   const banner = `# txedit dry-run ${id}: nothing written (to land it: txedit apply ${id})\n`;
+  if (brief !== undefined) return brief + banner;
   return banner + (stat ? renderSummary(files, Infinity) : colour(diff)) + banner;
 }

@@ -91,7 +91,7 @@ export function loadScript(code: string, file: string, name: string): LoadedScri
     throw new TxError(
       "SCRIPT",
       `the script does not parse: ${error.message}`,
-      "Mend that line. Text with backticks, ${…} or backslashes needs no escaping in a payload (see `txedit skill`).",
+      "Mend that line. Text with backticks, ${…} or backslashes needs no escaping in a payload (see `txedit skill script`).",
       { frame: codeFrame(name, code, new LineIndex(code).position(error.offset)) },
     );
   }

@@ -113,8 +113,8 @@ export function chooseMatches(
   throw miscount("AMBIGUOUS", "", `${narrow}${orAll}.`);
 }
 
-function replacementFor(
-  file: TextFile,
+export function replacementFor(
+  file: Pick<TextFile, "path" | "text">,
   { start, end, captures }: Match,
   replacement: Replacement,
   literal: boolean | undefined,
@@ -161,13 +161,17 @@ export function splicesFor(
 }
 
 /** Several failures as one error, so that the agent can mend them all in one go. */
-export function joinFailures(failures: readonly { label: string; error: TxError }[], total: number): TxError {
+export function joinFailures(
+  failures: readonly { label: string; error: TxError }[],
+  total: number,
+  noun = "edit",
+): TxError {
   const listed = failures.slice(0, SHOWN_MATCHES * 2).map(({ label, error }) => `${label}: ${error.message}`);
   const hints = new Set(failures.map(({ error }) => error.hint));
   const more = failures.length > listed.length ? `\nand ${failures.length - listed.length} more` : "";
   return new TxError(
     failures[0]!.error.code,
-    `${failures.length} of ${count(total, "edit")} failed, so none was made\n${listed.join("\n")}${more}`,
+    `${failures.length} of ${count(total, noun)} failed, so none was made\n${listed.join("\n")}${more}`,
     [...hints].slice(0, SHOWN_MATCHES / 2).join(" "),
   );
 }

@@ -75,6 +75,8 @@ export class Stage {
   readonly project: Project;
   /** The stage that this one merges into, for a scope. */
   readonly parent: Stage | undefined;
+  /** Told of each edit to a file's text, with the content that it made. */
+  onSplice?: (opened: TextFile, splices: readonly Splice[], content: Content) => void;
   readonly #finishers: (() => void | Promise<void>)[] = [];
 
   constructor(run: Run, parent?: Stage) {
@@ -178,6 +180,7 @@ export class Stage {
     const content = contentOf(text, encoding);
     this.overlay.put(file, { ...entry, content });
     followSplices(opened, splices, content);
+    this.onSplice?.(opened, splices, content);
   }
 
   write(input: string, content: string | Uint8Array, options: WriteOptions = {}): void {

@@ -6,6 +6,10 @@ export interface ViewOptions extends Selection {
   context?: number;
   /** Bytes of diff before it is shortened; 0 for all. */
   maxOutput?: number;
+  /** In place of the diff, say in about 1,000 bytes where each change went. */
+  brief?: boolean;
+  /** The input that made the change, which a brief report does not say back. */
+  sent?: string;
   /** Name the importers that the change breaks. On by default for undo and restore. */
   impact?: boolean;
 }

@@ -1,3 +1,4 @@
+import { briefOf } from "./brief/brief.ts";
 import type { Problem } from "../base/error.ts";
 import { type Finding, notesOf, pathsWithCode, problemsOf } from "../base/finding.ts";
 import type { Changeset } from "../change/changeset.ts";
@@ -20,6 +21,8 @@ export interface EditResult {
   files: FileSummary[];
   diff: string;
   truncated: boolean;
+  /** With the option `brief`, where each change went. `diff` is then empty. */
+  brief?: string;
   notes: string[];
   /** What the script printed. */
   output: string;
@@ -72,14 +75,17 @@ export class RenderedChanges {
 
   result(workspace: Workspace, report: Report): EditResult {
     const { id = null, undoId = null, findings = [], impact } = report;
-    const maxOutput = this.#options.maxOutput ?? workspace.project.settings.maxOutput;
+    const { brief, sent = "", maxOutput = workspace.project.settings.maxOutput } = this.#options;
+    const commandForAll = report.commandForAll ?? showCommand(id ?? "");
     return {
       ok: true,
       id,
       applied: undoId !== null,
       undoId,
       files: this.files,
-      ...renderWithin(this.diffs, maxOutput, report.commandForAll ?? showCommand(id ?? "")),
+      ...(brief
+        ? { diff: "", truncated: this.diffs.length > 0, brief: briefOf(this.diffs, sent, commandForAll) }
+        : renderWithin(this.diffs, maxOutput, commandForAll)),
       output: "",
       problems: problemsOf(findings),
       unchecked: pathsWithCode(findings, "unchecked"),

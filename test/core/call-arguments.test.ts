@@ -9,7 +9,7 @@ const SERVER = [
   fileURLToPath(new URL("../semantic/mock-language-server.cjs", import.meta.url)),
   "plain",
 ];
-const FILES = { "a.ts": "export const old = 1;\n", "a.w": "old\n" };
+const FILES = { "a.ts": "export const old = 1;\n", "a.w": "old\n", "a.json": '{ "n": 1 }' };
 /** For each call, all of its arguments but the options. */
 const TX = {
   read: ["a.ts"],
@@ -27,6 +27,11 @@ const TX = {
   edit: ["a.ts", "old", "fresh"],
   replaceAll: ["*", "old", "fresh"],
   insert: ["a.ts", "text"],
+  replace: ["a.ts", 1, "text"],
+  delete: ["a.ts", 1],
+  get: ["a.json", "n"],
+  set: ["a.json", "n", 2],
+  unset: ["a.json", "n"],
   append: ["a.ts", "text"],
   find: ["a.ts"],
   splice: ["a.ts", [{ start: 0, end: 1, text: "" }]],

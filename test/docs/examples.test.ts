@@ -14,7 +14,7 @@ const blocksOf = (file, language) =>
     .map((match) => match[2]);
 const sample = () => makeTree(readTree(path.join(ROOT, "scripts", "sample")));
 
-test.each(["skill.md", "README.md"])("every shell example in %s works, in order", (file) => {
+test.each(["skill.md", "skill-topics.md", "README.md"])("every shell example in %s works, in order", (file) => {
   const bin = makeTree({
     txedit: { content: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, mode: 0o755 },
   });
@@ -33,14 +33,14 @@ test.each(["skill.md", "README.md"])("every shell example in %s works, in order"
       status: 0,
       stderr: expect.not.stringMatching(/^\S+:\d+:\d+: /m),
     });
-    if (command.includes("<<")) expect(stdout).toContain("\n+");
+    expect(stdout).not.toContain("nothing changed");
     ids.id = /(?:dry-run|snapshot) ([0-9a-f]{8})/.exec(stdout)?.[1] ?? ids.id;
     ids["undo-id"] = /to revert: txedit apply (\w+)/.exec(stdout)?.[1] ?? ids["undo-id"];
   }
 });
 
 test.each(
-  ["skill.md", "docs/scripts.md"].flatMap((file) =>
+  ["skill-topics.md", "docs/scripts.md"].flatMap((file) =>
     blocksOf(file, "ts").map((script, index) => [file, index + 1, script]),
   ),
 )("script example in %s, number %i", (_, __, script) => {
@@ -73,5 +73,5 @@ test("the skill has its front matter, stays small, and names every call", () => 
   expect(skill).toMatch(/^---\nname: txedit\ndescription: [^\n:]{1,1024}\n---\n/);
   expect(skill.length).toBeLessThan(8000);
   for (const name of dryRun(sample(), "console.log(Object.keys(tx).join())").output.trim().split(","))
-    expect(blocksOf("skill.md", "text")[0]).toContain(`${name}(`);
+    expect(blocksOf("skill-topics.md", "text")[0]).toContain(`${name}(`);
 });

@@ -1,3 +1,5 @@
+import { areBlocks } from "../../actions/blocks.ts";
+import { blocks } from "../../workspace/edit/actions.ts";
 import { shellWord } from "../../base/wording.ts";
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
@@ -5,11 +7,10 @@ import { disk } from "../../base/disk.ts";
 import { errorMessage, TxError } from "../../base/error.ts";
 import { decode } from "../../text/encoding.ts";
 import { patch } from "../../workspace/edit/edit.ts";
-import type { EditOptions } from "../../workspace/options.ts";
-import { runScript, type ScriptInput } from "../../workspace/edit/run-script.ts";
+import type { ScriptInput } from "../../workspace/edit/run-script.ts";
 import type { Command, Invocation } from "../command.ts";
-import { editOutcome } from "../edit-outcome.ts";
-import { EDIT_FLAGS, type Given, SCRIPT_FLAGS } from "../flags.ts";
+import { editOptions, editOutcome, interruptibleOnceStaged } from "../edit-outcome.ts";
+import { EDIT_FLAGS, SCRIPT_FLAGS } from "../flags.ts";
 import { catchInterrupts, isTerminal, MAX_INPUT_BYTES, readInput, STDERR, STDIN, write } from "../../base/terminal.ts";
 
 const HELP = "`txedit --help` shows how to start.";
@@ -66,40 +67,34 @@ function readPayload(invocation: Invocation, given: string): [name: string, text
   return [name, isUtf8(bytes) ? bytes.toString() : decode(bytes).text];
 }
 
-export function editOptions(flags: Given): EditOptions {
-  if (flags.has("apply") && flags.has("dry-run"))
-    throw misuse(
-      "--apply and --dry-run contradict each other",
-      "Give one of them. Without --apply nothing is written.",
-    );
-  return { ...flags.landOptions, apply: flags.has("apply"), format: flags.has("format"), on: flags.text("on") };
-}
-
 export const runCommand: Command = {
   usage: "[FILE | -] [-e CODE] [-- ARGS]",
   about:
-    "Run a script against staged files, and print its diff with an id. The script is TypeScript or JavaScript, from standard input\nby default; the word `run` may be left out. Nothing is written without --apply. `txedit skill` describes the tx object.",
+    "Run a script against staged files, and print its diff with an id. The script is TypeScript or JavaScript, from standard input\nby default; the word `run` may be left out. Input that begins with `@@@ ` is blocks, and needs no script.\nNothing is written without -y or --apply. `txedit skill` describes blocks and the tx object.",
   arity: [0, 1],
   takesRest: true,
   flags: { ...SCRIPT_FLAGS, ...EDIT_FLAGS },
   examples: [
+    `txedit -y <<'T'\n@@@ src/app.ts after 1\nimport os from "node:os";\n@@@ delete Parser.reset\nT`,
     `txedit <<'TS'\ntx.edit("src/app.ts", "parse(cfg)", "parse(cfg, strict)");\nTS`,
     `txedit -e 'tx.replaceAll("src/**/*.ts", "oldName", "newName")' --apply`,
     "txedit run codemod.ts --typecheck",
   ],
   async run(invocation) {
-    const { flags, json } = invocation;
-    const options = editOptions(flags);
-    // Ctrl-C is caught only once the script has ended: a handler would keep it from stopping a busy loop.
-    const interrupts = options.apply ? new AbortController() : undefined;
-    const result = await runScript(invocation.workspace, scriptInput(invocation), {
+    const { flags, json, workspace } = invocation;
+    const options = interruptibleOnceStaged(editOptions(flags));
+    const input = scriptInput(invocation);
+    if (areBlocks(input.source)) {
+      const isInAFile = input.file !== undefined;
+      return editOutcome(invocation, await blocks(workspace, input.source, { ...options, isInAFile }), true);
+    }
+    const { runScript } = await import("../../workspace/edit/run-script.ts");
+    const result = await runScript(workspace, input, {
       ...options,
       payloads: Object.fromEntries(flags.all("payload").map((given) => readPayload(invocation, given))),
       timeout: flags.number("timeout", { whole: false }),
       allowExec: flags.has("allow-exec"),
       renameDetection: !flags.has("no-rename-detection"),
-      signal: interrupts?.signal,
-      onStaged: () => interrupts && catchInterrupts(interrupts),
       onOutput: json ? undefined : (text) => write(STDERR, text),
       onTimeout: invocation.fail,
     });

@@ -19,14 +19,14 @@ export function definitionsNamed(wanted: SymbolName, outline: readonly Outlined[
   return bestCandidates(wanted, candidates);
 }
 
-/** Where a definition stands, with its doc comment and decorators. */
-export function findSymbol(path: string, text: string, symbol: string): Span {
+/** Where a definition stands, with its doc comment and decorators, and the line of its name. */
+export function findSymbol(path: string, text: string, symbol: string): Span & { line: number } {
   const wanted = parseSymbol({ path, text }, symbol);
   const source = parseSource(path, text);
   const outline = outlineSource(source);
   const found = definitionsNamed(wanted, outline);
   assertUnambiguous(wanted, found);
-  if (found[0]) return { start: found[0].extent.start, end: found[0].extent.end };
+  if (found[0]) return { start: found[0].extent.start, end: found[0].extent.end, line: found[0].extent.line };
   const caveat = source.root.hasError ? " Part of the file did not parse, which can hide a symbol." : "";
   throw symbolNotFound(wanted, outline, `find the place by its text with tx.find({ from, to }).${caveat}`);
 }

@@ -2,12 +2,13 @@ import { renderDiff } from "../../change/render.ts";
 import { chmod, copy, move, type OverwriteOptions, parseMode, remove, symlink } from "../../stage/file-operations.ts";
 import type { Stage, WriteOptions } from "../../stage/stage.ts";
 import type { Files } from "../../tree/glob.ts";
+import { findPlace, type Place } from "./places.ts";
 import { checkText } from "./signatures.ts";
 
 /** Paths are relative to the current folder. Reads see what is staged. */
 export interface FileCalls {
-  /** The text, without its BOM and with its own line endings. */
-  read(path: string, options?: { encoding?: string }): string;
+  /** The text, without its BOM and with its own line endings. With `place`, only those lines. */
+  read(path: string, options?: { place?: Place; encoding?: string }): string;
   readBytes(path: string): Buffer;
   exists(path: string): boolean;
   /** The files that match, sorted. Ignored files do not. */
@@ -27,7 +28,12 @@ export interface FileCalls {
 
 export function fileCalls(stage: () => Stage): FileCalls {
   return {
-    read: (path, options) => stage().open(path, typeof options === "string" ? options : options?.encoding).text,
+    read(path, options) {
+      const file = stage().open(path, typeof options === "string" ? options : options?.encoding);
+      if (options?.place === undefined) return file.text;
+      const { start, end } = findPlace(stage(), file, options.place);
+      return file.text.slice(start, end);
+    },
     readBytes: (path) => Buffer.from(stage().fileEntry(path).entry.content.bytes),
     exists: (path) => stage().exists(path),
     glob: (files) => stage().glob(files),

@@ -7,6 +7,7 @@ import { isSource } from "../../language/js/file-kinds.ts";
 import type { SymbolOptions } from "../../language/symbol-name.ts";
 import { type Reference, type RenameOptions, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
 import { guarded } from "./guard.ts";
+import { printingAsRows } from "./printing.ts";
 import { SERVER_SIGNATURES } from "./signatures.ts";
 import type { StagedProject } from "../../language/js/compiler/project.ts";
 
@@ -102,7 +103,9 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
       inStep(stage(), async (current) => (await renamerFor(current, path)).renameSymbol(path, name, newName, options)),
 
     references: async (path, name, options) =>
-      inStep(stage(), async (current) => (await renamerFor(current, path)).references(path, name, options)),
+      inStep(stage(), async (current) =>
+        printingAsRows(await (await renamerFor(current, path)).references(path, name, options)),
+      ),
 
     moveModule: async (from, to) =>
       inStep(stage(), async (current) =>

@@ -1,3 +1,4 @@
+import { printingAsRows } from "./printing.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { rewrite } from "../../language/pattern/rewrite.ts";
 import { findCode } from "../../language/pattern/search.ts";
@@ -29,7 +30,7 @@ export interface PatternCalls {
 
 export function patternCalls(stage: () => Stage): PatternCalls {
   return {
-    findCode: (files, pattern, options) => findCode(stage(), files, pattern, options),
+    findCode: (files, pattern, options) => printingAsRows(findCode(stage(), files, pattern, options)),
     rewrite: (files, pattern, replacement, options) => rewrite(stage(), files, pattern, replacement, options),
   };
 }

@@ -10,7 +10,7 @@ const PLACE = "lines, within, encoding, nth";
 export const EDIT_OPTIONS = `${PLACE}, all, count, optional, literal`;
 
 export const TX_SIGNATURES: Record<Exclude<keyof Tx, "scope">, Signature> = {
-  read: ([, second]) => (typeof second === "string" ? "path, encoding" : "path, { encoding }"),
+  read: ([, second]) => (typeof second === "string" ? "path, encoding" : "path, { place, encoding }"),
   readBytes: "path",
   exists: "path",
   glob: "files",
@@ -23,8 +23,11 @@ export const TX_SIGNATURES: Record<Exclude<keyof Tx, "scope">, Signature> = {
   chmod: "path, mode",
   grep: "files, pattern",
   edit: ([, second]) => `path, ${Array.isArray(second) ? "edits" : "old, new"}, { ${EDIT_OPTIONS} }`,
-  replaceAll: "files, old, new, { count, literal, optional }",
+  replaceAll: ([, second]) =>
+    `files, ${Array.isArray(second) ? "pairs" : "old, new"}, { count, literal, optional, word, paths }`,
   insert: `path, text, { before, after, ${PLACE} }`,
+  replace: `path, place, text, { ${PLACE} }`,
+  delete: `path, place, { ${PLACE} }`,
   append: "path, text, { encoding }",
   find: `path, { symbol, from, to, ${PLACE} }`,
   splice: "path, splices, { encoding }",

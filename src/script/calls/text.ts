@@ -1,52 +1,35 @@
 import { TxError } from "../../base/error.ts";
-import { count } from "../../base/wording.ts";
 import {
-  assertPattern,
   chooseMatches,
   joinFailures,
-  matchesIn,
   type MatchOptions,
   type Replacement,
   splicesFor,
   type Where,
 } from "../../stage/edit-text.ts";
 import { assertInPlace, forgetSpans } from "../../stage/given-spans.ts";
-import { noMatch } from "../../stage/misses.ts";
-import { grep, type GrepMatch, replaceAll } from "../../stage/search-files.ts";
+import { type Pair, replaceAll, type ReplaceAllOptions } from "../../stage/replace-all.ts";
+import { grep, type GrepMatch } from "../../stage/search-files.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
 import { findSymbol } from "../../language/outline/symbols.ts";
-import {
-  endingNear,
-  endingOf,
-  indent,
-  lineBreakOf,
-  LineIndex,
-  uniformEnding,
-  withoutEnding,
-} from "../../text/lines.ts";
+import { indent } from "../../text/lines.ts";
 import { findEach, type Pattern } from "../../text/match.ts";
 import type { Span, Splice } from "../../text/splice.ts";
 import type { Files } from "../../tree/glob.ts";
+import { deleting, inserting, replacing } from "./line-edits.ts";
+import { type AnchorOptions, findOwnLines, type Place, type PlaceOptions, rangeOf, textBetween } from "./places.ts";
+import { printingAsRows } from "./printing.ts";
 import { checkOptions, checkText, EDIT_OPTIONS } from "./signatures.ts";
 
-export interface PlaceOptions {
-  /** Look only in these lines, counting from 1, both included. */
-  lines?: readonly [from: number, to: number];
-  /** Look only inside this symbol, such as "Parser.parse". */
-  within?: string;
-  /** The file's encoding, such as "shift_jis", where it is not Unicode and the project does not declare it. */
-  encoding?: string;
-}
-
+export type { Place, PlaceOptions, ReplaceAllOptions };
 export type TextEditOptions = MatchOptions & PlaceOptions;
 export type TextEdit = readonly [old: Pattern, replacement: Replacement, options?: TextEditOptions];
-export type InsertOptions = ({ before: Pattern; after?: never } | { after: Pattern; before?: never }) &
-  PlaceOptions & { nth?: number };
+export type InsertOptions = ({ before: Place; after?: never } | { after: Place; before?: never }) & AnchorOptions;
 export type FindOptions = (
   | { symbol: string; from?: never; to?: never }
   | { from: Pattern; to?: Pattern; symbol?: never }
 ) &
-  PlaceOptions & { nth?: number };
+  AnchorOptions;
 
 export interface Found extends Span {
   text: string;
@@ -61,14 +44,15 @@ export interface TextCalls {
   /** Makes several edits, each against the text as it was before the call. Every failure is reported at once. */
   edit(path: string, edits: readonly TextEdit[], options?: TextEditOptions): number;
   /** Replaces every match in the files, and gives the total. It throws only when that is zero, or not `count`. */
-  replaceAll(
-    files: Files,
-    old: Pattern,
-    replacement: Replacement,
-    options?: { count?: number; literal?: boolean; optional?: boolean },
-  ): number;
-  /** Inserts whole lines before or after the lines of the anchor's one match. */
+  replaceAll(files: Files, old: Pattern, replacement: Replacement, options?: ReplaceAllOptions): number;
+  /** As above for several pairs, each against the text as it was before the call. */
+  replaceAll(files: Files, pairs: readonly Pair[], options?: ReplaceAllOptions): number;
+  /** Inserts whole lines before or after a place. Beside a symbol they take its indentation. `after: 0` is the top. */
   insert(path: string, text: string, options: InsertOptions): void;
+  /** Replaces the lines of a place. A symbol keeps its doc comment and decorators, unless the text brings its own. */
+  replace(path: string, place: Place, text: string, options?: AnchorOptions): void;
+  /** Deletes the lines of a place. A symbol takes its doc comment, its decorators and its blank lines along. */
+  delete(path: string, place: Place, options?: AnchorOptions): void;
   /** Adds text at the very end, and creates the file if need be. */
   append(path: string, text: string, options?: { encoding?: string }): void;
   /** A symbol with its doc comment and decorators, or the text from the one match of `from` through the next `to`. */
@@ -81,33 +65,13 @@ export interface TextCalls {
 
 /** From here on, one pass over the text for all edits beats one pass for each. */
 const MANY_EDITS = 100;
-const lineIndexes = new WeakMap<TextFile, LineIndex>();
-
-function rangeOf(file: TextFile, { lines, within }: PlaceOptions): Span | undefined {
-  const symbol = within === undefined ? undefined : findSymbol(file.path, file.text, within);
-  if (lines === undefined) return symbol;
-  const index = lineIndexes.get(file) ?? new LineIndex(file.text);
-  lineIndexes.set(file, index);
-  const [from, to] = Array.isArray(lines) ? (lines as number[]) : [];
-  if (from === undefined || to === undefined || !Number.isInteger(from) || from < 1 || !(to >= from))
-    throw new TxError(
-      "SCRIPT",
-      `lines cannot be ${JSON.stringify(lines)}`,
-      "Give [from, to], counting from 1, both included.",
-    );
-  if (from > index.count) {
-    const message = `${file.path} has ${count(index.count, "line")}, so there is no line ${from}`;
-    throw new TxError("NO_MATCH", message, "Lines count from 1 in the staged text.");
-  }
-  return {
-    start: Math.max(index.start(from), symbol?.start ?? 0),
-    end: Math.min(index.start(to + 1), symbol?.end ?? Infinity),
-  };
-}
 
 function editSplices(stage: Stage, file: TextFile, edit: TextEdit, found?: Where["found"]): Splice[] {
   const [old, replacement, options = {}] = edit;
-  const matches = chooseMatches(stage, file, old, replacement ?? "", options, { range: rangeOf(file, options), found });
+  const matches = chooseMatches(stage, file, old, replacement ?? "", options, {
+    range: rangeOf(stage, file, options),
+    found,
+  });
   return splicesFor(file, old, matches, replacement, options.literal);
 }
 
@@ -132,44 +96,11 @@ function editMany(stage: Stage, file: TextFile, edits: readonly TextEdit[], shar
   return splices;
 }
 
-/** An anchor is one place, so a RegExp's g flag does not mean all here. */
-function anchorIn(stage: Stage, file: TextFile, anchor: Pattern, options: PlaceOptions & { nth?: number }): Span {
-  const single = anchor instanceof RegExp ? new RegExp(anchor.source, anchor.flags.replace("g", "")) : anchor;
-  return chooseMatches(stage, file, single, undefined, { nth: options.nth }, { range: rangeOf(file, options) })[0]!;
-}
-
-function insertSplice(file: TextFile, text: string, anchor: Span, isAfter: boolean): Splice {
-  const lineBreak = lineBreakOf(file.text);
-  const last = Math.max(anchor.start, anchor.end - 1);
-  const first =
-    file.text[anchor.start] === lineBreak && anchor.end > anchor.start + 1 ? anchor.start + 1 : anchor.start;
-  const lineStart = first === 0 ? 0 : file.text.lastIndexOf(lineBreak, first - 1) + 1;
-  const at = isAfter ? file.text.indexOf(lineBreak, last) + 1 || file.text.length : lineStart;
-  const ending = endingNear(file.text, isAfter ? last : first, lineBreak);
-  const lines = (endingOf(text) === "" ? `${text}\n` : text).replace(
-    uniformEnding(file.text) ? /\r?\n/g : /(?<!\r)\n/g,
-    ending,
-  );
-  // After a last line with no newline, the file still ends with none.
-  const endsBare = at === file.text.length && at > 0 && !file.text.endsWith(lineBreak);
-  return { start: at, end: at, text: endsBare ? ending + withoutEnding(lines) : lines, verbatim: true };
-}
-
-function findSpan(stage: Stage, file: TextFile, options: Partial<FindOptions>): Span {
-  if (options.symbol !== undefined) return findSymbol(file.path, file.text, options.symbol);
-  if (options.from === undefined)
-    throw new TxError(
-      "SCRIPT",
-      "tx.find needs something to find",
-      'Pass { symbol: "name" } or { from: "first text", to: "last text" }.',
-    );
-  const { start, end } = anchorIn(stage, file, options.from, options);
-  if (options.to === undefined) return { start, end };
-  assertPattern(options.to);
-  const range = { start: end, end: rangeOf(file, options)?.end ?? file.text.length };
-  const to = matchesIn(file, options.to, range, false)[0];
-  if (!to) throw noMatch(stage, file, { pattern: options.to, range });
-  return { start, end: to.end };
+function findSpan(stage: Stage, file: TextFile, { symbol, from, to, ...options }: Partial<FindOptions>): Span {
+  if (symbol !== undefined) return findSymbol(file.path, file.text, symbol);
+  if (from !== undefined) return textBetween(stage, file, { from, to }, options);
+  const hint = 'Pass { symbol: "name" } or { from: "first text", to: "last text" }.';
+  throw new TxError("SCRIPT", "tx.find needs something to find", hint);
 }
 
 /** The arguments after the path are (old, replacement, options), or (edits, options). */
@@ -190,16 +121,32 @@ function insert(stage: Stage, path: string, text: string, options: Partial<Inser
     throw new TxError("SCRIPT", "tx.insert needs one anchor, last", hint);
   }
   const file = stage.open(path, options.encoding);
-  const anchor = anchorIn(stage, file, (options.before ?? options.after)!, options);
-  if (text !== "") stage.splice(file, [insertSplice(file, text, anchor, options.after !== undefined)]);
+  const isAtTop = options.after === 0;
+  const place = isAtTop ? { start: 0, end: 0 } : findOwnLines(stage, file, (options.before ?? options.after)!, options);
+  if (text !== "") stage.splice(file, [inserting(file, place, text, options.after !== undefined)]);
+}
+
+/** The arguments after the files are (old, replacement, options), or (pairs, options). */
+function replaceInAll(stage: Stage, files: Files, [first, second, third]: unknown[]): number {
+  if (Array.isArray(first)) return replaceAll(stage, files, first, second as ReplaceAllOptions | undefined);
+  return replaceAll(stage, files, [[first as Pattern, second as Replacement]], third as ReplaceAllOptions | undefined);
 }
 
 export function textCalls(stage: () => Stage): TextCalls {
   return {
-    grep: (files, pattern) => grep(stage(), files, pattern),
+    grep: (files, pattern) => printingAsRows(grep(stage(), files, pattern)),
     edit: (path: string, ...rest: unknown[]) => edit(stage(), path, rest),
-    replaceAll: (files, old, replacement, options = {}) => replaceAll(stage(), files, old, replacement, options),
+    replaceAll: (files: Files, ...rest: unknown[]) => replaceInAll(stage(), files, rest),
     insert: (path, text, options) => insert(stage(), path, checkText("insert", text), options ?? {}),
+    replace(path, place, text, options) {
+      const file = stage().open(path, options?.encoding);
+      const lines = findOwnLines(stage(), file, place, options);
+      stage().splice(file, [replacing(stage(), file, lines, checkText("replace", text))]);
+    },
+    delete(path, place, options) {
+      const file = stage().open(path, options?.encoding);
+      stage().splice(file, [deleting(file, findOwnLines(stage(), file, place, options))]);
+    },
     append(path, text, options) {
       checkText("append", text);
       if (stage().locate(path).entry.kind === "absent") return stage().write(path, text, options);

@@ -1,0 +1,94 @@
+// Inserting, replacing and deleting whole lines.
+import { linesInsideStrings } from "../../language/outline/strings.ts";
+import type { Stage, TextFile } from "../../stage/stage.ts";
+import { indentationOf, isBlank } from "../../text/likeness.ts";
+import { endingNear, endingOf, lineBreakOf, splitLines, uniformEnding, withoutEnding } from "../../text/lines.ts";
+import type { Span, Splice } from "../../text/splice.ts";
+import { type Lines, linesOf } from "./places.ts";
+
+const COMMENT = /^\s*(?:\/\/|\/\*|--|#(?![[\w]))/;
+const COMMENT_LINES = /^(?:[ \t]*(?:\/\*[^]*?\*\/[ \t]*|(?:\/\/|--|#(?!\[)).*)(?:\r\n?|\n))*/;
+const DECORATOR = /^\s*(?:@|#\[|\[[A-Z])/;
+
+function asLines(text: string): string {
+  return text === "" || endingOf(text) !== "" ? text : `${text}\n`;
+}
+
+function endsBare({ text }: TextFile, at: number): boolean {
+  return at === text.length && at > 0 && !text.endsWith(lineBreakOf(text));
+}
+
+/** Moves the lines to a symbol's depth. The inside of a multi-line string is data, and stays. */
+function indentedAs(file: TextFile, place: Lines, text: string, at: Span): string {
+  if (!place.symbol) return text;
+  const lines = splitLines(text);
+  const wanted = file.text.slice(place.start, place.symbol.start);
+  const given = indentationOf(lines.find((line) => !isBlank(line)) ?? wanted);
+  if (given === wanted) return text;
+  const moved = lines.map((line) =>
+    isBlank(line) || !line.startsWith(given) ? line : wanted + line.slice(given.length),
+  );
+  // The text is parsed where it will stand, since a method is no program by itself.
+  const before = splitLines(file.text.slice(0, at.start)).map((line) => `${withoutEnding(line)}\n`);
+  const inStrings = linesInsideStrings(file.path, before.join("") + moved.join("") + file.text.slice(at.end));
+  return moved.map((line, index) => (inStrings.has(before.length + index + 1) ? lines[index] : line)).join("");
+}
+
+export function inserting(file: TextFile, place: Lines, text: string, isAfter: boolean): Splice {
+  const at = isAfter ? place.end : place.start;
+  const ending = endingNear(file.text, isAfter ? Math.max(0, at - 1) : at);
+  const indented = indentedAs(file, place, asLines(text), { start: at, end: at });
+  const lines = indented.replace(uniformEnding(file.text) ? /\r?\n/g : /(?<!\r)\n/g, ending);
+  // After a last line with no newline, the file still ends with none.
+  return { start: at, end: at, text: endsBare(file, at) ? ending + withoutEnding(lines) : lines, verbatim: true };
+}
+
+/** How much of a symbol's doc comment and decorators the new text does not bring itself. */
+function keptHead(file: TextFile, { start, symbol }: Lines, text: string): string {
+  if (!symbol || isBlank(text) || COMMENT.test(text)) return "";
+  const aboveName = file.text.slice(start, linesOf(file).start(symbol.line));
+  const comment = COMMENT_LINES.exec(aboveName)![0];
+  return DECORATOR.test(aboveName.slice(comment.length)) && !DECORATOR.test(text) ? aboveName : comment;
+}
+
+/** A member of a list needs its comma, whoever writes it. */
+function withCommaOf(file: TextFile, { symbol }: Lines, text: string): string {
+  const needsComma = symbol !== undefined && file.text[symbol.end] === "," && /[^\s,]\s*$/.test(text);
+  return needsComma ? text.replace(/\s*$/, (space) => `,${space}`) : text;
+}
+
+export function replacing(stage: Stage, file: TextFile, place: Lines, text: string): Splice {
+  const head = keptHead(file, place, text);
+  if (head !== "") {
+    const what = `the comment or decorators above ${place.symbol!.name}`;
+    stage.note(`${file.path}: kept ${what}; text that begins with its own replaces them`);
+  }
+  const span = { start: place.start + head.length, end: place.end };
+  const lines = indentedAs(file, place, withCommaOf(file, place, asLines(text)), span);
+  return { ...span, text: endsBare(file, place.end) ? withoutEnding(lines) : lines };
+}
+
+/** The blank lines on one side of a line, and whether the block that holds it ends there. */
+function gapBeside(file: TextFile, line: number, step: 1 | -1, depth: number): { blanks: number; isEdge: boolean } {
+  const index = linesOf(file);
+  const exists = (other: number): boolean => other >= 1 && other <= index.count;
+  let neighbour = line + step;
+  while (exists(neighbour) && isBlank(index.text(neighbour))) neighbour += step;
+  return {
+    blanks: Math.abs(neighbour - line) - 1,
+    isEdge: !exists(neighbour) || indentationOf(index.text(neighbour)).length < depth,
+  };
+}
+
+/** A symbol takes one of the two gaps around it, so that its neighbours stay as far apart as such things are. */
+export function deleting(file: TextFile, { start, end, symbol }: Lines): Splice {
+  if (!symbol) return { start, end, text: "" };
+  const index = linesOf(file);
+  const first = index.position(start).line;
+  const last = index.position(end - 1).line;
+  const above = gapBeside(file, first, -1, symbol.start - start);
+  const below = gapBeside(file, last, 1, symbol.start - start);
+  const takesAbove = above.isEdge === below.isEdge ? above.blanks < below.blanks : below.isEdge;
+  if (takesAbove) return { start: index.start(first - above.blanks), end, text: "" };
+  return { start, end: index.start(last + below.blanks + 1), text: "" };
+}

@@ -1,0 +1,84 @@
+// Breaks a file's change into spots: the things that a brief report can say in one line each.
+import type { FilePair } from "../../change/changeset.ts";
+import { diffLines, type LineEdit } from "../../change/line-diff.ts";
+import { isBlank } from "../../text/likeness.ts";
+import { splitLines } from "../../text/lines.ts";
+
+export interface Sides {
+  readonly path: string;
+  readonly old: readonly string[];
+  readonly fresh: readonly string[];
+}
+
+export interface Spot extends LineEdit {
+  readonly file: Sides;
+  /** Set where only some words of one line changed. */
+  readonly words?: { old: string; fresh: string };
+}
+
+/** A version such as v1.2.3 is one word. */
+const TOKEN = /[\p{L}\p{N}_$]+(?:\.\d+)*|\s+|./gsu;
+/** Past these, a line was rewritten and not retouched. */
+const MAX_WORDS_LENGTH = 60;
+const MAX_LINE_LENGTH = 2000;
+
+export const removedBy = ({ file, oldStart, oldCount }: Spot): string[] =>
+  file.old.slice(oldStart, oldStart + oldCount);
+export const addedBy = ({ file, newStart, newCount }: Spot): string[] =>
+  file.fresh.slice(newStart, newStart + newCount);
+
+/** Joins edits while what lies between them passes `isSlight`. */
+export function joined<T extends LineEdit>(edits: readonly T[], isSlight: (last: T, next: T) => boolean): T[] {
+  const all: T[] = [];
+  for (const next of edits) {
+    const last = all.at(-1);
+    if (!last || !isSlight(last, next)) all.push(next);
+    else {
+      const oldCount = Math.max(last.oldCount, next.oldStart + next.oldCount - last.oldStart);
+      const newCount = Math.max(last.newCount, next.newStart + next.newCount - last.newStart);
+      all[all.length - 1] = { ...last, oldCount, newCount };
+    }
+  }
+  return all;
+}
+
+/** The runs of words that differ. Whole words are shown, so that a match inside a longer name stands out. */
+function changedWords(oldLine: string, newLine: string): Spot["words"][] | undefined {
+  if (oldLine.length + newLine.length > MAX_LINE_LENGTH) return undefined;
+  const old = oldLine.match(TOKEN) ?? [];
+  const fresh = newLine.match(TOKEN) ?? [];
+  const onlyMarksBetween = (last: LineEdit, next: LineEdit): boolean =>
+    /^[^\p{L}\p{N}\s]?$/u.test(old.slice(last.oldStart + last.oldCount, next.oldStart).join(""));
+  const runs = joined(diffLines(old, fresh), onlyMarksBetween).map((edit) => ({
+    old: old.slice(edit.oldStart, edit.oldStart + edit.oldCount).join(""),
+    fresh: fresh.slice(edit.newStart, edit.newStart + edit.newCount).join(""),
+  }));
+  return runs.every((run) => Math.max(run.old.length, run.fresh.length) <= MAX_WORDS_LENGTH) ? runs : undefined;
+}
+
+function spotsOfEdit(file: Sides, edit: LineEdit): Spot[] {
+  const whole = { ...edit, file };
+  if (edit.oldCount !== edit.newCount) return [whole];
+  return removedBy(whole).flatMap((line, offset) => {
+    const spot = { file, oldStart: edit.oldStart + offset, oldCount: 1, newStart: edit.newStart + offset, newCount: 1 };
+    return changedWords(line, file.fresh[spot.newStart]!)?.map((words) => ({ ...spot, words })) ?? [spot];
+  });
+}
+
+export function spotsOf({ path, before, after }: FilePair): Spot[] {
+  const linesIn = (entry: FilePair["before"]): string[] =>
+    entry.kind === "file" ? splitLines(entry.content.text) : [];
+  const file = { path, old: linesIn(before), fresh: linesIn(after) };
+  return diffLines(file.old, file.fresh).flatMap((edit) => spotsOfEdit(file, edit));
+}
+
+/** Equal changes have equal keys. */
+export function keyOf(spot: Spot): string {
+  const { old, fresh } = spot.words ?? { old: removedBy(spot).join(""), fresh: addedBy(spot).join("") };
+  return `${old}\0${fresh}`;
+}
+
+/** A block is the same block at another depth, between other blank lines, or once it is exported. */
+export function blockOf(lines: readonly string[]): string[] {
+  return lines.filter((line) => !isBlank(line)).map((line) => line.trim().replace(/^export /, ""));
+}
