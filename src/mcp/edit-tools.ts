@@ -38,7 +38,7 @@ script is blocks: header lines, each followed by verbatim text if it takes any.
 @@@ FILES sub [-E] [-w] OLD NEW | rewrite 'f($A)' 'g($A)'
 Or it is TypeScript/JavaScript, with a global tx (files = path, glob or list):
 read(path) glob(files) grep(files,pattern) write(path,text) edit(path,old,new) replaceAll(files,old,new) insert(path,text,{after}) replace(path,place,text) remove(path)
-payload(name): text from payloads, unescaped. node:fs is staged too. console.log is returned. More: resource txedit://manual`;
+payload(name): text from payloads, unescaped. node:fs is staged too. console.log is returned. More: resource txedit://topics`;
 
 function answer(result: EditResult, withDiff = false): Answer {
   return { result, text: resultText(result, { withDiff }) };

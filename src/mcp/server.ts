@@ -37,12 +37,11 @@ export interface ServeOptions {
 }
 
 const TOOLS = { ...EDIT_TOOLS, ...HISTORY_TOOLS };
-const MANUAL = {
-  uri: "txedit://manual",
-  name: "manual",
-  description: "The whole script API, and what each error asks for.",
-  mimeType: "text/markdown",
-};
+const MANUALS = [
+  { uri: "txedit://manual", name: "manual", description: "Every way to edit, and what each error asks for." },
+  { uri: "txedit://topics", name: "topics", description: "The whole script API, patterns and history." },
+].map((manual) => ({ ...manual, mimeType: "text/markdown" }));
+const MANUAL_FILES: Record<string, string> = { manual: "skill.md", topics: "skill-topics.md" };
 const INSTRUCTIONS =
   "Preview edits with run or patch, write them with apply, take them back with undo. " +
   "Hints use command-line words: `txedit apply ID --on-conflict=skip` means the apply tool with id and onConflict.";
@@ -81,12 +80,16 @@ async function foldersOfClient(server: Server): Promise<string[]> {
 }
 
 function offerManual(server: Server): void {
-  server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [MANUAL] }));
+  server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: MANUALS }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {
-    if (uri !== MANUAL.uri)
-      throw new McpError(ErrorCode.InvalidParams, `there is no resource ${uri}; the only one is ${MANUAL.uri}`);
-    return { contents: [{ uri, mimeType: MANUAL.mimeType, text: disk.readFileSync(packageFile("skill.md"), "utf8") }] };
+    const manual = MANUALS.find((candidate) => candidate.uri === uri);
+    if (!manual) {
+      const known = MANUALS.map((other) => other.uri).join(" and ");
+      throw new McpError(ErrorCode.InvalidParams, `there is no resource ${uri}; there are ${known}`);
+    }
+    const text = disk.readFileSync(packageFile(MANUAL_FILES[manual.name]!), "utf8");
+    return { contents: [{ uri, mimeType: manual.mimeType, text }] };
   });
 }
 
