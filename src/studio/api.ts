@@ -77,7 +77,7 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
     file(fields: Fields) {
       const pair = open.get(fields.text("key")).pairs.get(fields.text("path"));
       if (!pair) throw new TxError("NOT_FOUND", "that file is not part of this change", "Reload the page.");
-      return fileView(pair, fields.flag("whole"));
+      return fileView(pair, false, fields.optionalList("opened"));
     },
     /** A long comparison's files with their lines counted. Other calls are answered meanwhile. */
     async count(fields: Fields) {

@@ -10,6 +10,7 @@ import { snap } from "../workspace/history/snapshots.ts";
 import { beginTurn, endTurn } from "../workspace/turns/turns.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import * as demo from "./demo-project.ts";
+import { DEMO_STEPS } from "./demo-steps.ts";
 
 const SESSION = "demo";
 
@@ -24,8 +25,8 @@ async function makeHistory(workspace: Workspace): Promise<void> {
     if (status !== 0) throw asTxError(`the demo's \`txedit ${args[0]}\` failed: ${stderr}`);
   };
   const land = (message: string, script: string): void => txedit(["run", "--apply", "-m", message], script);
-  await snap(workspace, { message: "Start of the day" });
-  land("Add a money formatter", demo.ADD_FORMAT);
+  await snap(workspace, { message: DEMO_STEPS.start });
+  land(DEMO_STEPS.oldLanding, demo.ADD_FORMAT);
   await beginTurn(workspace, { session: SESSION, message: "Make the receipt readable" });
   land("Format prices on the receipt", demo.USE_FORMAT);
   land("Rename print to receipt", demo.RENAME);
@@ -33,8 +34,8 @@ async function makeHistory(workspace: Workspace): Promise<void> {
   land("Log each item", demo.DEBUG_LOGGING);
   txedit(["undo"]);
   land("Count quantities in the total", demo.COUNT_QUANTITIES);
-  txedit(["run", "-m", "Remove items from the cart"], demo.BROKEN_PLAN);
-  txedit(["run", "-m", "Add discount codes"], demo.DISCOUNT_PLAN);
+  txedit(["run", "-m", DEMO_STEPS.brokenPlan], demo.BROKEN_PLAN);
+  txedit(["run", "-m", DEMO_STEPS.soundPlan], demo.DISCOUNT_PLAN);
 }
 
 /** Runs `work` on a scratch project. Its store lies inside it, so nothing is left when it is removed. */

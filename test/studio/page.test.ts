@@ -1,38 +1,13 @@
 import fs from "node:fs";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { dryRun, json, land } from "../support/command.ts";
 import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts";
-import { BROWSER, launchBrowser } from "./browser.mjs";
-import { available, serve } from "./support.ts";
+import { BROWSER } from "./browser.mjs";
+import { available } from "./support.ts";
+import { useBrowser } from "./visit.ts";
 
 describe.runIf(available("chromium", BROWSER))("the studio in a browser", () => {
-  let browser;
-  beforeAll(async () => void (browser = await launchBrowser()));
-  afterAll(() => browser.close());
-
-  async function open(root, flags) {
-    const studio = await serve(root, flags);
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    const surprises = [];
-    page
-      .on("pageerror", (error) => surprises.push(error.message))
-      .on("dialog", (dialog) => surprises.push(dialog.message()));
-    page.on("request", (request) => request.url().startsWith(studio.origin) || surprises.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(surprises).toEqual([]);
-    });
-    await page.goto(studio.url);
-    const see = (text, within = "body") => page.locator(within).getByText(text).first().waitFor();
-    const showing = (title) =>
-      page.locator("main[aria-busy=false]").getByRole("heading", { name: title, exact: true }).waitFor();
-    const press = (key) => page.keyboard.press(key);
-    const confirm = async (name) => {
-      await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
-      await page.getByRole("dialog").waitFor({ state: "detached" });
-    };
-    return { studio, page, see, showing, press, confirm };
-  }
+  const { open } = useBrowser();
 
   test("reviews a plan, applies the ticked files, undoes that, and applies the rest", async () => {
     const before = { "a.ts": "export const limit = 10;\n", "b.txt": "bee\n" };

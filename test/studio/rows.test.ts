@@ -58,6 +58,22 @@ test("a change that no letter shows is still told", () => {
   expect(fileView({ path: "a", before: file("x\n"), after: file("x\n", 0o755) }).facts).toEqual(["Mode 644 → 755"]);
 });
 
+test("invisible characters are spelt out, and the joiners of an emoji are not", () => {
+  expect(drawn(view("", "a\u200db\u{e0041}\u00ad\u2028\n"))).toEqual(["+a\\u200db\\u{e0041}\\u00ad\\u2028"]);
+  expect(drawn(view("", "👩🏽‍💻 ❤️\n"))).toEqual(["+👩🏽‍💻 ❤️"]);
+});
+
+test("an opened gap gives lines at each end that touches a change, with both sides' numbers", () => {
+  const before = numberedLines(100);
+  const after = before.replace("line 1\n", "").replace("line 100", "end");
+  const pair = { path: "a.txt", before: file(before), after: file(after) };
+  const { name } = fileView(pair).rows.find((row) => "gap" in row);
+  const { rows } = fileView(pair, false, [name]);
+  expect(drawn({ rows }).slice(23, 26)).toEqual([" line 24", 52, " line 77"]);
+  expect(rows[25]).toMatchObject({ old: 77, new: 76 });
+  expect(fileView(pair, false, [name, name, name]).rows).toEqual(fileView(pair, true).rows);
+});
+
 test("what is past a limit is counted, not hidden", () => {
   expect(view("", `${"x".repeat(2500)}\n`).rows[0].remark).toBe("and 500 more characters");
   const { rows, facts } = view("", numberedLines(20_005));

@@ -15,14 +15,14 @@ interface Line {
 
 const textOf = ({ spans }: Line): string => spans.map(({ text }) => text).join("");
 
-/** Cuts the spans where `changed`, one flag a character, turns. */
-function withMarks(spans: readonly Span[], changed: readonly boolean[]): Span[] {
+/** Cuts the spans where `flags`, one for each character, turn, and sets `name` on the flagged pieces. */
+export function withFlag(spans: readonly Span[], name: "changed" | "escaped", flags: readonly boolean[]): Span[] {
   let offset = 0;
-  return spans.flatMap(({ text, token }) => {
+  return spans.flatMap(({ text, ...style }) => {
     const pieces: Span[] = [];
     for (let start = 0, end = 1; end <= text.length; end++) {
-      if (end < text.length && changed[offset + end] === changed[offset + start]) continue;
-      pieces.push({ text: text.slice(start, end), token, changed: changed[offset + start] || undefined });
+      if (end < text.length && flags[offset + end] === flags[offset + start]) continue;
+      pieces.push({ ...style, text: text.slice(start, end), [name]: flags[offset + start] || undefined });
       start = end;
     }
     offset += text.length;
@@ -41,8 +41,8 @@ function markPair(old: Line, fresh: Line): void {
         run.kept.join("") === " " && run[side].length > 0 && Boolean(runs[index - 1]?.[side].length);
       return [...flags(run.kept, joinsTwoMarks), ...flags(run[side], true)];
     });
-  old.spans = withMarks(old.spans, changedOn("removed"));
-  fresh.spans = withMarks(fresh.spans, changedOn("added"));
+  old.spans = withFlag(old.spans, "changed", changedOn("removed"));
+  fresh.spans = withFlag(fresh.spans, "changed", changedOn("added"));
 }
 
 /** Marks the words that differ between a run of removed lines and the added lines that replace it. */

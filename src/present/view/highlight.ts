@@ -9,6 +9,8 @@ export interface Span {
   token?: Token;
   /** Set on the words that differ from the line's counterpart. */
   changed?: true;
+  /** It spells out a character that cannot be seen. */
+  escaped?: true;
 }
 
 /** The build's bundle of highlight.js, whose own types would bring the DOM's into all of src. */

@@ -1,4 +1,4 @@
-import { byteSize, count, printableLines } from "../../base/wording.ts";
+import { byteSize, count } from "../../base/wording.ts";
 import type { FilePair } from "../../change/changeset.ts";
 import type { Entry } from "../../change/entry.ts";
 import { diffPair } from "../../change/file-diff.ts";
@@ -6,8 +6,9 @@ import type { Hunk } from "../../change/hunks.ts";
 import { symbolChanges, type SymbolChange } from "../../language/js/imports/symbols.ts";
 import type { DecodedText } from "../../text/encoding.ts";
 import { ENDING_NAMES, uniformEnding } from "../../text/lines.ts";
-import { markChangedWords } from "./changed-words.ts";
+import { markChangedWords, withFlag } from "./changed-words.ts";
 import { highlight, MAX_COLOURED_TEXT, type Span } from "./highlight.ts";
+import { spellOut } from "./invisible.ts";
 
 export interface LineRow {
   sign: " " | "-" | "+";
@@ -19,8 +20,14 @@ export interface LineRow {
   remark?: string;
 }
 
-/** A gap stands for unchanged lines that are left out. */
-export type Row = LineRow | { gap: number };
+/** Stands for unchanged lines that are left out. */
+export interface GapRow {
+  gap: number;
+  /** Names it, however much of it has been opened. */
+  name: string;
+}
+
+export type Row = LineRow | GapRow;
 
 /** One file's diff, ready to draw in a page or a terminal. */
 export interface FileView {
@@ -33,6 +40,10 @@ export interface FileView {
 const MAX_ROWS = 20_000;
 const MAX_LINE_LENGTH = 2000;
 const WHOLE_FILE = 2 ** 30;
+/** The lines that a gap gives up beside a change when it is first opened. Each further time doubles them. */
+const OPENED_LINES = 20;
+/** What a new file has unless the view says otherwise. */
+const USUAL = new Set(["Mode 644", "Encoding utf8", "Line endings LF"]);
 
 function decodedOf(entry: Entry): DecodedText | undefined {
   return entry.kind === "file" && !entry.content.isBinary ? entry.content.decoded : undefined;
@@ -40,12 +51,6 @@ function decodedOf(entry: Entry): DecodedText | undefined {
 
 function textOf(entry: Entry): string {
   return entry.kind === "symlink" ? entry.target : (decodedOf(entry)?.text ?? "");
-}
-
-/** Spells out control characters, direction overrides and bytes of an unknown encoding, so none can hide or act. */
-function visible(line: string): string {
-  const asByte = (unit: string): string => `\\x${(unit.charCodeAt(0) & 0xff).toString(16).padStart(2, "0")}`;
-  return printableLines(line.slice(0, MAX_LINE_LENGTH)).replace(/\p{Surrogate}/gu, asByte);
 }
 
 /** One side of a diff. A small file is coloured whole, so that a hunk inside a comment or a string looks right. */
@@ -69,15 +74,22 @@ class Side {
     if (this.#isSmall && this.#spans.size > 0) return;
     const from = this.#isSmall ? 0 : start;
     const lines = this.#isSmall ? this.lines : this.lines.slice(start, start + length);
-    highlight(this.#path, lines.map(visible)).forEach((spans, index) => this.#spans.set(from + index, spans));
+    const spelt = lines.map((line) => spellOut(line.slice(0, MAX_LINE_LENGTH)));
+    const texts = spelt.map(({ text }) => text);
+    for (const [index, spans] of highlight(this.#path, texts).entries()) {
+      const { escapes } = spelt[index]!;
+      this.#spans.set(from + index, escapes ? withFlag(spans, "escaped", escapes) : spans);
+    }
   }
 
-  line(index: number): Pick<LineRow, "spans" | "remark"> {
+  line(index: number, isChanged: boolean): Pick<LineRow, "spans" | "remark"> {
     const cut = (this.lines[index]?.length ?? 0) - MAX_LINE_LENGTH;
     const spans = this.#spans.get(index) ?? [];
     if (cut > 0) return { spans, remark: `and ${count(cut, "more character")}` };
     const lacksNewline = this.#endsOpen && index === this.lines.length - 1;
-    return { spans, remark: lacksNewline ? "no final newline" : undefined };
+    if (lacksNewline) return { spans, remark: "no final newline" };
+    const endsInSpace = isChanged && /[ \t]$/.test(this.lines[index] ?? "");
+    return { spans, remark: endsInSpace ? "trailing space" : undefined };
   }
 }
 
@@ -86,7 +98,7 @@ function hunkRows({ oldStart, newStart, lines }: Hunk, old: Side, fresh: Side): 
   fresh.colour(newStart, lines.length);
   const rows = lines.map(({ sign }): LineRow => ({
     sign,
-    ...(sign === "-" ? old.line(oldStart) : fresh.line(newStart)),
+    ...(sign === "-" ? old.line(oldStart, true) : fresh.line(newStart, sign === "+")),
     old: sign === "+" ? undefined : ++oldStart,
     new: sign === "-" ? undefined : ++newStart,
   }));
@@ -112,10 +124,12 @@ function describeEndings(entry: Entry): string | undefined {
 
 function factsOf({ before, after }: FilePair): string[] {
   const facts: string[] = [];
+  const isNewFile = before.kind === "absent" && after.kind === "file";
   const compare = (label: string, describe: (entry: Entry) => string | undefined): void => {
     const old = describe(before);
     const fresh = describe(after);
     if (old !== undefined && fresh !== undefined && old !== fresh) facts.push(`${label} ${old} → ${fresh}`);
+    if (isNewFile && fresh !== undefined && !USUAL.has(`${label} ${fresh}`)) facts.push(`${label} ${fresh}`);
   };
   const shown = after.kind === "absent" ? before : after;
   if (shown.kind === "unknown") facts.push(`Not recorded: ${shown.reason}`);
@@ -125,15 +139,43 @@ function factsOf({ before, after }: FilePair): string[] {
   const files = [...new Set([before, after])].filter((entry) => entry.kind === "file");
   const sizes = files.map(({ content }) => byteSize(content.size));
   if (files.some(({ content }) => content.isBinary)) facts.push(`Binary, ${sizes.join(" → ")}`);
-  compare("Kind", (entry) => (entry.kind === "absent" ? undefined : entry.kind));
+  if (!isNewFile) compare("Kind", (entry) => (entry.kind === "absent" ? undefined : entry.kind));
   compare("Mode", (entry) => ("mode" in entry ? entry.mode.toString(8) : undefined));
   compare("Encoding", describeEncoding);
   compare("Line endings", describeEndings);
   return facts;
 }
 
-/** `whole` shows the unchanged lines too, and so a file that has not changed at all. */
-export function fileView(pair: FilePair, whole = false): FileView {
+/** A run of lines that both sides share. The starts count from 0. */
+interface Unchanged {
+  oldStart: number;
+  newStart: number;
+  length: number;
+}
+
+/** A gap, with the lines that have been opened at each of its ends that touches a change. */
+function gapRows({ oldStart, newStart, length }: Unchanged, opened: readonly string[], old: Side, fresh: Side): Row[] {
+  const name = String(newStart);
+  const times = opened.filter((other) => other === name).length;
+  const wanted = times === 0 ? 0 : Math.min(MAX_ROWS, OPENED_LINES * 2 ** (times - 1));
+  const isAtStart = newStart === 0;
+  const isAtEnd = newStart + length === fresh.lines.length;
+  const first = isAtStart && !isAtEnd ? 0 : Math.min(wanted, length);
+  const last = isAtEnd ? 0 : Math.min(wanted, length - first);
+  const linesFrom = (offset: number, total: number): LineRow[] => {
+    const start = newStart + offset;
+    const lines = fresh.lines.slice(start, start + total).map((text) => ({ sign: " " as const, text }));
+    return total === 0 ? [] : hunkRows({ oldStart: oldStart + offset, newStart: start, lines }, old, fresh);
+  };
+  const gap = length - first - last;
+  return [...linesFrom(0, first), ...(gap > 0 ? [{ gap, name }] : []), ...linesFrom(length - last, last)];
+}
+
+/**
+ * `whole` shows the unchanged lines too, and so a file that has not changed at all.
+ * `opened` holds a gap's name once for each time that it has been opened.
+ */
+export function fileView(pair: FilePair, whole = false, opened: readonly string[] = []): FileView {
   const { path, before, after } = pair;
   const { hunks, summary } = diffPair(pair, { context: whole ? WHOLE_FILE : undefined });
   const texts = [textOf(before), textOf(after)].filter((text) => text.includes("\n"));
@@ -146,16 +188,24 @@ export function fileView(pair: FilePair, whole = false): FileView {
   const rows: Row[] = [];
   let shownUpTo = 0;
   let omitted = 0;
+  let room = MAX_ROWS;
+  const addGap = (oldEnd: number, newEnd: number): void => {
+    const length = newEnd - shownUpTo;
+    if (length <= 0) return;
+    const unchanged = { oldStart: oldEnd - length, newStart: shownUpTo, length };
+    for (const row of gapRows(unchanged, opened, old, fresh)) rows.push(row);
+  };
   for (const hunk of hunks) {
-    const lines = hunk.lines.slice(0, Math.max(0, MAX_ROWS - rows.length));
+    const lines = hunk.lines.slice(0, room);
+    room -= lines.length;
     omitted += hunk.lines.length - lines.length;
     if (lines.length === 0) continue;
-    if (hunk.newStart > shownUpTo) rows.push({ gap: hunk.newStart - shownUpTo });
+    addGap(hunk.oldStart, hunk.newStart);
     for (const row of hunkRows({ ...hunk, lines }, old, fresh)) rows.push(row);
     shownUpTo = hunk.newStart + lines.filter(({ sign }) => sign !== "-").length;
   }
   if (omitted > 0)
     facts.push(`The last ${count(omitted, "line")} are not shown; \`txedit show ID --patch\` prints them all`);
-  else if (!summary.binary && fresh.lines.length > shownUpTo) rows.push({ gap: fresh.lines.length - shownUpTo });
+  else if (!summary.binary) addGap(old.lines.length, fresh.lines.length);
   return { rows, facts, symbols: symbolChanges([{ path, before, after }]).symbols[0] };
 }

@@ -1,10 +1,11 @@
-import { Fragment, h, type VNode } from "preact";
+import { type ComponentChild, Fragment, h, type VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Problem } from "../../base/error.ts";
 import { count, printable } from "../../base/wording.ts";
-import type { LineRow, Row } from "../../present/view/rows.ts";
+import type { Span } from "../../present/view/highlight.ts";
+import type { GapRow, LineRow, Row } from "../../present/view/rows.ts";
 
-type Band = { gap: number } | { left?: LineRow; right?: LineRow };
+type Band = GapRow | { left?: LineRow; right?: LineRow };
 
 const FIRST_ROWS = 400;
 const MORE_ROWS = 2000;
@@ -23,6 +24,18 @@ function toBands(rows: readonly Row[], isSplit: boolean): Band[] {
   return bands;
 }
 
+function drawSpan({ text, token, changed, escaped }: Span, key: number): ComponentChild {
+  const style = escaped ? { class: "escape", title: "An invisible character" } : { class: token };
+  return h(changed ? "mark" : "span", { key, ...style }, text);
+}
+
+/** The bands up to the one that has `limit` before it. Unchanged lines that were asked for do not push a change out. */
+function firstBands(bands: Band[], limit: number, hasOpened: boolean): Band[] {
+  let counted = 0;
+  const isUnchanged = (band: Band): boolean => "gap" in band || band.left?.sign === " ";
+  return bands.filter((band) => (hasOpened && isUnchanged(band) ? counted : counted++) < limit);
+}
+
 function Cells({ row, numbers }: { row: LineRow | undefined; numbers: readonly ("old" | "new")[] }): VNode {
   const tone = row ? SIGN_CLASSES[row.sign] : "blank";
   return (
@@ -33,7 +46,7 @@ function Cells({ row, numbers }: { row: LineRow | undefined; numbers: readonly (
         </span>
       ))}
       <span class={`code ${tone}`} data-sign={row?.sign}>
-        {row?.spans.map(({ text, token, changed }, key) => h(changed ? "mark" : "span", { key, class: token }, text))}
+        {row?.spans.map(drawSpan)}
         {row?.remark && <span class="remark">{row.remark}</span>}
       </span>
     </>
@@ -51,20 +64,25 @@ function ProblemLines({ problems }: { problems: Problem[] }): VNode[] {
 export interface LinesProps {
   isSplit: boolean;
   problems: Problem[];
-  onExpand: () => void;
+  onExpand: (gap: string) => void;
 }
 
 export function DiffLines({ rows, isSplit, problems, onExpand }: LinesProps & { rows: Row[] }): VNode {
   const [shown, setShown] = useState(FIRST_ROWS);
   const bands = useMemo(() => toBands(rows, isSplit), [rows, isSplit]);
-  const drawn = bands.slice(0, shown);
+  const [hasOpened, setHasOpened] = useState(false);
+  const drawn = firstBands(bands, shown, hasOpened);
+  const open = ({ name }: GapRow): void => {
+    setHasOpened(true);
+    onExpand(name);
+  };
   const drawnLines = new Set(drawn.map((band) => ("gap" in band ? undefined : band.right?.new)));
   return (
     <div class={isSplit ? "lines split" : "lines"}>
       <ProblemLines problems={problems.filter(({ line }) => !drawnLines.has(line))} />
       {drawn.map((band, index) =>
         "gap" in band ? (
-          <button key={index} type="button" class="gap" title="Show the whole file" onClick={onExpand}>
+          <button key={`gap ${band.name}`} type="button" class="gap" title="Show more lines" onClick={() => open(band)}>
             {count(band.gap, "unchanged line")}
           </button>
         ) : (
@@ -83,9 +101,9 @@ export function DiffLines({ rows, isSplit, problems, onExpand }: LinesProps & { 
           </Fragment>
         ),
       )}
-      {bands.length > shown && (
+      {bands.length > drawn.length && (
         <button type="button" class="gap more" onClick={() => setShown(shown + MORE_ROWS)}>
-          Show more ({count(bands.length - shown, "line")} left)
+          Show more ({count(bands.length - drawn.length, "line")} left)
         </button>
       )}
     </div>

@@ -68,20 +68,22 @@ function Body({ view: { value, failure }, ...lines }: LinesProps & { view: Loade
 }
 
 function FileCard({ file, comparison, isSplit, current, leading, trailing }: Props & { file: ComparedFile }): VNode {
-  const [whole, setWhole] = useState(false);
+  const [opened, setOpened] = useState<string[]>([]);
   const { path, from, status } = file;
-  const view = useCall("file", { key: comparison.key, path, whole });
+  const view = useCall("file", { key: comparison.key, path, opened });
   return (
     <article class="card" aria-label={printable(path)} aria-current={path === current?.path}>
       <header>
         {leading?.(file)}
-        {from !== undefined && (
-          <>
-            <PathName path={from} />
-            <span class="faint">→</span>
-          </>
-        )}
-        <PathName path={path} />
+        <span class="names">
+          {from !== undefined && (
+            <>
+              <PathName path={from} />
+              <span class="faint">→</span>
+            </>
+          )}
+          <PathName path={path} />
+        </span>
         {status !== "modified" && <span class={`tag ${status}`}>{status}</span>}
         <LineCounts {...file} />
         <span class="spacer" />
@@ -92,7 +94,7 @@ function FileCard({ file, comparison, isSplit, current, leading, trailing }: Pro
         view={view}
         isSplit={isSplit && status !== "added" && status !== "deleted"}
         problems={comparison.problems.filter((problem) => problem.path === path)}
-        onExpand={() => setWhole(true)}
+        onExpand={(gap) => setOpened([...opened, gap])}
       />
     </article>
   );

@@ -33,7 +33,7 @@ const REPEATING = /^(?:Arrow|Page|[jlnp]$)/i;
 function belongsToTarget({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof HTMLElement)) return false;
   if (target.matches("input[type=search]")) return true;
-  if (key === " ") return target.matches("input[type=checkbox]");
+  if (key === " ") return target.matches("button, select, summary, input[type=checkbox]");
   return (key === "ArrowUp" || key === "ArrowDown") && target.closest(".diffs") !== null;
 }
 

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { printableLines } from "../../base/wording.ts";
 import type { Failure } from "./calls.ts";
+import { keepFocusIn, onDialogKey } from "./focus.ts";
 
 const ICONS = {
   plan: "M4 2h5l3 3v9H4zM6.5 8h3M6.5 11h3",
@@ -154,7 +155,7 @@ interface ModalProps {
   children: ComponentChildren;
 }
 
-/** The browser's own dialog, which keeps the focus inside, closes on Esc, and gives the focus back. */
+/** The browser's own dialog, which closes on Esc and gives the focus back. */
 export function Modal({ title, wide, onClose, children }: ModalProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -162,12 +163,20 @@ export function Modal({ title, wide, onClose, children }: ModalProps): VNode {
     element.showModal();
     return () => element.close();
   }, []);
+  useLayoutEffect(() => keepFocusIn(dialog.current!), []);
   const onCancel = (event: Event): void => {
     event.preventDefault();
     onClose();
   };
   return (
-    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onCancel={onCancel}>
+    <dialog
+      ref={dialog}
+      class={wide ? "wide" : undefined}
+      aria-label={title}
+      tabIndex={-1}
+      onCancel={onCancel}
+      onKeyDown={(event) => onDialogKey(event.currentTarget, event)}
+    >
       <header>
         <h2>{title}</h2>
         <IconButton icon="close" label="Close" onClick={onClose} />

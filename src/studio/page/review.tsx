@@ -11,6 +11,7 @@ import { type Answer, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
 import { FileTree, Tick, type Ticks } from "./file-tree.tsx";
+import { scrollDiff } from "./focus.ts";
 import { type Bindings, useKeys } from "./keys.tsx";
 import { Button, Callout, Empty, FailureCallout, Icon, IconButton, Notes, Prose, Switch } from "./parts.tsx";
 import { usePreference } from "./preferences.ts";
@@ -68,8 +69,6 @@ interface PartProps extends Props {
   actions: Actions;
 }
 
-/** The part of a screen that one key press scrolls. */
-const PAGE_SHARE = 0.85;
 const NONE: ReadonlySet<string> = new Set();
 
 /** Counts the returns to this window, after which the disk may well have changed. */
@@ -97,11 +96,6 @@ function useTicks(plan: LogEntry | undefined): Ticks | undefined {
       setByPlan(new Map(byPlan).set(plan.id, next));
     },
   };
-}
-
-function scrollDiff(pages: number): void {
-  const diffs = document.querySelector(".diffs");
-  diffs?.scrollBy({ top: pages * diffs.clientHeight * PAGE_SHARE });
 }
 
 /** A value that changes whenever the comparison must be read again. */
@@ -174,8 +168,8 @@ function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
     n: () => cursor.move(1),
     p: () => cursor.move(-1),
     "/": () => document.getElementById("filter")!.focus(),
-    PageDown: () => scrollDiff(1),
-    PageUp: () => scrollDiff(-1),
+    PageDown: () => scrollDiff(document, "PageDown"),
+    PageUp: () => scrollDiff(document, "PageUp"),
     Escape: cursor.unchangedPath === undefined ? undefined : () => cursor.open(undefined),
   };
 }
