@@ -2,7 +2,7 @@ import type V8 from "node:v8";
 import { loadPackage } from "./packages.ts";
 
 /** Left alone, V8 lets its heap grow to four times what is in use before it collects. */
-const GROWTH_PERCENT = 20;
+const GROWTH_PERCENT = 10;
 
 let mayTune = false;
 
@@ -11,7 +11,7 @@ export function allowHeapTuning(): void {
   mayTune = true;
 }
 
-/** Trades a little time for memory from now on. It is for work that has turned out to be large. */
+/** Trades a little time for memory from now on. It is for work that is large or long. */
 export function keepHeapSmall(): void {
   if (!mayTune) return;
   mayTune = false;

@@ -1,4 +1,5 @@
 import { addTo, inBatches } from "../base/collections.ts";
+import { keepHeapSmall } from "../base/heap.ts";
 import { type Entry, isLeaf, sameEntry } from "./entry.ts";
 
 export interface Change {
@@ -20,11 +21,15 @@ export function comparePaths(a: string, b: string): number {
   return a < b ? -1 : 1;
 }
 
+/** From this many changes on, their bookkeeping alone takes tens of megabytes. */
+const VERY_MANY_CHANGES = 20_000;
+
 /** Sorts, drops what changes nothing, and keeps a move only where one path is vacated and the other filled. */
 export function toChangeset(changes: Iterable<Change>): Changeset {
   const real = [...changes]
     .filter(({ before, after }) => !sameEntry(before, after))
     .sort((a, b) => comparePaths(a.path, b.path));
+  if (real.length >= VERY_MANY_CHANGES) keepHeapSmall();
   const vacated = new Map(
     real.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path, before }) => [path, before.kind]),
   );

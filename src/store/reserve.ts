@@ -2,7 +2,7 @@
 import type Crypto from "node:crypto";
 import path from "node:path";
 import { disk, PRIVATE_FILE } from "../base/disk.ts";
-import { errorCode } from "../base/error.ts";
+import { errorCode, TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 
 const FILE = "reserve";
@@ -65,4 +65,11 @@ export function withReserve<T>(folder: string, write: () => T): T {
       else releaseReserve(folder);
     }
   }
+}
+
+/** For a failure of work that must come before any room can be made, where it is no use to suggest `txedit gc`. */
+export function explainIfDiskFull(error: unknown, folder: string, work: string): unknown {
+  if (!isDiskFull(error)) return error;
+  const hint = `Free about 1 MB on the disk that holds ${folder}, then run the command again.`;
+  return new TxError("IO", `the disk is too full even to ${work}`, hint).causedBy(error);
 }

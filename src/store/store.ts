@@ -8,7 +8,7 @@ import { Blobs } from "./blobs.ts";
 import { DamagedStore, Database } from "./database.ts";
 import { LOCK_FILE } from "./location.ts";
 import { Lock } from "./lock.ts";
-import { withReserve } from "./reserve.ts";
+import { explainIfDiskFull, withReserve } from "./reserve.ts";
 import { fileBytes, makeShrinkable } from "./space.ts";
 import { type Step, Steps } from "./steps.ts";
 import { loadChanges } from "./stored-changes.ts";
@@ -71,10 +71,14 @@ export class Store {
     this.database = new Database(createPrivately(path.join(folder, DATABASE_FILE)));
     // Not WAL: a sandbox that mounts the state folder read-only could not even read that.
     this.database.exec("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL");
-    if (fileBytes(this.database) === 0) makeShrinkable(this.database);
     this.blobs = new Blobs(this.database);
     this.steps = new Steps(this.database);
-    withReserve(folder, () => migrate(this));
+    try {
+      if (fileBytes(this.database) === 0) makeShrinkable(this.database);
+      withReserve(folder, () => migrate(this));
+    } catch (error) {
+      throw explainIfDiskFull(error, folder, "make or upgrade the store");
+    }
     this.lock = new Lock(createPrivately(path.join(folder, LOCK_FILE)));
   }
 

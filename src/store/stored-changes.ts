@@ -1,4 +1,5 @@
-import type { Changeset } from "../change/changeset.ts";
+import { inBatches } from "../base/collections.ts";
+import type { Change, Changeset } from "../change/changeset.ts";
 import { Content } from "../change/content.ts";
 import type { Entry, FileEntry, Owner } from "../change/entry.ts";
 import { type Blobs, packAhead } from "./blobs.ts";
@@ -15,6 +16,8 @@ interface StoredChange {
   tiedTo?: string;
 }
 
+const ROWS_AT_ONCE = 500;
+
 /** Stores both sides of every change, then the list itself, and gives the list's hash. Call it in a transaction. */
 export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false } = {}): string {
   const stored = (entry: Entry): StoredEntry => {
@@ -22,11 +25,17 @@ export function saveChanges(blobs: Blobs, changes: Changeset, { verify = false }
     const { content, ...rest } = entry;
     return { ...rest, hash: verify ? blobs.putVerified(content) : blobs.put(content), size: content.size };
   };
-  // Each becomes text at once, which takes far less memory than a list of objects.
-  const rows = changes.map((change) =>
-    JSON.stringify({ ...change, before: stored(change.before), after: stored(change.after) } satisfies StoredChange),
-  );
-  return blobs.putVerified(Content.ofBytes(Buffer.from(`[${rows.join()}]`)));
+  const row = (change: Change): StoredChange => ({
+    ...change,
+    before: stored(change.before),
+    after: stored(change.after),
+  });
+  // A long list becomes bytes a part at a time, since its objects and its text take several times the memory.
+  const parts = inBatches(changes, () => 1, ROWS_AT_ONCE).map((batch, index) => {
+    const rows = JSON.stringify(batch.map(row)).slice(1, -1);
+    return Buffer.from(index === 0 ? rows : `,${rows}`);
+  });
+  return blobs.putVerified(Content.ofBytes(Buffer.concat([Buffer.from("["), ...parts, Buffer.from("]")])));
 }
 
 export function loadChanges(blobs: Blobs, hash: string): Changeset {

@@ -1,5 +1,6 @@
 import type V8 from "node:v8";
 import { EXIT } from "../../base/error.ts";
+import { keepHeapSmall } from "../../base/heap.ts";
 import { loadPackage } from "../../base/packages.ts";
 import type { Command } from "../command.ts";
 import { SESSION_FLAG } from "../flags.ts";
@@ -17,8 +18,8 @@ export const mcpCommand: Command = {
   examples: ["txedit mcp", "txedit mcp -C ~/code/app"],
   async run({ flags }) {
     // V8 would let its heap grow by tens of megabytes over a long session, for no gain here.
-    for (const flag of ["--semi-space-growth-factor=1", "--heap-growing-percent=10"])
-      loadPackage<typeof V8>("node:v8").setFlagsFromString(flag);
+    loadPackage<typeof V8>("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+    keepHeapSmall();
     const warn = (message: string): void => write(STDERR, notesText([message]));
     if (isTerminal(STDIN))
       warn("waiting for an MCP client on standard input (Ctrl-C ends this; `txedit init` sets an agent up)");

@@ -4,7 +4,7 @@ import { type Journal, JOURNAL } from "../../land/recover.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
 import { LAST_STOPPED } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
-import { isDiskFull, withReserve } from "../../store/reserve.ts";
+import { explainIfDiskFull, withReserve } from "../../store/reserve.ts";
 import { inPortions } from "../../store/space.ts";
 import { StatCache } from "../../store/stat-cache.ts";
 import type { Step } from "../../store/steps.ts";
@@ -64,8 +64,6 @@ export function sweepAfter<T>(store: Store, removeSteps: () => T, onProgress?: O
     deleteUnneeded(store, needed);
     return removed;
   } catch (error) {
-    if (!isDiskFull(error)) throw error;
-    const hint = `Free about 1 MB on the disk that holds ${store.folder}, then run the command again.`;
-    throw new TxError("IO", "the disk is too full even to remove anything safely", hint).causedBy(error);
+    throw explainIfDiskFull(error, store.folder, "remove anything safely");
   }
 }
