@@ -21,7 +21,7 @@ export type Source = (hash: string | undefined) => Buffer;
 
 /** A file's immutable bytes. Bytes, text and hash are each worked out only when asked for. */
 export class Content {
-  /** Those that hold what they could read again, oldest first. The references are weak, so that an idle server frees them. */
+  /** Those that hold what they could read again, oldest first. Weakly, so that an idle server frees them. */
   static readonly #holders: { content: WeakRef<Content>; bytes: number }[] = [];
   static #heldBytes = 0;
 
