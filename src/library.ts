@@ -1,3 +1,4 @@
+import { check, type CheckResult, fixDamage } from "./workspace/edit/check.ts";
 import { blocks } from "./workspace/edit/actions.ts";
 import { asTxError } from "./base/error.ts";
 import type { PatchOptions } from "./patch/apply.ts";
@@ -55,6 +56,10 @@ export interface TxWorkspace {
   snapshot(options?: SnapOptions): Promise<SnapResult>;
   /** One moment against another, or against the disk. */
   diff(from?: string, to?: string, options?: ViewOptions): Promise<DiffResult>;
+  /** Checks what has changed since a moment, the last turn's start by default. */
+  check(since?: string, options?: Parameters<typeof check>[2]): Promise<CheckResult>;
+  /** An edit that gives back the line endings, BOMs, encodings and modes that were damaged since then. */
+  fixDamage(since?: string, options?: EditOptions): Promise<EditResult>;
   /** Makes the tree match a snapshot, the newest by default. */
   restore(id?: string, options?: RestoreOptions): Promise<EditResult>;
   /** Whatever changes between beginTurn and endTurn, by any means, becomes one step. */
@@ -97,6 +102,8 @@ export function open(folder: string = process.cwd()): TxWorkspace {
     status: bound(status),
     snapshot: bound(snap),
     diff: bound(diff),
+    check: bound(check),
+    fixDamage: bound(fixDamage),
     restore: bound(restore),
     beginTurn: bound(beginTurn),
     beforeTool: bound(beforeTool),

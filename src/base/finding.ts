@@ -18,6 +18,7 @@ const TOLD_AS = {
   doubt: "remark",
   duplicate: "remark",
   "check-incomplete": "sentence",
+  "out-of-time": "sentence",
   "broken-import": "sentence",
   "broken-dependent": "sentence",
   placeholder: "remark",

@@ -20,6 +20,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   // The safety net.
   snap: async () => (await import("./commands/snap.ts")).snapCommand,
   diff: async () => (await import("./commands/diff.ts")).diffCommand,
+  check: async () => (await import("./commands/check.ts")).checkCommand,
   restore: async () => (await import("./commands/restore.ts")).restoreCommand,
   wrap: async () => (await import("./commands/wrap.ts")).wrapCommand,
   watch: async () => (await import("./commands/watch.ts")).watchCommand,

@@ -28,6 +28,8 @@ export interface ToolCall {
   /** The paths that it named. A shell command or an unknown tool names none, and may write anything. */
   paths: string[];
   background?: boolean;
+  /** git's HEAD when a command began. */
+  head?: string | null;
   began: number;
   /** When it said that it had ended. */
   ended?: number;
@@ -68,8 +70,6 @@ export interface OpenTurn {
   lastSign: number;
   /** The windows of other sessions' turns that have ended meanwhile. */
   foreign: Window[];
-  /** The findings that the model has been told of. */
-  told?: string[];
 }
 
 /** An open turn as format 1 stored it. */

@@ -15,6 +15,7 @@ export interface Settings {
   mergeBinding: "auto" | "es-git" | "nodegit";
   format: Record<string, string>;
   generatedFolders: string[];
+  checkToolEdits: boolean;
   snapshot: { captureIgnored: string[]; maxFileBytes: number; maxFiles: number; maxBytes: number };
   gc: { keepSteps: number; keepDays: number; maxBytes: number; auto: boolean };
 }

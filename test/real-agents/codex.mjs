@@ -28,6 +28,13 @@ export const codex = {
     name: "exec_command",
     arguments: JSON.stringify({ cmd, yield_time_ms: 30_000 }),
   }),
+  write: (file, old, fresh) => ({
+    type: "custom_tool_call",
+    name: "apply_patch",
+    input: `*** Begin Patch\n*** Update File: ${file}\n@@\n-${old}+${fresh}*** End Patch\n`,
+  }),
+  /** It refuses a tool that writes, since nobody is there to approve it. */
+  mcp: (name, args) => ({ type: "function_call", namespace: "mcp__txedit", name, arguments: JSON.stringify(args) }),
 
   isStep: (url) => url.endsWith("/responses"),
   reply(call, number) {

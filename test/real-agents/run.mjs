@@ -15,12 +15,21 @@ const trial = fileURLToPath(new URL("trial.mjs", import.meta.url));
 /** Gives the folder of the agent's commands. No install script runs. */
 function installAgent(agent) {
   const folder = path.join(cache, "agents", agent.package.replace(/[@/]/g, "-"));
-  if (!fs.existsSync(path.join(folder, "node_modules", ".bin"))) {
+  const commands = path.join(folder, "node_modules", agent.commands ?? ".bin");
+  if (!fs.existsSync(commands)) {
     fs.mkdirSync(folder, { recursive: true });
     const args = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, agent.package];
     execFileSync("npm", args, { cwd: folder, stdio: "inherit" });
   }
-  return path.join(folder, "node_modules", ".bin");
+  return commands;
+}
+
+/** The folder of a newer Node, for an agent that needs one. .ci/run installs those. */
+function nodeFor(agent) {
+  if (Number.parseInt(process.versions.node) >= (agent.node ?? 0)) return [];
+  const folder = path.join(cache, `node${agent.node}`, "bin");
+  if (fs.existsSync(folder)) return [folder];
+  throw new Error(`${agent.name} needs Node ${agent.node}: run this with it, or run .ci/run once`);
 }
 
 function runIsolated(agent, scratch, folders) {
@@ -42,7 +51,7 @@ try {
   const installed = path.join(scratch, "installed");
   install(pack(scratch), installed, process.env);
   for (const agent of AGENTS.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
-    const folders = [path.join(installed, "node_modules", ".bin"), installAgent(agent)];
+    const folders = [path.join(installed, "node_modules", ".bin"), installAgent(agent), ...nodeFor(agent)];
     if (!runIsolated(agent, scratch, folders)) process.exitCode = 1;
   }
 } finally {

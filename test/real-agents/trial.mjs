@@ -40,7 +40,11 @@ function setUp(files) {
         const trial = { url: model.url, project, PATH: env.PATH };
         writeFiles(env.HOME, agent.homeFiles(trial));
         const [program, ...args] = agent.command(prompt);
-        const running = promisify(execFile)(program, args, { cwd: project, env, timeout: AGENT_TIMEOUT_MS });
+        const running = promisify(execFile)(program, args, {
+          cwd: project,
+          env: { ...env, ...agent.env?.(trial) },
+          timeout: AGENT_TIMEOUT_MS,
+        });
         running.child.stdin.end();
         const { stdout, stderr } = await running;
         assert.equal(model.requests.length, calls.length + 1, `the agent stopped early:\n${stdout}${stderr}`);
@@ -84,7 +88,30 @@ async function mainJob() {
   assert.equal(read("a.py"), files["a.py"], told[6]);
 }
 
-const TRIALS = { "the main job runs in its shell": mainJob };
+async function checkedTurn() {
+  const files = { "a.ts": "export const a = 1;\n", "b.txt": "one\n", "c.py": "def one():\n    return 1\n" };
+  const { prompt, read, run } = setUp(files);
+  run("txedit", "init", "--agent", name, ...(agent.initFlags ?? []));
+  const told = await prompt("Edit in every way.", [
+    agent.write("a.ts", files["a.ts"], "export const a = (2;\n"),
+    agent.shell("sed -i s/one/two/ b.txt"),
+    agent.shell("txedit sub -y 'return 1' 'return 2' c.py"),
+    ...(agent.mcp ? [agent.mcp("log", {})] : []),
+  ]);
+  assert.match(told[0], /txedit checked what that tool wrote.*a\.ts:1: syntax/);
+  assert.doesNotMatch(told[1], /txedit checked/);
+  assert.match(told[2], /txedit applied/);
+  if (agent.mcp) assert.match(told[3], /apply.*c\.py/);
+  assert.equal(read("b.txt"), "two\n");
+  assert.match(run("txedit", "log"), /turn.*Edit in every way/);
+  run("txedit", "undo");
+  for (const [file, text] of Object.entries(files)) assert.equal(read(file), text);
+}
+
+const TRIALS = {
+  "a turn of every kind of edit is checked, and one undo takes it back": checkedTurn,
+  ...(name === "codex" && { "the main job runs in its sandbox": mainJob }),
+};
 
 for (const [title, trial] of Object.entries(TRIALS)) {
   await trial().then(

@@ -1,3 +1,4 @@
+import { checksOutFiles } from "../git-commands.ts";
 import { nativePath } from "../../base/native-path.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
@@ -96,7 +97,15 @@ function requestOf(does: TurnRequest["does"], event: Fields, folder: string): Tu
   const input = fieldsOf(event.tool_input);
   // Some agents give a call no id. Two calls that are alike then stand for each other.
   const key = textOf(event.tool_use_id) ?? [tool, ...paths, textOf(input?.command)?.slice(0, KEY_LENGTH)].join();
-  return { does, session, subagent, key, paths, background: runsInBackground(tool, input) };
+  return {
+    does,
+    session,
+    subagent,
+    key,
+    paths,
+    background: runsInBackground(tool, input),
+    runsGit: checksOutFiles(input?.command),
+  };
 }
 
 /** VS Code writes its keys in camel case. */

@@ -29,7 +29,7 @@ export interface CommandContext extends Context {
   navigateTree: (targetId: string, options: { summarize: boolean }) => Promise<{ cancelled: boolean }>;
 }
 
-export type Handler<Event> = (event: Event, context: Context) => Promise<void>;
+export type Handler<Event, Result = void> = (event: Event, context: Context) => Promise<Result>;
 
 export interface ToolEvent {
   toolName: string;
@@ -37,12 +37,17 @@ export interface ToolEvent {
   input: object;
 }
 
+/** What a tool gives the model. */
+interface ToolResult {
+  content: ({ type: "text"; text: string } | { type: "image"; data: string; mimeType: string })[];
+}
+
 export interface Pi {
   on: {
     /** A run that another extension starts has no prompt. */
     (event: "before_agent_start", handler: Handler<{ type: string; prompt?: string }>): unknown;
     (event: "tool_call", handler: Handler<ToolEvent>): unknown;
-    (event: "tool_result", handler: Handler<ToolEvent>): unknown;
+    (event: "tool_result", handler: Handler<ToolEvent & ToolResult, ToolResult | undefined>): unknown;
     (event: "agent_settled", handler: Handler<unknown>): unknown;
     (event: "session_shutdown", handler: Handler<unknown>): unknown;
   };

@@ -1,7 +1,9 @@
+import { finishTool } from "../../workspace/turns/requests.ts";
+import { checksOutFiles } from "../git-commands.ts";
 import os from "node:os";
 import { asTxError } from "../../base/error.ts";
 import { printableLines } from "../../base/wording.ts";
-import { afterTool, beforeTool, beginTurn, endTurn, type ToolOptions } from "../../workspace/turns/turns.ts";
+import { beforeTool, beginTurn, endTurn, type ToolOptions } from "../../workspace/turns/turns.ts";
 import type { Context, Pi, ToolEvent } from "./api.ts";
 import { mark } from "./conversation.ts";
 import type { Session, Sessions } from "./sessions.ts";
@@ -16,8 +18,9 @@ function pathsNamed(toolName: string, input: object): string[] {
   return [input.path.replace(/^@/, "").replace(/^~(?=[\\/])/, () => os.homedir())];
 }
 
-function optionsFor(session: string, { toolName, toolCallId, input }: ToolEvent): ToolOptions {
-  return { session, coverage, key: toolCallId, paths: pathsNamed(toolName, input) };
+function optionsFor(session: string, { toolName, toolCallId, input }: ToolEvent): ToolOptions & { runsGit: boolean } {
+  const runsGit = "command" in input && checksOutFiles(input.command);
+  return { session, runsGit, coverage, key: toolCallId, paths: pathsNamed(toolName, input) };
 }
 
 export function recordTurns(pi: Pi, sessions: Sessions): void {
@@ -58,11 +61,13 @@ export function recordTurns(pi: Pi, sessions: Sessions): void {
     await record(context, ({ workspace, session }) => beforeTool(workspace, optionsFor(session, event)));
   });
   pi.on("tool_result", async (event, context) => {
-    if (READING_TOOLS.has(event.toolName)) return;
+    if (READING_TOOLS.has(event.toolName)) return undefined;
+    let text: string | undefined;
     await record(context, async ({ workspace, session }) => {
-      await afterTool(workspace, optionsFor(session, event));
+      text = await finishTool(workspace, optionsFor(session, event));
       return { notes: workspace.takeNotes() };
     });
+    return text === undefined ? undefined : { content: [...event.content, { type: "text", text }] };
   });
   pi.on("agent_settled", end);
   pi.on("session_shutdown", (event, context) => end(event, context).then(() => sessions.close()));

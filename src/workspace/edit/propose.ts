@@ -60,6 +60,8 @@ export interface Made {
   changes: Changeset;
   notes: string[];
   findings: Finding[];
+  /** It changes line endings and the like on purpose. */
+  isRepair?: boolean;
 }
 
 interface Proposal extends Made {
@@ -95,7 +97,7 @@ export async function proposeChanges(
     ...(draft?.findings ?? []),
     ...made.findings,
     ...(await checkSuspiciousText(changes)),
-    ...checkDamage(changes),
+    ...(made.isRepair ? [] : checkDamage(changes)),
   ];
   const proposal = { changes, notes, findings, replaces: draft?.id };
   return options.apply ? land(workspace, () => proposal, options) : plan(workspace, start, proposal, options);

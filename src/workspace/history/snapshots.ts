@@ -124,7 +124,7 @@ function defaultStart(store: Store): { id: string; tree: string } {
   return { id: snapshot.id, tree: snapshot.tree! };
 }
 
-async function compare(
+export async function compare(
   workspace: Workspace,
   from: string | undefined,
   to: string | undefined,

@@ -1,6 +1,6 @@
 import type { Coverage } from "../../store/open-turns.ts";
 import type { Workspace } from "../workspace.ts";
-import { afterTool, beforeTool, beginTurn, endTurn } from "./turns.ts";
+import { afterTool, beforeTool, beginTurn, endTurn, type ToolOptions } from "./turns.ts";
 
 interface ToolRequest {
   /** Absolute. */
@@ -8,6 +8,7 @@ interface ToolRequest {
   key?: string;
   subagent?: string;
   background?: boolean;
+  runsGit?: boolean;
 }
 
 /** What a hook wants done. Each is safe to do twice. */
@@ -22,6 +23,16 @@ export async function perform(workspace: Workspace, request: TurnRequest): Promi
   if (request.does === "begin") await beginTurn(workspace, request);
   else if (request.does === "end") await endTurn(workspace, request);
   else if (request.does === "tool") await beforeTool(workspace, request);
-  else await afterTool(workspace, request);
+  else return finishTool(workspace, request);
   return undefined;
+}
+
+/** Closes a tool's window, and checks what it wrote. What git checked out is not the agent's writing. */
+export async function finishTool(
+  workspace: Workspace,
+  options: ToolOptions & { runsGit?: boolean },
+): Promise<string | undefined> {
+  const changes = await afterTool(workspace, options);
+  if (changes.length === 0 || options.runsGit || !workspace.project.settings.checkToolEdits) return undefined;
+  return (await import("./tool-check.ts")).checkTool(workspace, changes, options.session);
 }

@@ -1,3 +1,4 @@
+import { gitStateOf } from "../../tree/git-state.ts";
 import { brokenSettingsNote } from "../../tree/settings.ts";
 import { clip, shortList } from "../../base/wording.ts";
 import type { Changeset } from "../../change/changeset.ts";
@@ -153,14 +154,16 @@ export function beforeTool(workspace: Workspace, options: ToolOptions): Promise<
         assertCapturedSomething(workspace, books.store, sight as Capture, { allowsGenerated: true });
       const turn = running ?? ledger.open({ session, coverage });
       // A tool whose files all lie elsewhere writes nothing here.
-      if (paths.length > 0 || options.paths.length === 0) ledger.beginCall(turn, { key, subagent, background, paths });
+      const head = paths.length === 0 ? gitStateOf(books.project.root)?.head : undefined;
+      if (paths.length > 0 || options.paths.length === 0)
+        ledger.beginCall(turn, { key, subagent, background, paths, head });
       return { id: turn.id, snapshot: ledger.snapshot(turn) };
     });
     return { ok: true, ...ids, notes: workspace.takeNotes() };
   });
 }
 
-/** Closes a tool's window, and gives what that call changed. */
+/** Closes a tool's window, and gives what that call wrote. Where git's HEAD has moved, the files are git's work. */
 export function afterTool(workspace: Workspace, options: ToolOptions): Promise<Changeset> {
   return locked(workspace, options, async (books) => {
     const isRunning = turnOf(books.store, options.session)?.calls.some(({ key }) => key === options.key);
@@ -170,7 +173,8 @@ export function afterTool(workspace: Workspace, options: ToolOptions): Promise<C
       const call = turn && ledger.endCall(turn, options.key);
       if (!turn || !call) return [];
       ledger.snapshot(turn);
-      return changesOfCall(books, turn, ledger.turns, call);
+      const hasCheckedOut = typeof call.head === "string" && call.head !== gitStateOf(books.project.root)?.head;
+      return hasCheckedOut ? [] : changesOfCall(books, turn, ledger.turns, call);
     });
   });
 }
