@@ -27,7 +27,7 @@ function installAgent(agent) {
 /** The folder of a newer Node, for an agent that needs one. .ci/run installs those. */
 function nodeFor(agent) {
   if (Number.parseInt(process.versions.node) >= (agent.node ?? 0)) return [];
-  const folder = path.join(cache, `node${agent.node}`, "bin");
+  const folder = path.join(cache, `node-${agent.node}`, "bin");
   if (fs.existsSync(folder)) return [folder];
   throw new Error(`${agent.name} needs Node ${agent.node}: run this with it, or run .ci/run once`);
 }

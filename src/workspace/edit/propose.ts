@@ -89,7 +89,7 @@ export async function proposeChanges(
     all = formatted.changes;
     notes.push(...formatted.notes);
   }
-  if (all.length === 0) return nothingChanged(workspace, { notes });
+  if (all.length === 0) return nothingChanged(workspace, { notes, findings: made.findings });
   const chosen = selectParts(project, all, options, notes);
   const { changes } = chosen;
   if (changes !== all) setRestAside(workspace, all, chosen, options, notes);
