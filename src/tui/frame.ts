@@ -1,11 +1,12 @@
 import path from "node:path";
 import { count } from "../base/wording.ts";
 import type { FilePair } from "../change/changeset.ts";
+import { listHunks } from "../change/file-hunks.ts";
 import { fileView } from "../present/view/rows.ts";
 import { KIND_NAMES, titleOf } from "../present/view/wording.ts";
 import type { Forecast } from "../workspace/land/forecast.ts";
 import { box, fit, indented, type Line, paragraph, type Piece } from "./cells.ts";
-import { fileLine, fileViewLines, stepLine, warningLines } from "./lines.ts";
+import { fileLine, fileViewLines, HUNK_CURSOR, stepLine, warningLines } from "./lines.ts";
 import { clamp, type Session } from "./session.ts";
 
 interface Size {
@@ -22,16 +23,18 @@ const TIMELINE_SHARE = 0.6;
 const STACKED_LIST_SHARE = 0.27;
 const BORDER = 2;
 const MESSAGE_LINES = 3;
+const LINES_ABOVE_HUNK = 3;
 const HELP: [keys: string, what: string][] = [
   ["↑ ↓ j k", "move in this pane; g G to its ends"],
   ["Tab ← →", "change pane"],
   ["n p", "next or previous file"],
   ["PgUp PgDn", "scroll the diff"],
   ["w", "show whole files"],
-  ["Space", "tick or untick a file of a plan"],
+  ["] [", "next or previous hunk"],
+  ["Space", "tick or untick a file or hunk of a plan"],
   ["a d", "apply or drop the plan"],
   ["u U", "undo the newest step, or redo"],
-  ["v V", "revert this step, or this file of it"],
+  ["v V H", "revert this step, file or hunk"],
   ["r", "restore the tree to this moment"],
   ["q", "quit"],
 ];
@@ -107,18 +110,24 @@ function diffPane(session: Session, size: Size): Line[] {
   const isFocused = session.pane === "diff";
   const pair = file && shown.pairs.get(file.path);
   if (!pair) return box([["Diff", "bold"]], session.step ? [[[" No changes.", "dim"]]] : [], { ...size, isFocused });
-  const layout = `${size.width} ${showsWhole}`;
+  const untickedLines = session.untickedLines(file);
+  const layout = `${size.width} ${showsWhole} ${session.hunk?.line} ${untickedLines.join()}`;
   if (lastDiff?.pair !== pair || lastDiff.layout !== layout) {
     lastDiff = { pair, layout, lines: [] };
     try {
       const problems = shown.problems.filter((problem) => problem.path === file.path);
-      lastDiff.lines = fileViewLines(fileView(pair, showsWhole), problems, size.width - BORDER);
+      const unticked =
+        untickedLines.length > 0 ? listHunks(pair).filter(({ line }) => untickedLines.includes(line)) : [];
+      const marks = { selected: session.hunk, unticked };
+      lastDiff.lines = fileViewLines(fileView(pair, showsWhole), problems, size.width - BORDER, marks);
     } catch (error) {
       session.report(error);
     }
   }
   const { lines } = lastDiff;
   const rows = size.height - BORDER;
+  if (session.seeksHunk) session.scroll = lines.findIndex(([first]) => first === HUNK_CURSOR) - LINES_ABOVE_HUNK;
+  session.seeksHunk = false;
   session.scroll = clamp(session.scroll, lines.length - rows);
   const end = session.scroll + rows;
   const title: Line = [[file.from === undefined ? "" : `${file.from} → `], [file.path, "bold"]];
@@ -126,11 +135,13 @@ function diffPane(session: Session, size: Size): Line[] {
   return box(title, lines.slice(session.scroll, end), { ...size, isFocused, corner });
 }
 
-function hints({ question, writing, step, canConfirm, offersPolicies }: Session): [key: string, what: string][] {
+function hints({ question, writing, step, hunk, canConfirm, offersPolicies }: Session): [key: string, what: string][] {
   const keys: [string, string][] = [];
   if (!question) {
     if (step?.kind === "plan") keys.push(["a", "apply"], ["Space", "tick"], ["d", "drop"]);
     if (step?.undoId) keys.push(["v", "revert"]);
+    if (step?.undoId && hunk) keys.push(["H", "revert hunk"]);
+    else if (step && step.kind !== "snapshot") keys.push(["]", "hunk"]);
     if (step && step.kind !== "plan") keys.push(["r", "restore"]);
     return [...keys, ["u", "undo"], ["U", "redo"], ["Tab", "pane"], ["?", "keys"], ["q", "quit"]];
   }

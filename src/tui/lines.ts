@@ -1,5 +1,6 @@
 import type { Problem } from "../base/error.ts";
 import { count } from "../base/wording.ts";
+import type { LineEdit } from "../change/line-diff.ts";
 import { STATUS_LETTERS } from "../change/file-summary.ts";
 import type { Token } from "../present/view/highlight.ts";
 import type { FileView, LineRow } from "../present/view/rows.ts";
@@ -35,6 +36,7 @@ const TOKEN_STYLES: Record<Token, Style> = {
 };
 const SIGN_STYLES = { " ": undefined, "-": "red", "+": "green" } as const;
 const KIND_WIDTH = "restore ".length;
+export const HUNK_CURSOR: Piece = ["▌", "blue"];
 const TAB = "    ";
 
 function counts({ added, removed }: { added?: number; removed?: number }): Line {
@@ -69,8 +71,21 @@ export function fileLine(file: ComparedFile, width: number, isTicked: boolean | 
   return fit([...lead, ...folderPart(file.path.slice(0, start), room), name], width, right);
 }
 
-function codeLines({ sign, spans, remark, ...numbers }: LineRow, digits: number, width: number): Line[] {
-  const tone = SIGN_STYLES[sign];
+/** The hunks of a file that are drawn apart from the others. */
+export interface HunkMarks {
+  selected?: LineEdit;
+  unticked: readonly LineEdit[];
+}
+
+function isIn({ sign, old, new: fresh }: LineRow, { oldStart, oldCount, newStart, newCount }: LineEdit): boolean {
+  if (sign === "-") return old! > oldStart && old! <= oldStart + oldCount;
+  return sign === "+" && fresh! > newStart && fresh! <= newStart + newCount;
+}
+
+function codeLines(row: LineRow, digits: number, width: number, { selected, unticked }: HunkMarks): Line[] {
+  const { sign, spans, remark, ...numbers } = row;
+  const isLeftOut = unticked.some((hunk) => isIn(row, hunk));
+  const tone = isLeftOut ? "dim" : SIGN_STYLES[sign];
   const gutter = [numbers.old, numbers.new].map((line) => String(line ?? "").padStart(digits)).join(" ");
   const code = spans.map(({ text, token, changed }): Piece => [
     text.replaceAll("\t", TAB),
@@ -78,8 +93,10 @@ function codeLines({ sign, spans, remark, ...numbers }: LineRow, digits: number,
     changed && "inverse",
   ]);
   if (remark) code.push([`  (${remark})`, "dim"]);
+  if (isLeftOut) code.push(["  (left out)", "dim"]);
   const margin = (isFirst: boolean): Line => [
-    [` ${isFirst ? gutter : " ".repeat(gutter.length)} `, "dim"],
+    selected && isIn(row, selected) ? HUNK_CURSOR : [" "],
+    [`${isFirst ? gutter : " ".repeat(gutter.length)} `, "dim"],
     [isFirst ? `${sign} ` : "  ", tone, "bold"],
   ];
   return wrap(code, width - widthOf(margin(true))).map((line, index) => [...margin(index === 0), ...line]);
@@ -98,14 +115,14 @@ function headingLines({ facts, symbols }: FileView, problems: readonly Problem[]
   ];
 }
 
-export function fileViewLines(view: FileView, problems: readonly Problem[], width: number): Line[] {
+export function fileViewLines(view: FileView, problems: readonly Problem[], width: number, marks: HunkMarks): Line[] {
   const highest = view.rows.reduce(
     (most, row) => ("gap" in row ? most : Math.max(most, row.old ?? 0, row.new ?? 0)),
     0,
   );
   const digits = String(highest).length;
   const gapLine = (gap: number): Line => [[` ${"┄".repeat(2 * digits + 1)}   ${count(gap, "unchanged line")}`, "dim"]];
-  const code = view.rows.flatMap((row) => ("gap" in row ? [gapLine(row.gap)] : codeLines(row, digits, width)));
+  const code = view.rows.flatMap((row) => ("gap" in row ? [gapLine(row.gap)] : codeLines(row, digits, width, marks)));
   const heading = indented(headingLines(view, problems, width - 2));
   return heading.length > 0 ? [...heading, [], ...code] : code;
 }

@@ -1,5 +1,6 @@
 import { asTxError, TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
+import { listHunks, type NamedHunk } from "../change/file-hunks.ts";
 import { ACTION_WORDS, titleOf } from "../present/view/wording.ts";
 import { type Action, type Forecast, forecast, perform } from "../workspace/land/forecast.ts";
 import { compare, type ComparedFile, type Comparison, counted } from "../workspace/history/comparison.ts";
@@ -24,6 +25,10 @@ const NOTHING: Comparison = { files: [], findings: [], problems: [], notes: [], 
 
 export const clamp = (value: number, highest: number): number => Math.max(0, Math.min(value, highest));
 
+function toggle<T>(set: Set<T>, member: T): void {
+  if (!set.delete(member)) set.add(member);
+}
+
 /** What the terminal shows, and what can be done from it. It neither reads keys nor draws. */
 export class Session {
   timeline: Timeline;
@@ -37,7 +42,12 @@ export class Session {
   message: { text: string; isError?: boolean } | undefined;
   showsHelp = false;
   showsWhole = false;
+  /** Set when the diff is to scroll to the selected hunk. */
+  seeksHunk = false;
   readonly #unticked = new Set<string>();
+  /** By step and path: the lines that name the unticked hunks. */
+  readonly #untickedHunks = new Map<string, Set<number>>();
+  #cursor: { key: string; hunks: NamedHunk[]; index: number } | undefined;
   readonly #workspace: Workspace;
   #loaded = { key: "", comparison: NOTHING };
 
@@ -74,6 +84,17 @@ export class Session {
     return this.shown.files[this.fileIndex];
   }
 
+  /** The selected hunk of the file that is shown. */
+  get hunk(): NamedHunk | undefined {
+    return !this.question && this.#cursor?.key === this.#keyOf(this.file)
+      ? this.#cursor.hunks[this.#cursor.index]
+      : undefined;
+  }
+
+  untickedLines(file: ComparedFile | undefined): number[] {
+    return this.question ? [] : [...(this.#untickedHunks.get(this.#keyOf(file)) ?? [])];
+  }
+
   /** A long list's lines are counted as its rows come into view. */
   withCounts(file: ComparedFile): ComparedFile {
     try {
@@ -84,8 +105,8 @@ export class Session {
     }
   }
 
-  isTicked({ path }: ComparedFile): boolean | undefined {
-    return this.step?.kind === "plan" && !this.question ? !this.#unticked.has(`${this.step.id} ${path}`) : undefined;
+  isTicked(file: ComparedFile): boolean | undefined {
+    return this.step?.kind === "plan" && !this.question ? !this.#unticked.has(this.#keyOf(file)) : undefined;
   }
 
   /** Catches up with other processes, except under a question, and reads the selected step. */
@@ -115,16 +136,35 @@ export class Session {
     this.scroll = 0;
   }
 
+  /** A step back from the first hunk selects the whole file again. */
+  moveHunk(by: number): void {
+    const pair = this.file && this.shown.pairs.get(this.file.path);
+    const cursor = this.hunk
+      ? this.#cursor!
+      : { key: this.#keyOf(this.file), hunks: pair ? listHunks(pair) : [], index: -1 };
+    if (cursor.hunks.length === 0) throw new TxError("USAGE", "There are no hunks here", "Select a file of text.");
+    this.#cursor = { ...cursor, index: Math.min(cursor.index + by, cursor.hunks.length - 1) };
+    this.seeksHunk = true;
+    this.pane = "diff";
+  }
+
   toggleTick(): void {
-    const key = `${this.#plan().id} ${this.file?.path}`;
-    if (!this.#unticked.delete(key)) this.#unticked.add(key);
+    this.#plan();
+    const key = this.#keyOf(this.file);
+    const hunk = this.pane === "diff" ? this.hunk : undefined;
+    if (!hunk) return toggle(this.#unticked, key);
+    if (!this.#untickedHunks.has(key)) this.#untickedHunks.set(key, new Set());
+    toggle(this.#untickedHunks.get(key)!, hunk.line);
   }
 
   askToApply(): Promise<void> {
     const plan = this.#plan();
     const ticked = this.shown.files.filter((file) => !file.done && this.isTicked(file));
     if (ticked.length === 0) throw new TxError("USAGE", "No file is ticked", "Space ticks one.");
-    return this.ask(`Apply “${titleOf(plan)}”?`, { kind: "apply", id: plan.id, paths: this.#pathsOf(ticked) });
+    const excludeHunks = ticked.flatMap((file) => this.untickedLines(file).map((line) => `${file.path}:${line}`));
+    // With exact paths, the hunks' paths count from the root too.
+    const paths = excludeHunks.length > 0 ? ticked.map(({ path }) => path) : this.#pathsOf(ticked);
+    return this.ask(`Apply “${titleOf(plan)}”?`, { kind: "apply", id: plan.id, paths, excludeHunks });
   }
 
   askToDrop(): void {
@@ -140,6 +180,19 @@ export class Session {
     if (files.length === 0) throw new TxError("USAGE", "That is reverted already", "U redoes the newest undo.");
     const title = `Revert ${scope === "file" ? `${file.path} from ` : ""}“${titleOf(step)}”?`;
     return this.ask(title, { kind: "revert", id: step.id, paths: this.#pathsOf(files) });
+  }
+
+  askToRevertHunk(): Promise<void> {
+    const { step, file, hunk } = this;
+    if (!step?.undoId || !file || !hunk)
+      throw new TxError("USAGE", "No hunk of a landing or a turn is selected", "] selects the next hunk.");
+    const name = `${file.path}:${hunk.line}`;
+    return this.ask(`Revert ${name} from “${titleOf(step)}”?`, {
+      kind: "revert",
+      id: step.id,
+      paths: [],
+      hunks: [name],
+    });
   }
 
   askToRestore(): Promise<void> {
@@ -188,6 +241,10 @@ export class Session {
     this.message = { text: `${question.done} ${count(files, "file")}.${wayBack}` };
     this.#adopt(await timeline(this.#workspace));
     this.stepIndex = this.timeline.pending.length;
+  }
+
+  #keyOf(file: ComparedFile | undefined): string {
+    return `${this.step?.id} ${file?.path}`;
   }
 
   #plan(): LogEntry {

@@ -46,6 +46,23 @@ function openTerminal(root) {
 }
 
 describe.runIf(available("tmux", findOnPath(["tmux"])))("in a terminal", () => {
+  test("applies ticked hunks, and reverts one", async () => {
+    const root = makeTree({ "a.txt": "a\nb\nc\nd\ne\n" });
+    dryRun(root, `tx.write("a.txt", "A\\nb\\nC\\nd\\nE\\n")`, "-m", "Capitals");
+    const { see, press } = openTerminal(root);
+    await see("+ E");
+    press("]", "]", "Space");
+    await see(/▌ +3 \+ C {2}\(left out\)/);
+    press("a", "y");
+    await see("Applied 1 file");
+    expect(readTree(root)).toEqual({ "a.txt": "A\nb\nc\nd\nE\n" });
+    press("]", "H");
+    await see("Revert a.txt:1 from “Capitals”?");
+    press("y");
+    await see("Reverted 1 file");
+    expect(readTree(root)).toEqual({ "a.txt": "a\nb\nc\nd\nE\n" });
+  });
+
   test("applies ticked files, undoes, redoes and restores, each only after a yes", async () => {
     const root = makeTree({ "a.txt": "zero\n", "b.txt": "bee\n" });
     land(root, `tx.write("a.txt", "one\\n")`, "-m", "First");
