@@ -31,6 +31,7 @@ const ROWS = [
   "large-turn",
   "mcp-run",
   "mcp-memory",
+  "blame",
   "studio",
   "installed-size",
   "large-file",

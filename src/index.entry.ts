@@ -7,6 +7,7 @@ export type { Finding, FindingCode } from "./base/finding.ts";
 export type { FileSummary } from "./change/file-diff.ts";
 export { open, type TxWorkspace } from "./library.ts";
 export type { Tx } from "./script/api.ts";
+export type { BlameLine, BlameOptions, BlameResult } from "./workspace/history/blame.ts";
 export type { LogEntry, LogResult, ShowResult, StatusResult } from "./workspace/history/inspect.ts";
 export type { ApplyOptions, EditOptions, ViewOptions } from "./workspace/options.ts";
 export type { EditResult } from "./workspace/result.ts";

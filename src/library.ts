@@ -5,6 +5,7 @@ import type { PatchOptions } from "./patch/apply.ts";
 import type { Tx } from "./script/api.ts";
 import { apply, redo, undo } from "./workspace/land/apply.ts";
 import { edit, patch } from "./workspace/edit/edit.ts";
+import { blame, type BlameOptions, type BlameResult } from "./workspace/history/blame.ts";
 import {
   log,
   type LogOptions,
@@ -52,6 +53,8 @@ export interface TxWorkspace {
   /** The whole patch of an id, which `git apply` takes. */
   gitPatch(id: string, options?: ViewOptions): Promise<Buffer>;
   log(options?: LogOptions): Promise<LogResult>;
+  /** The step, turn, session and message that wrote each line of a file. */
+  blame(path: string, options?: BlameOptions): Promise<BlameResult>;
   status(): Promise<StatusResult>;
   snapshot(options?: SnapOptions): Promise<SnapResult>;
   /** One moment against another, or against the disk. */
@@ -99,6 +102,7 @@ export function open(folder: string = process.cwd()): TxWorkspace {
     show: bound(show),
     gitPatch: bound(patchOf),
     log: bound(log),
+    blame: bound(blame),
     status: bound(status),
     snapshot: bound(snap),
     diff: bound(diff),

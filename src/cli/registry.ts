@@ -15,6 +15,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   redo: async () => (await import("./commands/apply.ts")).redoCommand,
   show: async () => (await import("./commands/show.ts")).showCommand,
   log: async () => (await import("./commands/log.ts")).logCommand,
+  blame: async () => (await import("./commands/blame.ts")).blameCommand,
   status: async () => (await import("./commands/status.ts")).statusCommand,
   outline: async () => (await import("./commands/outline.ts")).outlineCommand,
   // The safety net.

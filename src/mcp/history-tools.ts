@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { blameText } from "../present/blame.ts";
+import { blame } from "../workspace/history/blame.ts";
 import { TxError } from "../base/error.ts";
 import { count } from "../base/wording.ts";
 import { renderSummary } from "../change/shorten.ts";
@@ -48,11 +50,16 @@ export const HISTORY_TOOLS: Record<string, Tool> = {
   ),
 
   log: tool(
-    "List steps with their ids, newest first.",
+    "List steps with their ids, newest first. path: only its steps; with blame, who wrote each line.",
     EFFECTS.reads,
-    { limit: amount },
-    async ({ limit = LOG_LIMIT }, { workspace }) => {
-      const result = await log(workspace, { limit });
+    { limit: amount, path: text, blame: z.boolean().optional(), lines: text },
+    async ({ limit = LOG_LIMIT, path, blame: isBlame, lines }, { workspace }) => {
+      if (isBlame || lines !== undefined) {
+        if (path === undefined) throw new TxError("USAGE", "blame needs a file", "Give its path.");
+        const result = await blame(workspace, path, { lines });
+        return { result, text: blameText(result) };
+      }
+      const result = await log(workspace, { limit, path });
       return { result, text: logText(result) };
     },
   ),

@@ -1,5 +1,5 @@
 import { findingsFor, notesOf } from "../base/finding.ts";
-import { byteSize, clip, count, printable } from "../base/wording.ts";
+import { byteSize, clip, count, printable, shellWord } from "../base/wording.ts";
 import type { LogEntry, LogResult, Savings, ShowResult, StatusResult } from "../workspace/history/inspect.ts";
 
 /** How a front end marks up text. A terminal colours it; the others leave it alone. */
@@ -9,7 +9,7 @@ const MESSAGE_LENGTH = 72;
 const KIND_WIDTH = "· snapshot ".length;
 const SHOWN_PLANS = 5;
 const SHOWN_FAILURES = 3;
-const plain: Styled = (_style, text) => text;
+export const plain: Styled = (_style, text) => text;
 
 function localTime(iso: string): string {
   const time = new Date(iso);
@@ -35,11 +35,15 @@ export function logRow(entry: LogEntry, styled = plain): string {
 }
 
 /** `isFiltered` says that `total` counts steps which were never asked for. */
-export function logText({ entries, total }: LogResult, isFiltered = false, styled = plain): string {
+export function logText({ entries, total, path }: LogResult, isFiltered = false, styled = plain): string {
   const shown = entries.filter(({ kind, state }) => kind !== "plan" || state !== "landed");
   const older = isFiltered ? 0 : total - entries.length;
-  const rest = older > 0 ? `… ${count(older, "older step")} (txedit log -n 0)\n` : "";
-  return shown.map((entry) => logRow(entry, styled)).join("") + rest || "no steps yet\n";
+  const rest =
+    older > 0
+      ? `… ${count(older, "older step")} (txedit log ${path === undefined ? "" : `${shellWord(path || ".")} `}-n 0)\n`
+      : "";
+  const none = path === undefined ? "no steps yet\n" : `no step has touched ${printable(path || ".")}\n`;
+  return shown.map((entry) => logRow(entry, styled)).join("") + rest || none;
 }
 
 /** The result, with what a turn is unsure of or has left out. */

@@ -39,14 +39,18 @@ export interface LogEntry extends StepSummary {
 export interface LogOptions {
   /** 50 by default; 0 for all. */
   limit?: number;
+  /** Only the steps that touched this file, through its moves, or anything in this folder. */
+  path?: string;
   session?: string;
 }
 
 export interface LogResult {
   ok: true;
+  /** From the root, if one was asked for. */
+  path?: string;
   /** Newest first. */
   entries: LogEntry[];
-  /** The number of steps in the store. */
+  /** The number of steps in the store, or of those that touched `path`. */
   total: number;
   notes: string[];
 }
@@ -109,22 +113,23 @@ export async function entryOf(workspace: Workspace, id: string): Promise<LogEntr
   return logEntry(store, store.steps.resolve(id).step);
 }
 
-export async function log(
-  workspace: Workspace,
-  { limit = DEFAULT_LOG_LIMIT, session }: LogOptions = {},
-): Promise<LogResult> {
+async function logOfPath(workspace: Workspace, given: string): Promise<{ path: string; steps: Step[] }> {
+  const { pathInProject, stepsTouching } = await import("./path-history.ts");
+  const path = pathInProject(workspace.project, given);
+  return { path, steps: stepsTouching(workspace, path) };
+}
+
+export async function log(workspace: Workspace, options: LogOptions = {}): Promise<LogResult> {
+  const { limit = DEFAULT_LOG_LIMIT, session } = options;
   const store = await workspace.ready();
-  const steps =
-    session === undefined
-      ? store.steps.list({ limit: limit || undefined })
-      : store.steps
-          .list()
-          .filter((step) => step.session === session)
-          .slice(0, limit || undefined);
+  const ofPath = options.path === undefined ? undefined : await logOfPath(workspace, options.path);
+  const all = ofPath?.steps ?? store.steps.list({ limit: (session === undefined && limit) || undefined });
+  const steps = all.filter((step) => session === undefined || step.session === session).slice(0, limit || undefined);
   return {
     ok: true,
+    ...(ofPath && { path: ofPath.path }),
     entries: steps.map((step) => logEntry(store, step)),
-    total: store.steps.count(),
+    total: ofPath?.steps.length ?? store.steps.count(),
     notes: workspace.takeNotes(),
   };
 }
