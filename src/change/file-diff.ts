@@ -1,7 +1,15 @@
 import { isUtf16 } from "../text/encoding.ts";
 import { type Changeset, type FilePair, filePairs } from "./changeset.ts";
 import { type Entry, isLeaf } from "./entry.ts";
-import { countChangedLines, type Hunk, type LazyHunk, lazyHunksBetween, wholeHunk } from "./hunks.ts";
+import {
+  compareLines,
+  type Comparison,
+  countChangedLines,
+  type Hunk,
+  type LazyHunk,
+  lazyHunksBetween,
+  wholeHunk,
+} from "./hunks.ts";
 
 export interface FileSummary {
   path: string;
@@ -58,10 +66,10 @@ function sidesOf(pair: FilePair, exact: boolean): [old: Buffer, fresh: Buffer] |
   return onlyEncodingDiffers ? undefined : [old, fresh];
 }
 
-function summarizePair(pair: FilePair, exact = false): FileSummary {
+function summarizePair(pair: FilePair, exact = false, compare = compareLines): FileSummary {
   const { path, from, before, after } = pair;
   const sides = sidesOf(pair, exact);
-  const { added, removed } = sides ? countChangedLines(...sides) : { added: 0, removed: 0 };
+  const { added, removed } = sides ? countChangedLines(...sides, compare) : { added: 0, removed: 0 };
   const status = statusOf(pair);
   const summary: FileSummary =
     from === undefined ? { path, status, added, removed } : { path, status, from, added, removed };
@@ -73,11 +81,12 @@ function summarizePair(pair: FilePair, exact = false): FileSummary {
   return summary;
 }
 
-/** One file's diff. Each part is worked out when it is asked for, and only the summary is kept. */
+/** One file's diff. Each part is worked out when it is asked for, and no line's text is kept. */
 export class FileDiff {
   readonly pair: FilePair;
   readonly options: DiffOptions;
   #summary: FileSummary | undefined;
+  #compared: Comparison | undefined;
 
   constructor(pair: FilePair, options: DiffOptions) {
     this.pair = pair;
@@ -85,18 +94,22 @@ export class FileDiff {
   }
 
   get summary(): FileSummary {
-    return (this.#summary ??= summarizePair(this.pair, this.options.exact));
+    return (this.#summary ??= summarizePair(this.pair, this.options.exact, (...sides) => this.#compare(...sides)));
   }
 
   /** Undefined for a binary file. */
   lazyHunks(): Iterable<LazyHunk> | undefined {
     const sides = sidesOf(this.pair, this.options.exact ?? false);
-    return sides && lazyHunksBetween(...sides, this.options.context);
+    return sides && lazyHunksBetween(...sides, this.options.context, this.#compare(...sides));
   }
 
   /** Every line at once, made afresh each time. */
   get hunks(): Hunk[] {
     return Array.from(this.lazyHunks() ?? [], wholeHunk);
+  }
+
+  #compare(old: Buffer, fresh: Buffer): Comparison {
+    return (this.#compared ??= compareLines(old, fresh));
   }
 }
 

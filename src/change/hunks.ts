@@ -22,12 +22,12 @@ export interface LazyHunk extends LineEdit {
   lines(): Iterable<HunkLine>;
 }
 
-/** The same lines of two files, but for those that differ. */
-interface Window {
-  old: Buffer;
-  fresh: Buffer;
-  /** What both files have before it. */
-  head: Buffer;
+/** The marks of two files' lines from their first difference to their last, so a small edit splits few lines. */
+export interface Comparison extends ChangedLines {
+  /** Where the marked lines begin, in both files. */
+  readonly start: number;
+  /** Where they end in the old file. */
+  readonly end: number;
 }
 
 /** How many bytes the two share at their start (step 1) or end (-1). Halving leaves the comparing to native code. */
@@ -45,21 +45,31 @@ function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number 
   return shared;
 }
 
-/** The differing middle of two files with `context` lines around it, so one edit to a huge file splits few lines. */
-function differingWindow(old: Buffer, fresh: Buffer, context: number): Window {
+function lineStart(bytes: Buffer, offset: number): number {
+  return offset <= 0 ? 0 : bytes.lastIndexOf(LF, offset - 1) + 1;
+}
+
+export function compareLines(old: Buffer, fresh: Buffer): Comparison {
   const shorter = Math.min(old.length, fresh.length);
   const head = sharedBytes(old, fresh, shorter, 1);
-  const lineStart = (offset: number): number => (offset <= 0 ? 0 : old.lastIndexOf(LF, offset - 1) + 1);
-  let start = lineStart(head);
-  const differsUntil = old.length - sharedBytes(old, fresh, shorter - head, -1);
-  for (let line = 0; line < context && start > 0; line++) start = lineStart(start - 1);
-  // One more than the context: the first only finishes the line that differs.
-  const end = skipLines(old, differsUntil, context + 1);
-  return {
-    old: old.subarray(start, end),
-    fresh: fresh.subarray(start, fresh.length - (old.length - end)),
-    head: old.subarray(0, start),
+  const start = lineStart(old, head);
+  const end = skipLines(old, old.length - sharedBytes(old, fresh, shorter - head, -1), 1);
+  const newEnd = fresh.length - (old.length - end);
+  return { start, end, ...changedLines(old.subarray(start, end), fresh.subarray(start, newEnd)) };
+}
+
+/** The marks with up to `context` kept lines on each side, and the offset at which they then begin. */
+function withContext(old: Buffer, compared: Comparison, context: number): ChangedLines & { start: number } {
+  let { start } = compared;
+  let lead = 0;
+  for (; lead < context && start > 0; lead++) start = lineStart(old, start - 1);
+  const trail = countLines(old.subarray(compared.end, skipLines(old, compared.end, context)));
+  const padded = (marks: Uint8Array): Uint8Array => {
+    const wider = new Uint8Array(lead + marks.length + trail);
+    wider.set(marks, lead);
+    return wider;
   };
+  return { start, removed: padded(compared.removed), added: padded(compared.added) };
 }
 
 function countMarks(marks: Uint8Array): number {
@@ -69,10 +79,13 @@ function countMarks(marks: Uint8Array): number {
 }
 
 /** How many lines the hunks between two files add and remove, without making them. */
-export function countChangedLines(before: Buffer, after: Buffer): { added: number; removed: number } {
+export function countChangedLines(
+  before: Buffer,
+  after: Buffer,
+  compare = compareLines,
+): { added: number; removed: number } {
   if (before.length === 0 || after.length === 0) return { added: countLines(after), removed: countLines(before) };
-  const { old, fresh } = differingWindow(before, after, 0);
-  const { added, removed } = changedLines(old, fresh);
+  const { added, removed } = compare(before, after);
   return { added: countMarks(added), removed: countMarks(removed) };
 }
 
@@ -123,11 +136,15 @@ function* linesOf(old: Buffer, fresh: Buffer, { removed, added }: ChangedLines):
   }
 }
 
-export function* lazyHunksBetween(before: Buffer, after: Buffer, context = DEFAULT_CONTEXT): Generator<LazyHunk> {
-  const window = differingWindow(before, after, context);
-  const { removed, added } = changedLines(window.old, window.fresh);
-  const skipped = countLines(window.head);
-  let previous = { old: window.old, fresh: window.fresh, oldStart: 0, newStart: 0 };
+export function* lazyHunksBetween(
+  before: Buffer,
+  after: Buffer,
+  context = DEFAULT_CONTEXT,
+  compared = compareLines(before, after),
+): Generator<LazyHunk> {
+  const { start, removed, added } = withContext(before, compared, context);
+  const skipped = countLines(before.subarray(0, start));
+  let previous = { old: before.subarray(start), fresh: after.subarray(start), oldStart: 0, newStart: 0 };
   for (const { oldStart, oldCount, newStart, newCount } of spansOf({ removed, added }, context)) {
     const old = previous.old.subarray(skipLines(previous.old, 0, oldStart - previous.oldStart));
     const fresh = previous.fresh.subarray(skipLines(previous.fresh, 0, newStart - previous.newStart));

@@ -58,6 +58,8 @@ function scriptOf({ path, text }: Subject, isTypeScript: boolean): Script {
     lang,
     sourceType,
     showSemanticErrors: true,
+    // oxc always writes out the tree, which nothing here reads. This form of it is the shortest.
+    astType: "js" as const,
   }));
   return { text, readings };
 }

@@ -51,8 +51,10 @@ function oxc(): Binding {
 
 function hasDeepBrackets(text: string): boolean {
   let depth = 0;
-  for (const bracket of text.match(/[()[\]{}]/g) ?? []) {
-    depth = Math.max(0, depth + ("([{".includes(bracket) ? 1 : -1));
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === "(" || character === "[" || character === "{") depth++;
+    else if (character === ")" || character === "]" || character === "}") depth = Math.max(0, depth - 1);
     if (depth > SAFE.brackets) return true;
   }
   return false;
