@@ -19,6 +19,9 @@ interface Version {
 /** The file as it was when a span was given. */
 type Origin = { readonly version: Version; readonly text: string };
 
+/** A file before some splices. Only the parts that they replace are read. */
+type Spliced = Pick<TextFile, "entry"> & { readonly text: { slice(start: number, end: number): string } };
+
 const versions = new WeakMap<Content, Version>();
 /** By file, then by the span's key. Scopes share it, since a script can carry a span from one to another. */
 const given = new WeakMap<Run, Map<string, Map<string, Origin>>>();
@@ -63,7 +66,7 @@ function shiftOf({ start, end }: Span, old: string, fresh: string): Shift[] {
 }
 
 /** Notes how splices made `content`. Text alone cannot tell which of several equal lines was taken out. */
-export function followSplices({ entry, text }: TextFile, splices: readonly Splice[], content: Content): void {
+export function followSplices({ entry, text }: Spliced, splices: readonly Splice[], content: Content): void {
   const previous = versions.get(entry.content);
   if (!previous) return;
   const shifts = splices.flatMap((splice) => {

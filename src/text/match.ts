@@ -31,7 +31,7 @@ class LfView {
   }
 }
 
-function literalMatches(text: string, literal: string, overlapping: boolean): Match[] {
+export function literalMatches(text: string, literal: string, overlapping: boolean): Match[] {
   const matches: Match[] = [];
   const step = overlapping ? 1 : literal.length;
   for (let at = text.indexOf(literal); at >= 0; at = text.indexOf(literal, at + step))

@@ -8,6 +8,7 @@ import {
   type Where,
 } from "../../stage/edit-text.ts";
 import { assertInPlace, forgetSpans } from "../../stage/given-spans.ts";
+import { countEdit, editByIndex } from "../../stage/repeated-edits.ts";
 import { type Pair, replaceAll, type ReplaceAllOptions } from "../../stage/replace-all.ts";
 import { grep, type GrepMatch } from "../../stage/search-files.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
@@ -107,11 +108,13 @@ function findSpan(stage: Stage, file: TextFile, { symbol, from, to, ...options }
 function edit(stage: Stage, path: string, [first, second, third]: unknown[]): number {
   const isMany = Array.isArray(first);
   const options = (isMany ? second : third) as TextEditOptions | undefined;
+  if (!isMany && options === undefined && editByIndex(stage, path, first, second)) return 1;
   const file = stage.open(path, options?.encoding);
   const splices = isMany
     ? editMany(stage, file, first, options)
     : editSplices(stage, file, [first as Pattern, second as Replacement, options]);
   stage.splice(file, splices);
+  countEdit(stage, file);
   return splices.length;
 }
 
