@@ -14,6 +14,7 @@ const TOLD_AS = {
   // The checks.
   syntax: "problem",
   type: "problem",
+  "earlier-type": "remark",
   unchecked: "list",
   doubt: "remark",
   duplicate: "remark",

@@ -22,6 +22,8 @@ export interface ReviewOptions {
   onlyWarns?: boolean;
 }
 
+const MOST_WARNINGS_KEPT = 100;
+
 /** A check that only warns must never stand in the way, so its own failure becomes one more warning. */
 async function warning(what: string, check: () => Promise<Review>): Promise<Review> {
   try {
@@ -61,6 +63,20 @@ export function tooLargeToCheck(changes: Changeset): Finding[] {
 /** What a plan remembers of the gate: the paths with problems, or nothing if the gate did not finish. */
 export function flawedPaths(findings: readonly Finding[]): string[] | undefined {
   return withCode(findings, "check-incomplete").length > 0 ? undefined : pathsWithCode(findings, "syntax");
+}
+
+/** What a plan remembers besides: the findings that only its edit could make. A type error may be mended meanwhile. */
+export function lastingWarnings(findings: readonly Finding[]): Finding[] | undefined {
+  const types = withCode(findings, "type").map((finding): Finding => ({
+    ...finding,
+    code: "earlier-type",
+    message: `had a type error when the plan was checked: ${finding.message}`,
+  }));
+  const others = withCode(findings, "earlier-type", "placeholder", "conflict-marker", "damage", "leftover");
+  const all = [...types, ...others];
+  if (all.length <= MOST_WARNINGS_KEPT) return all.length > 0 ? all : undefined;
+  const rest = `${count(all.length - MOST_WARNINGS_KEPT, "more warning")} came with the edit, and the plan does not keep them`;
+  return [...all.slice(0, MOST_WARNINGS_KEPT), ...findingsFor("check-incomplete", [WHOLE_PROJECT], rest)];
 }
 
 /** What the dry run of an edit says about a landing that would be refused. */

@@ -15,6 +15,8 @@ export type ConflictPolicy = (typeof CONFLICT_POLICIES)[number];
 
 export interface PrepareOptions {
   onConflict?: ConflictPolicy;
+  /** Policies for single files, by the path of their conflict. They come before `onConflict`. */
+  choices?: ReadonlyMap<string, ConflictPolicy>;
   /** False for a restore, which never merges. */
   merges?: boolean;
   /** Paths where these changes have landed and are not undone. They are never merged a second time. */
@@ -128,7 +130,7 @@ class Preparation {
   finish(wanted: Changeset): Prepared {
     const { kept, blocked } = fitFolders(this.#view, this.#writes);
     for (const [file, reason] of blocked) {
-      if (this.#options.onConflict === "skip") this.#record("skipped", file);
+      if (this.#policyAt(file) === "skip") this.#record("skipped", file);
       else this.#conflicts.push({ path: file, reason, mergeable: false, policies: ["skip"] });
     }
     // A move that cannot arrive must not leave.
@@ -148,6 +150,10 @@ class Preparation {
     };
   }
 
+  #policyAt(file: string): ConflictPolicy {
+    return this.#options.choices?.get(file) ?? this.#options.onConflict ?? "refuse";
+  }
+
   #findings(): Finding[] {
     const moves = shortList([...this.#followed].map(([now, old]) => `${old} -> ${now}`));
     return [
@@ -163,7 +169,7 @@ class Preparation {
     if (differsOnlyInMode && !isLeaf(wanted)) return this.#land(change, wanted);
     const result = mergeEntries(base, now, wanted, SIDES, this.#project.settings, this.#options.mergerFor?.(end));
     if (!("entry" in result)) return this.#settle(change, now, result);
-    const policy = this.#options.onConflict ?? "refuse";
+    const policy = this.#policyAt(end);
     const landsUnseen = policy === "merge" || policy === "markers";
     if (!landsUnseen && !isCertainMerge(base, now, wanted, result.entry)) {
       if (policy !== "refuse") return this.#conflict(change, { reason: NEEDS_A_LOOK });
@@ -179,7 +185,7 @@ class Preparation {
   #settle(change: FileChange, now: Entry, conflict: MergeConflict): void {
     const { bySyntax, withDuplicates, regions } = conflict;
     const merged = bySyntax ?? withDuplicates;
-    const policy = this.#options.onConflict ?? "refuse";
+    const policy = this.#policyAt(change.end);
     const others = this.#policiesFor(change, conflict);
     if (!merged || others.includes(policy)) return this.#conflict(change, conflict);
     if (!bySyntax || policy !== "merge") {
@@ -212,7 +218,7 @@ class Preparation {
     const { end, wanted } = change;
     const { reason, marked, regions } = conflict;
     const policies = this.#policiesFor(change, conflict);
-    const policy = policies.find((possible) => possible === this.#options.onConflict);
+    const policy = policies.find((possible) => possible === this.#policyAt(end));
     if (policy === undefined)
       return void this.#conflicts.push({ path: end, reason, mergeable: false, policies, regions });
     if (policy === "skip") return this.#record("skipped", end);

@@ -105,6 +105,12 @@ function stateOfPlan(store: Store, plan: Step): StepState {
   return paths.some((path) => landed.has(path)) ? "partly landed" : "pending";
 }
 
+/** The plans that a draft has gone on from, the nearest first. */
+export function earlierForms(store: Store, { replaces }: Step): Step[] {
+  const earlier = replaces === undefined ? undefined : store.steps.byId(replaces);
+  return earlier ? [earlier, ...earlierForms(store, earlier)] : [];
+}
+
 /** Snapshots have no state. */
 export function stateOf(store: Store, step: Step): StepState | undefined {
   if (step.kind === "snapshot") return undefined;

@@ -1,6 +1,7 @@
 import type { GitState } from "../tree/git-state.ts";
 import type Crypto from "node:crypto";
 import { TxError } from "../base/error.ts";
+import type { Finding } from "../base/finding.ts";
 import { loadPackage } from "../base/packages.ts";
 import { shortList } from "../base/wording.ts";
 import { DamagedStore, type Database, type SqlValue } from "./database.ts";
@@ -84,6 +85,8 @@ export interface Step {
   readonly restores?: string;
   /** For a plan that went through the syntax gate: the paths where it found problems. */
   readonly flawed?: string[];
+  /** For a plan: what was found when it was made, and the checks of a landing do not look for. */
+  readonly warnings?: Finding[];
   /** The blob that holds the changeset. */
   readonly changes?: string;
   /** The paths of the step that this one lands or reverses, where they are not just those it wrote. */
@@ -144,17 +147,14 @@ export class Steps {
   append(fields: NewStep): Step {
     return this.#database.transaction(() => {
       const step = { ...fields, id: fields.id ?? this.newId(), time: Date.now() };
-      this.#database.run(
-        "INSERT INTO steps (id, undo_id, kind, origin, source, body) VALUES (?, ?, ?, ?, ?, ?)",
-        step.id,
-        step.undoId ?? null,
-        step.kind,
-        step.origin ?? null,
-        step.source ?? null,
-        JSON.stringify(step),
-      );
+      this.#insert(null, step);
       return this.byId(step.id)!;
     });
+  }
+
+  /** Gives a removed step its old place, which no later step can have taken. */
+  putBack({ seq, ...step }: Step): void {
+    this.#insert(seq, step);
   }
 
   byId(id: string): Step | undefined {
@@ -219,6 +219,19 @@ export class Steps {
   /** Only `drop` and `gc` take rows away. */
   remove(id: string): void {
     this.#database.run("DELETE FROM steps WHERE id = ?", id);
+  }
+
+  #insert(seq: number | null, step: Omit<Step, "seq">): void {
+    this.#database.run(
+      "INSERT INTO steps (seq, id, undo_id, kind, origin, source, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      seq,
+      step.id,
+      step.undoId ?? null,
+      step.kind,
+      step.origin ?? null,
+      step.source ?? null,
+      JSON.stringify(step),
+    );
   }
 
   #select(clause: string, ...values: SqlValue[]): Step[] {

@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/promises";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
-import { type Action, ACTION_KINDS, forecast, perform } from "../workspace/land/forecast.ts";
+import { type Action, ACTION_KINDS, forecast, perform, type Performed } from "../workspace/land/forecast.ts";
 import {
   compare,
   type ComparedFile,
@@ -12,7 +12,7 @@ import {
   unchangedFile,
 } from "../workspace/history/comparison.ts";
 import { revisionOf, timeline } from "../workspace/history/timeline.ts";
-import { discardPlan } from "../workspace/upkeep/upkeep.ts";
+import { bringBackPlan, dropPlan } from "../workspace/upkeep/dropping.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";
@@ -21,6 +21,7 @@ import { fileView } from "../present/view/rows.ts";
 const POLL_MS = 200;
 /** A page reads a comparison's files as they scroll into view, so the last few stay open. */
 const OPEN_COMPARISONS = 24;
+const REMEMBERED_WRITES = 100;
 
 function subjectOf(fields: Fields): Subject {
   const id = fields.optionalText("id");
@@ -33,6 +34,7 @@ function actionOf(fields: Fields): Action {
     id: fields.text("id"),
     paths: fields.optionalList("paths"),
     onConflict: fields.oneOf("onConflict", CONFLICT_POLICIES, "refuse"),
+    choices: fields.choices("choices", CONFLICT_POLICIES),
   };
 }
 
@@ -56,10 +58,32 @@ class OpenComparisons {
   }
 }
 
+/** A preview is written once. Its confirmation, if it comes again, gets the first answer. */
+class Writes {
+  readonly #workspace: Workspace;
+  readonly #byPreview = new Map<string, Promise<Performed>>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  perform(fields: Fields): Promise<Performed> {
+    const preview = fields.optionalText("key") ?? newSecret();
+    const earlier = this.#byPreview.get(preview);
+    if (earlier) return earlier;
+    const confirmation = { fingerprint: fields.text("fingerprint"), force: fields.flag("force") };
+    const answer = perform(this.#workspace, actionOf(fields), confirmation);
+    this.#byPreview.set(preview, answer);
+    if (this.#byPreview.size > REMEMBERED_WRITES) this.#byPreview.delete(this.#byPreview.keys().next().value!);
+    answer.catch(() => this.#byPreview.delete(preview));
+    return answer;
+  }
+}
+
 /** The calls that the page can make. It takes their types from here. */
 export function createApi(workspace: Workspace, { demo = false, watching = false }) {
   const open = new OpenComparisons();
-  const dropped = new Map<string, () => Promise<void>>();
+  const writes = new Writes(workspace);
   return {
     /** With `after`, it answers only once the timeline differs from that revision. */
     async timeline(fields: Fields, gone: AbortSignal) {
@@ -69,8 +93,7 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
     },
     compare: async (fields: Fields) => open.add(await compare(workspace, subjectOf(fields))),
     forecast: async (fields: Fields) => open.add(await forecast(workspace, actionOf(fields))),
-    perform: (fields: Fields) =>
-      perform(workspace, actionOf(fields), { fingerprint: fields.text("fingerprint"), force: fields.flag("force") }),
+    perform: (fields: Fields) => writes.perform(fields),
     paths: (fields: Fields) => pathsAt(workspace, subjectOf(fields)),
     unchangedFile: async (fields: Fields) =>
       fileView(await unchangedFile(workspace, subjectOf(fields), fields.text("path")), true),
@@ -86,18 +109,8 @@ export function createApi(workspace: Workspace, { demo = false, watching = false
       for (const file of files) result.push(await letOthersRun(counted(file, pairs)));
       return { key: fields.text("key"), files: result };
     },
-    async drop(fields: Fields) {
-      dropped.set(fields.text("id"), await discardPlan(workspace, fields.text("id")));
-      return null;
-    },
-    async undrop(fields: Fields) {
-      const bringBack = dropped.get(fields.text("id"));
-      if (!bringBack)
-        throw new TxError("NOT_FOUND", "this studio did not drop that plan", "Run the script or the patch again.");
-      await bringBack();
-      dropped.delete(fields.text("id"));
-      return null;
-    },
+    drop: (fields: Fields) => dropPlan(workspace, fields.text("id")),
+    undrop: (fields: Fields) => bringBackPlan(workspace, fields.text("id")),
   };
 }
 

@@ -47,6 +47,14 @@ export class Fields {
     return value;
   }
 
+  /** An object whose every value is one of `allowed`. */
+  choices<T extends string>(name: string, allowed: readonly T[]): Map<string, T> {
+    const value = this.#values[name] ?? {};
+    if (typeof value !== "object" || Array.isArray(value)) throw malformed(`${name} must be an object`);
+    const inner = new Fields(value as Record<string, unknown>);
+    return new Map(Object.keys(value).map((key) => [key, inner.oneOf(key, allowed)]));
+  }
+
   flag(name: string): boolean {
     return this.#values[name] === true;
   }

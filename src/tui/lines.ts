@@ -128,7 +128,7 @@ export function fileViewLines(view: FileView, problems: readonly Problem[], widt
 }
 
 /** What to know before confirming, the gravest first. */
-export function warningLines({ conflicts, broken, problems, notes, writes }: Forecast, width: number): Line[] {
+export function warningLines({ conflicts, broken, problems, notes, writes, isClean }: Forecast, width: number): Line[] {
   const found: Line[] = [];
   const say = (text: string, ...styles: Style[]): void => void found.push(...paragraph(text, width, ...styles));
   for (const { path, reason, mergeable } of conflicts) {
@@ -138,9 +138,7 @@ export function warningLines({ conflicts, broken, problems, notes, writes }: For
   for (const { path, line, message } of problems) say(`syntax: ${path}:${line}: ${message}`, "red");
   for (const { importer, line, symbol, path } of broken)
     say(`would break: ${importer}:${line} imports ${symbol === "*" ? path : `${symbol} from ${path}`}`, "yellow");
-  if (found.length === 0) {
-    if (writes > 0) say("No conflicts, syntax problems or broken JS/TS imports found.", "green");
-    else say("Nothing to write.");
-  }
+  if (found.length === 0 && writes === 0) say("Nothing to write.");
+  else if (isClean) say("No conflicts, syntax problems or broken JS/TS imports found.", "green");
   return [...found, ...notes.flatMap((note) => paragraph(note, width, "dim"))];
 }

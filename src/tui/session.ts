@@ -217,8 +217,8 @@ export class Session {
 
   get canConfirm(): boolean {
     if (!this.writing) return this.question !== undefined;
-    const { writes, conflicts, needsForce } = this.writing.forecast;
-    return writes > 0 && conflicts.every(({ mergeable }) => mergeable) && (this.writing.force || !needsForce);
+    const { writes, isBlocked, needsForce } = this.writing.forecast;
+    return writes > 0 && !isBlocked && (this.writing.force || !needsForce);
   }
 
   dismiss(): void {

@@ -1,11 +1,13 @@
-import { Fragment, type VNode } from "preact";
+import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { type FindingCode, notesOf, withCode } from "../../base/finding.ts";
 import { count, printable } from "../../base/wording.ts";
 import type { Performed } from "../../workspace/land/forecast.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { ACTION_WORDS, titleOf } from "../../present/view/wording.ts";
 import { ActionDialog, type Request } from "./action-dialog.tsx";
 import { type Answer, call, type Failure, useTimeline } from "./calls.ts";
+import { DroppedPlan } from "./dropped-plan.tsx";
 import { History } from "./history.tsx";
 import { type Bindings, KeysDialog, useKeys } from "./keys.tsx";
 import { Button, Empty, FailureCallout, IconButton, Prose } from "./parts.tsx";
@@ -34,7 +36,11 @@ interface Writes {
   dismiss(): void;
   onDone(done: Performed): void;
   drop(plan: LogEntry): void;
+  bringBack(plan: LogEntry): void;
 }
+
+/** The findings of a write that leave something to do, or to know, once its dialog has closed. */
+const LASTING: FindingCode[] = ["marked", "skipped", "overwritten", "lost", "only-copy"];
 
 /** The write that is being asked for, and the notice of the last one. */
 function useWrites(timeline: Answer<"timeline">): Writes {
@@ -44,22 +50,25 @@ function useWrites(timeline: Answer<"timeline">): Writes {
     if (timeline.notes.length > 0) setNotice({ text: timeline.notes.join("\n") });
   }, [timeline]);
 
-  function onDone({ undoId, files }: Performed): void {
-    const text = `${ACTION_WORDS[request!.action.kind].done} ${count(files, "file")}.`;
+  function onDone({ undoId, files, findings }: Performed): void {
+    const done = `${ACTION_WORDS[request!.action.kind].done} ${count(files, "file")}.`;
+    const lasting = notesOf(withCode(findings, ...LASTING));
     setRequest(undefined);
-    if (undoId === null) return setNotice({ text });
+    if (undoId === null) return setNotice({ text: [done, ...lasting].join("\n") });
     const undo = (): void => setRequest({ title: "Undo the last action", action: { kind: "revert", id: undoId } });
-    setNotice({ text: `${text} To take it back: \`txedit apply ${undoId}\``, undo });
+    setNotice({ text: [`${done} To take it back: \`txedit apply ${undoId}\``, ...lasting].join("\n"), undo });
   }
+
+  const dismiss = (): void => setNotice(undefined);
+  const report = ({ message, hint }: Failure): void => setNotice({ text: `${message}\n${hint}` });
+  const bringBack = ({ id }: LogEntry): void => void call("undrop", { id }).then(dismiss, report);
 
   function drop(plan: LogEntry): void {
-    const report = ({ message, hint }: Failure): void => setNotice({ text: `${message}\n${hint}` });
-    // The notice before this one returns, so that several drops can be undone in turn.
-    const undo = (): void => void call("undrop", { id: plan.id }).then(() => setNotice(notice), report);
-    call("drop", { id: plan.id }).then(() => setNotice({ text: `Dropped “${titleOf(plan)}”.`, undo }), report);
+    const dropped = { text: `Dropped “${titleOf(plan)}”.`, undo: () => bringBack(plan) };
+    call("drop", { id: plan.id }).then(() => setNotice(dropped), report);
   }
 
-  return { request, setRequest, notice, dismiss: () => setNotice(undefined), onDone, drop };
+  return { request, setRequest, notice, dismiss, onDone, drop, bringBack };
 }
 
 function timelineKeys({ pending, moments }: Answer<"timeline">, selection: Selection): Bindings {
@@ -110,7 +119,7 @@ const FIRST_STEPS = {
   "txedit studio --demo": "Take a tour of a scratch project",
 };
 
-function Welcome(): VNode {
+function Welcome({ children }: { children: ComponentChildren }): VNode {
   return (
     <Empty title="Nothing has happened here yet">
       <p>Plans, landings and snapshots appear as they are made.</p>
@@ -124,8 +133,22 @@ function Welcome(): VNode {
           </Fragment>
         ))}
       </dl>
+      {children}
     </Empty>
   );
+}
+
+interface IdleProps {
+  timeline: Answer<"timeline">;
+  dropped: LogEntry | undefined;
+  onBringBack(plan: LogEntry): void;
+}
+
+/** Stands in for the review. A dropped plan stays selected, so that a second click or key cannot reach the next one. */
+function Idle({ timeline: { pending, moments }, dropped, onBringBack }: IdleProps): VNode {
+  const offer = dropped && <DroppedPlan plan={dropped} onBringBack={onBringBack} />;
+  if (pending.length + moments.length === 0) return <Welcome>{offer}</Welcome>;
+  return <Empty title="This plan is dropped">{offer}</Empty>;
 }
 
 function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => void }): VNode {
@@ -146,7 +169,8 @@ function Studio({ timeline, failure }: StudioProps): VNode {
   const selection = useSelection(timeline);
   const { subject } = selection;
   const [isSplit, toggleSplit] = usePreference("side by side", false);
-  const { request, setRequest, notice, dismiss, onDone, drop } = useWrites(timeline);
+  const { request, setRequest, notice, dismiss, onDone, drop, bringBack } = useWrites(timeline);
+  const dropped = timeline.dropped.find(({ id }) => id === selection.id);
   const [showsKeys, setShowsKeys] = useState(false);
   const [showsTour, setShowsTour] = useState(timeline.demo);
   const openKeys = (): void => setShowsKeys(true);
@@ -169,8 +193,12 @@ function Studio({ timeline, failure }: StudioProps): VNode {
         </div>
       )}
       {showsTour && <Tour timeline={timeline} selection={selection} onClose={() => setShowsTour(false)} />}
-      {subject && <History timeline={timeline} selection={selection} />}
-      {subject ? <Review {...review} subject={subject} /> : <Welcome />}
+      {(subject || timeline.dropped.length > 0) && <History timeline={timeline} selection={selection} />}
+      {subject && !dropped ? (
+        <Review {...review} subject={subject} />
+      ) : (
+        <Idle timeline={timeline} dropped={dropped} onBringBack={bringBack} />
+      )}
       {timeline.moments.length > 0 && <Scrubber moments={timeline.moments} selection={selection} />}
       <div role="status">{notice && <NoticeBar notice={notice} onDismiss={dismiss} />}</div>
       {request && (

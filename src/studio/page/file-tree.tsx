@@ -4,14 +4,9 @@ import { printable } from "../../base/wording.ts";
 import type { ComparedFile } from "../../workspace/history/comparison.ts";
 import { lineTotals, STATUS_LETTERS } from "../../change/file-summary.ts";
 import { Icon, LineCounts } from "./parts.tsx";
+import type { Ticks } from "./ticks.ts";
 import { type TreeRow, treeRows } from "./tree-rows.ts";
 import { VirtualList } from "./virtual-list.tsx";
-
-/** Which files of a plan are to land. */
-export interface Ticks {
-  isTicked(path: string): boolean;
-  toggle(files: readonly ComparedFile[]): void;
-}
 
 interface Props {
   changed: ComparedFile[];
@@ -83,6 +78,10 @@ function Row({ row, id, isSelected, flawed, ticks, onClick }: RowProps): VNode {
   );
 }
 
+function passes(filter: string, path: string): boolean {
+  return path.toLowerCase().includes(filter.toLowerCase());
+}
+
 interface Tree {
   rows: TreeRow[];
   /** The index of the selected row. */
@@ -97,7 +96,7 @@ function useTree({ changed, unchanged, current, ticks, onOpen }: Props, filter: 
   const [folder, setFolder] = useState<string>();
   useEffect(() => setFolder(undefined), [current]);
   const rows = useMemo(() => {
-    const matches = (path: string): boolean => path.toLowerCase().includes(filter.toLowerCase());
+    const matches = (path: string): boolean => passes(filter, path);
     return treeRows(
       changed.filter(({ path }) => matches(path)),
       (unchanged ?? []).filter(matches),
@@ -136,12 +135,13 @@ export function FileTree(props: Props): VNode {
   const { changed, flawed, ticks, children } = props;
   const [filter, setFilter] = useState("");
   const { rows, cursor, activate, onKeyDown } = useTree(props, filter);
+  const shown = changed.filter(({ path }) => passes(filter, path));
   return (
     <section class="files" aria-label="Files">
       <div class="tools">
         {children}
         <div class="line">
-          {ticks && <Tick files={changed} ticks={ticks} label="Tick all" />}
+          {ticks && <Tick files={shown} ticks={ticks} label={filter ? "Tick all shown" : "Tick all"} />}
           <input
             type="search"
             id="filter"

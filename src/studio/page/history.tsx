@@ -60,7 +60,7 @@ function Step({ id, entry, now, selection }: StepProps): VNode {
 
 /** Plans that wait, then the timeline, newest first. */
 export function History({ timeline, selection }: { timeline: Timeline; selection: Selection }): VNode {
-  const { pending, moments, openTurns } = timeline;
+  const { pending, dropped, moments, openTurns } = timeline;
   const [, redraw] = useState({});
   useEffect(() => {
     const timer = setInterval(() => redraw({}), AGE_REFRESH_MS);
@@ -70,9 +70,10 @@ export function History({ timeline, selection }: { timeline: Timeline; selection
     const rows = (entries: LogEntry[]): Item[] => entries.map((entry) => ({ id: entry.id, entry }));
     return [
       ...(pending.length > 0 ? [{ heading: "Waiting for review", total: pending.length }, ...rows(pending)] : []),
+      ...(dropped.length > 0 ? [{ heading: "Dropped", total: dropped.length }, ...rows(dropped)] : []),
       ...(moments.length > 0 ? [{ heading: "Timeline", total: moments.length }, { id: NOW }, ...rows(moments)] : []),
     ];
-  }, [pending, moments]);
+  }, [pending, dropped, moments]);
   const turn = openTurns.at(-1);
   const underWay = turn?.message ? `turn under way: ${printable(turn.message)}` : "turn under way";
   return (

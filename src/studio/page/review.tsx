@@ -10,13 +10,14 @@ import type { Request } from "./action-dialog.tsx";
 import { type Answer, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
-import { FileTree, Tick, type Ticks } from "./file-tree.tsx";
+import { FileTree, Tick } from "./file-tree.tsx";
 import { scrollDiff } from "./focus.ts";
 import { type Bindings, useKeys } from "./keys.tsx";
 import { Button, Callout, Empty, FailureCallout, Icon, IconButton, Notes, Prose, Switch } from "./parts.tsx";
 import { usePreference } from "./preferences.ts";
-import type { Selection } from "./selection.ts";
+import { NOW, type Selection } from "./selection.ts";
 import { StepHeading } from "./step-heading.tsx";
+import { type Ticks, useTicks } from "./ticks.ts";
 
 interface Props {
   timeline: Timeline;
@@ -69,8 +70,6 @@ interface PartProps extends Props {
   actions: Actions;
 }
 
-const NONE: ReadonlySet<string> = new Set();
-
 /** Counts the returns to this window, after which the disk may well have changed. */
 function useVisits(): number {
   const [visits, setVisits] = useState(0);
@@ -80,22 +79,6 @@ function useVisits(): number {
     return () => removeEventListener("focus", onFocus);
   }, []);
   return visits;
-}
-
-/** Each plan keeps its ticks while others are looked at. */
-function useTicks(plan: LogEntry | undefined): Ticks | undefined {
-  const [byPlan, setByPlan] = useState(new Map<string, ReadonlySet<string>>());
-  if (!plan) return undefined;
-  const unticked = byPlan.get(plan.id) ?? NONE;
-  return {
-    isTicked: (path) => !unticked.has(path),
-    toggle(files) {
-      const next = new Set(unticked);
-      const allTicked = files.every(({ path }) => !unticked.has(path));
-      for (const { path } of files) next[allTicked ? "add" : "delete"](path);
-      setByPlan(new Map(byPlan).set(plan.id, next));
-    },
-  };
 }
 
 /** A value that changes whenever the comparison must be read again. */
@@ -115,7 +98,7 @@ function useShown({ timeline, selection, subject }: Props, showsAll: boolean): S
   const failure = loaded.failure ?? tree.failure;
   const files = useFiles(loaded.value);
   const flawed = useMemo(() => new Set(loaded.value?.problems.map(({ path }) => path)), [loaded.value]);
-  const ticks = useTicks(plan);
+  const ticks = useTicks(plan?.id, files);
   const waiting = files.filter(({ done }) => !done);
   const ticked = waiting.filter(({ path }) => ticks?.isTicked(path));
   return { ...loaded, failure, step, plan, files, flawed, allPaths: tree.value, ticks, waiting, ticked };
@@ -135,9 +118,12 @@ function useCursor({ files, allPaths }: Shown): Cursor {
 }
 
 function actionsOn({ step, plan, files, waiting, ticked, isCurrent }: Shown, props: Props): Actions {
-  const { selection, onRequest, onDrop } = props;
+  const { timeline, selection, onRequest, onDrop } = props;
   const actions: Actions = {};
   if (!plan) actions.togglePin = () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
+  const turn = selection.id === NOW && selection.pinned === undefined ? timeline.openTurns.at(-1) : undefined;
+  if (turn)
+    actions.revert = () => onRequest({ title: "Revert the turn under way", action: { kind: "revert", id: turn.id } });
   if (!step) return actions;
   const name = `“${titleOf(step)}”`;
   const request = (kind: Action["kind"], title: string, chosen: ComparedFile[]): void => {
@@ -191,6 +177,11 @@ function ActionButtons({ selection, shown: { step, plan, waiting, ticked }, acti
       {step?.undoId && (
         <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>
           Revert
+        </Button>
+      )}
+      {!step && revert && (
+        <Button tone="primary" shortcut="R" onClick={revert}>
+          Revert the turn
         </Button>
       )}
       {drop && (

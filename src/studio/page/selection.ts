@@ -46,11 +46,12 @@ function subjectOf(
 }
 
 /** What is being looked at. It follows new steps only while it rests on the newest, and never leaves a plan. */
-export function useSelection({ pending, moments }: Timeline): Selection {
+export function useSelection({ pending, dropped, moments }: Timeline): Selection {
   const [chosen, setChosen] = useState<string>();
   const [pinnedId, pin] = useState<string>();
   const [isPlaying, setPlaying] = useState(false);
-  const listed = useMemo(() => listedIds(pending, moments), [pending, moments]);
+  const plans = useMemo(() => [...pending, ...dropped], [pending, dropped]);
+  const listed = useMemo(() => listedIds(plans, moments), [plans, moments]);
   const ifListed = (id: string | undefined): string | undefined => listed.find((other) => other === id);
   const newest = moments[0]?.id;
   const lastNewest = useRef(newest);
@@ -61,7 +62,7 @@ export function useSelection({ pending, moments }: Timeline): Selection {
     setChosen((current) => (current === chosen ? id : current));
   }, [id, newest]);
 
-  const entry = pending.find((plan) => plan.id === id) ?? moments.find((moment) => moment.id === id);
+  const entry = plans.find((plan) => plan.id === id) ?? moments.find((moment) => moment.id === id);
   const position = positionOf(moments, id);
   const pinned = entry?.kind === "plan" ? undefined : ifListed(pinnedId);
   const idAt = (to: number): string => moments[moments.length - 1 - Math.max(0, to)]?.id ?? NOW;

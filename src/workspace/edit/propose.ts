@@ -14,7 +14,7 @@ import { land } from "../land/landing.ts";
 import type { EditOptions } from "../options.ts";
 import { savePlan } from "../land/plans.ts";
 import { RenderedChanges, type EditResult, nothingChanged } from "../result.ts";
-import { flawedPaths, refusalNotes, review } from "../../checks/review.ts";
+import { flawedPaths, lastingWarnings, refusalNotes, review } from "../../checks/review.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** What the filters leave out becomes a plan of its own, so that an id never lands more than its diff showed. */
@@ -50,7 +50,13 @@ async function plan(workspace: Workspace, start: Start, landing: Proposal, optio
   notes.push(...refusalNotes(findings, options.force));
   const rendered = new RenderedChanges(changes, options);
   const flawed = flawedPaths(found.findings);
-  const { id } = savePlan(workspace.store, rendered, { message, session, replaces, flawed });
+  const { id } = savePlan(workspace.store, rendered, {
+    message,
+    session,
+    replaces,
+    flawed,
+    warnings: lastingWarnings(findings),
+  });
   collectIfDue(workspace);
   return rendered.result(workspace, { id, notes, findings, impact: found.impact });
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Problem, TxError } from "../../base/error.ts";
 import { type Finding, notesOf, problemsOf } from "../../base/finding.ts";
 import { printable } from "../../base/wording.ts";
-import { type Changeset, type FilePair, filePairs } from "../../change/changeset.ts";
+import { type Changeset, type FilePair, filePairs, withMovesWhole } from "../../change/changeset.ts";
 import { diffPair, type FileSummary, statusOf } from "../../change/file-diff.ts";
 import { MomentTree } from "../../snapshot/moment-tree.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
@@ -23,6 +23,8 @@ export type Subject = { id: string } | { from: string; to?: string };
 export interface ComparedFile extends FileSummary {
   /** Of a plan: it has landed. Of any other step: it has been taken back. */
   done?: true;
+  /** The same for all the files that a move ties together, which land together or not at all. */
+  tie?: string;
   /** Its lines have not been counted yet, and read as none: see `counted`. */
   uncounted?: true;
 }
@@ -40,11 +42,24 @@ export interface Comparison {
 const COUNTED_AT_ONCE = 60;
 
 export function counted(file: ComparedFile, pairs: Comparison["pairs"]): ComparedFile {
-  return file.uncounted ? { ...diffPair(pairs.get(file.path)!, { context: 0 }).summary, done: file.done } : file;
+  return file.uncounted
+    ? { ...diffPair(pairs.get(file.path)!, { context: 0 }).summary, done: file.done, tie: file.tie }
+    : file;
+}
+
+/** For each path that is tied to another, the first path of its group. */
+function tiesIn(changes: Changeset): Map<string, string> {
+  const ties = new Map<string, string>();
+  for (const { path, tiedTo } of changes) {
+    if (tiedTo === undefined || ties.has(path)) continue;
+    for (const other of withMovesWhole(changes, [path])) ties.set(other, path);
+  }
+  return ties;
 }
 
 export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<Comparison, "files" | "pairs"> {
   const pairs = new Map(filePairs(changes).map((pair) => [pair.path, pair]));
+  const ties = tiesIn(changes);
   const files = [...pairs.values()].map((pair): ComparedFile => {
     const { path, from } = pair;
     const file = {
@@ -54,6 +69,7 @@ export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<
       added: 0,
       removed: 0,
       done: done?.has(path) || undefined,
+      tie: ties.get(path),
       uncounted: true,
     } as const;
     return pairs.size <= COUNTED_AT_ONCE ? counted(file, pairs) : file;
@@ -78,7 +94,7 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
   if (step.kind === "snapshot") return comparison(changes, [], reversedPaths(store, step, changes));
   if (step.kind !== "plan") return comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
   const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });
-  return comparison(changes, findings, landedPaths(store, step));
+  return comparison(changes, [...(step.warnings ?? []), ...findings], landedPaths(store, step));
 }
 
 /** The tree at a subject's end. A plan is read against the disk. */

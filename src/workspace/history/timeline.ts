@@ -5,6 +5,7 @@ import { summarizeFiles } from "../../change/file-diff.ts";
 import { lineTotals } from "../../change/file-summary.ts";
 import { newestToUndo } from "../land/newest.ts";
 import { newestUndo, reversedPaths, standingPaths, summarize } from "../../store/history.ts";
+import { droppedPlans } from "../../store/dropped-plans.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step, StepSummary } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
@@ -20,6 +21,8 @@ export interface Timeline {
   revision: string;
   /** Plans with something left to land. */
   pending: LogEntry[];
+  /** Plans that can be brought back, the last to be dropped first. */
+  dropped: LogEntry[];
   /** Turns, landings and snapshots. A recent snapshot's summary is of what it found changed; an older one's is empty. */
   moments: LogEntry[];
   openTurns: { id: string; session: string | null; message: string | null }[];
@@ -33,7 +36,12 @@ const snapshotSummaries = new WeakMap<Store, Map<string, StepSummary>>();
 
 /** Differs whenever the timeline does, and is cheap enough to ask for several times a second. */
 export function revisionOf({ store }: Workspace): string {
-  return [store.steps.list({ limit: 1 })[0]?.id, store.steps.count(), ...openTurns(store).map(({ id }) => id)].join();
+  return [
+    store.steps.list({ limit: 1 })[0]?.id,
+    store.steps.count(),
+    droppedPlans(store).length,
+    ...openTurns(store).map(({ id }) => id),
+  ].join();
 }
 
 /** Most plans land whole and stay so, and telling that from the log alone spares opening each one's changes. */
@@ -88,6 +96,7 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
         .filter((step) => step.kind === "plan" && !hasLanded(step))
         .map((plan) => logEntry(store, plan))
         .filter(({ state }) => isWaiting(state)),
+      dropped: droppedPlans(store).map((plan) => logEntry(store, plan.steps[0])),
       moments: steps
         .filter(({ kind }) => kind !== "plan")
         .filter(saysSomething)

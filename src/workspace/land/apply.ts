@@ -54,6 +54,14 @@ function aboutTheRest(landing: Landing, { changes, parts, left }: Parted): strin
   return total > 0 ? [`${what} left as ${total === 1 ? "it is" : "they are"} (for the rest: ${landing.command})`] : [];
 }
 
+/** A plan's warnings, less those about its files that are not chosen. */
+function warningsOn({ warnings, changes }: Landing, chosen: Changeset): Landing["warnings"] {
+  if (!warnings) return undefined;
+  const leftOut = new Set(changes.map(({ path }) => path));
+  for (const { path } of chosen) leftOut.delete(path);
+  return warnings.filter(({ path }) => !leftOut.has(path));
+}
+
 /** The part of a landing that the options choose, less the hunks that are done already. */
 export function selected({ project }: Workspace, landing: Landing, options: Selection): Landing {
   const notes = [...(landing.notes ?? [])];
@@ -71,6 +79,7 @@ export function selected({ project }: Workspace, landing: Landing, options: Sele
     notes: [...notes, ...aboutTheRest(landing, parted)],
     covers: isPartial(options) ? undefined : landing.covers,
     parts: parts.length > 0 ? parts : undefined,
+    warnings: warningsOn(landing, parted.changes),
     // A part of a sound file may be broken.
     flawed: landing.flawed && [...landing.flawed, ...split],
   };
@@ -105,6 +114,7 @@ export function forward(store: Store, step: Step): Landing {
     message: step.message,
     source: step.source ?? step.id,
     flawed: step.flawed,
+    warnings: step.warnings,
     landed,
     hunkContext: { partly },
     isSecondHand: !isPlan || step.source !== undefined || step.reverses !== undefined,
@@ -174,7 +184,7 @@ export function backward(workspace: Workspace, step: Step, { whatStands, all }: 
 }
 
 /** The step of a turn that is still open, which is closed for this unless it is a dry run. */
-async function stepOfOpenTurn(
+export async function stepOfOpenTurn(
   workspace: Workspace,
   id: string | undefined,
   dryRun?: boolean,

@@ -5,7 +5,7 @@ import { errorMessage, EXIT, TxError } from "../../base/error.ts";
 import { withCode } from "../../base/finding.ts";
 import { invert } from "../../change/changeset.ts";
 import { runVerify } from "../../checks/command.ts";
-import { assertLandable, flawedPaths, refusalNotes, type Review } from "../../checks/review.ts";
+import { assertLandable, flawedPaths, lastingWarnings, refusalNotes, type Review } from "../../checks/review.ts";
 import { commit } from "../../land/commit.ts";
 import { CONFLICT_POLICIES } from "../../land/prepare.ts";
 import { enclosingTurn } from "../../store/open-turns.ts";
@@ -36,7 +36,7 @@ function refuseConflicts(store: Store, pending: PendingLanding): void {
     const stored = (): Step => savePlan(store, new RenderedChanges(landing.changes), { ...fields, covers: undefined });
     throw pending.blockedError(blocking, landing.command ?? `txedit apply ${stored().id}`);
   }
-  if (prepared.conflicts.length > 0 && !pending.options.dryRun)
+  if (prepared.conflicts.length > 0 && !pending.options.dryRun && !landing.isPreviewed)
     throw pending.mergedError(savePlan(store, new RenderedChanges(prepared.changes), fields).id);
 }
 
@@ -72,7 +72,11 @@ async function check(pending: PendingLanding): Promise<Checked> {
 }
 
 function saveChecked(store: Store, { pending, rendered, found }: Checked): string {
-  return savePlan(store, rendered, { ...pending.fields, flawed: flawedPaths(found.findings) }).id;
+  return savePlan(store, rendered, {
+    ...pending.fields,
+    flawed: flawedPaths(found.findings),
+    warnings: lastingWarnings(found.findings),
+  }).id;
 }
 
 function dryRun(workspace: Workspace, store: Store, checked: Checked): EditResult {

@@ -37,6 +37,10 @@ export interface Landing extends Omit<PrepareOptions, "onConflict" | "mergerFor"
   isSecondHand?: boolean;
   /** Set when the changes have been through the syntax gate: the paths where it found problems. */
   flawed?: readonly string[];
+  /** What its plan remembers. A dry run tells it again. */
+  warnings?: readonly Finding[];
+  /** A person has seen the very result, so a merge that needs a look has had it. */
+  isPreviewed?: boolean;
   notes?: readonly string[];
   findings?: readonly Finding[];
 }
@@ -118,14 +122,18 @@ export class PendingLanding {
     const { changes, disk, findings: met } = this.prepared;
     const skipped = takesBack ? tooLargeToCheck(changes) : [];
     const isChecked = skipped.length === 0;
+    // A dry run is read to decide on, so it also names the files that the gate could not check the first time.
+    const flawed = options.dryRun ? undefined : this.landing.flawed;
     const found = await review(this.#project, shown, {
-      gated: isChecked ? stillToGate(changes, this.landing.flawed, met) : [],
+      gated: isChecked ? stillToGate(changes, flawed, met) : [],
       typecheck: options.typecheck,
       impact: options.impact ?? (isChecked && (kind === "undo" || kind === "restore")),
       onlyWarns: takesBack || options.force,
     });
     const marks = [...checkHardLinks(disk, changes, !options.dryRun), ...(takesBack ? [] : checkReadOnly(changes))];
-    return { ...found, findings: [...this.findings, ...marks, ...skipped, ...found.findings] };
+    const remembered = options.dryRun ? (this.landing.warnings ?? []) : [];
+    const warnings = remembered.filter(({ code }) => code !== "earlier-type" || !options.typecheck);
+    return { ...found, findings: [...this.findings, ...warnings, ...marks, ...skipped, ...found.findings] };
   }
 
   /** For conflicts that only the user can settle. `command` lands the same changes again. */

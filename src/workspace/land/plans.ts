@@ -5,7 +5,7 @@ import type { RenderedChanges } from "../result.ts";
 
 export type PlanFields = Pick<
   NewStep,
-  "message" | "session" | "source" | "replaces" | "reverses" | "restores" | "covers" | "parts" | "flawed"
+  "message" | "session" | "source" | "replaces" | "reverses" | "restores" | "covers" | "parts" | "flawed" | "warnings"
 >;
 
 /** Stores a changeset for good, with both sides of every file, under a new id. */

@@ -2,6 +2,7 @@ import { TxError } from "../../base/error.ts";
 import { shortList } from "../../base/wording.ts";
 import { type Journal, JOURNAL } from "../../land/recover.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
+import { droppedPlans } from "../../store/dropped-plans.ts";
 import { LAST_STOPPED } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
 import { explainIfDiskFull, withReserve } from "../../store/reserve.ts";
@@ -31,6 +32,7 @@ function findNeeded(store: Store, onProgress?: OnProgress): { reach: Reach; seq:
   const steps = store.steps.list();
   assertSound(reach, steps, onProgress);
   reach.openTurns();
+  for (const plan of droppedPlans(store)) for (const step of plan.steps) reach.step(step);
   const journal = store.fact<Journal>(JOURNAL);
   if (journal) reach.changes(journal.changes);
   return { reach, seq: steps[0]?.seq ?? 0 };

@@ -1,6 +1,7 @@
 import { TxError } from "../../base/error.ts";
 import { byteSize, count, shortList } from "../../base/wording.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
+import { droppedPlans, saveDroppedPlans, withDroppedPlans } from "../../store/dropped-plans.ts";
 import { stateOf } from "../../store/history.ts";
 import { openTurns, saveOpenTurns } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
@@ -9,9 +10,9 @@ import { keepWithNeeds, neededByOpenTurns } from "../../store/retention.ts";
 import { fileBytes, isShrinkable, rewrite, shrink, unusedBytes, usedBytes } from "../../store/space.ts";
 import { LANDING_KINDS, type Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
-import { saveChanges } from "../../store/stored-changes.ts";
 import { assertSoundSettings } from "../../tree/project.ts";
 import { DAY_MS, recordCollection } from "./auto-gc.ts";
+import { unlandedPlan } from "./dropping.ts";
 import { sweepAfter } from "./sweep.ts";
 import { closeAbandoned } from "../turns/turns.ts";
 import type { Workspace } from "../workspace.ts";
@@ -145,6 +146,13 @@ function isWorthRewriting({ database }: Store, maxBytes: number): boolean {
   return unusedBytes(database) > WORTH_COMPACTING * bytes || (maxBytes > 0 && bytes > maxBytes);
 }
 
+/** Nobody asked for the automatic run, so it spares the last day's, unless steps would have to go for their room. */
+function forgetDroppedPlans(store: Store, maxBytes: number, { auto }: GcOptions): void {
+  const hasRoom = maxBytes === 0 || usedBytes(store.database) <= maxBytes;
+  const spared = auto && hasRoom ? droppedPlans(store).filter(({ time }) => Date.now() - time < DAY_MS) : [];
+  saveDroppedPlans(store, spared);
+}
+
 /** Removes old steps and the content that only they needed. Every id that stays works as before. */
 export async function gc(workspace: Workspace, options: GcOptions = {}): Promise<UpkeepResult> {
   const { keep, auto, onProgress } = options;
@@ -158,7 +166,11 @@ export async function gc(workspace: Workspace, options: GcOptions = {}): Promise
   return workspace.exclusively(async (store) => {
     const sizeBefore = fileBytes(store.database);
     await closeAbandonedIfRoom(workspace, store);
-    const rounds = [sweepAfter(store, () => keepNewest(store, recent), onProgress)];
+    const prune = (): Pruned => {
+      forgetDroppedPlans(store, maxBytes, options);
+      return keepNewest(store, recent);
+    };
+    const rounds = [sweepAfter(store, prune, onProgress)];
     if (maxBytes > 0) rounds.push(...fitUnder(store, maxBytes, options));
     const notes = compact(store, !auto || isWorthRewriting(store, maxBytes));
     recordCollection(store, maxBytes);
@@ -233,29 +245,13 @@ export async function drop(workspace: Workspace, ids: readonly string[] | "all")
     throw new TxError("USAGE", "no id to drop", "Name ids from `txedit log`, or drop everything with --all.");
   return workspace.exclusively((store) => {
     const sizeBefore = fileBytes(store.database);
-    const { removed, notes } = sweepAfter(store, () => (ids === "all" ? removeAll(store) : removeNamed(store, ids)));
+    const remove = (): Dropped => (ids === "all" ? removeAll(store) : removeNamed(store, ids));
+    const { removed, notes } = sweepAfter(store, () => withDroppedPlans(store, remove));
     return outcome(workspace, store, removed, sizeBefore, [...notes, ...compact(store, true)]);
   });
 }
 
-/** Drops a plan that waits, and gives a function that brings it back under its id. Its bytes then live only in that function. */
-export function discardPlan(workspace: Workspace, id: string): Promise<() => Promise<void>> {
-  return workspace.exclusively(async (store) => {
-    const { step } = store.steps.resolve(id);
-    if (step.kind !== "plan" || stateOf(store, step) === "landed")
-      throw new TxError(
-        "USAGE",
-        `${step.id} is not a plan that waits`,
-        `To forget it all the same: txedit drop ${step.id}`,
-      );
-    const changes = store.changesOf(step);
-    for (const entry of changes.flatMap(({ before, after }) => [before, after]))
-      if (entry.kind === "file") entry.content.pin();
-    await drop(workspace, [step.id]);
-    return () =>
-      workspace.exclusively(
-        ({ database, steps, blobs }) =>
-          void database.transaction(() => steps.append({ ...step, changes: saveChanges(blobs, changes) })),
-      );
-  });
+/** Drops a plan that waits, for good. */
+export function discardPlan(workspace: Workspace, id: string): Promise<UpkeepResult> {
+  return workspace.exclusively((store) => drop(workspace, [unlandedPlan(store, id).id]));
 }
