@@ -21,6 +21,14 @@ type Placed<Problem> = Problem & { place: Place; lineText: string };
 /** What two problems must have in common to count as one. */
 export type Likeness = readonly ("place" | "lineText" | "message" | "kind")[];
 
+/** An old type error excuses the same one, or one that an edit has only moved or reworded. */
+export const TYPE_ERROR_LIKENESSES: readonly Likeness[] = [
+  ["place", "message"],
+  ["lineText", "message"],
+  ["message"],
+  ["lineText", "kind"],
+];
+
 /** A text and what is wrong with it. */
 export interface Version<Problem = LineProblem> {
   readonly text: string;

@@ -4,6 +4,10 @@ import type { Change, Changeset } from "../change/changeset.ts";
 import { isCompilerInput } from "../language/js/compiler/sources.ts";
 import { isPython } from "../language/python/file-kinds.ts";
 import type { Project } from "../tree/project.ts";
+import { bearsOnServers, checkWithServers } from "./server-types.ts";
+
+const NOTHING_TO_CHECK =
+  "no types were checked: the change touches no TypeScript, JavaScript, JSON, Python, Go, Rust or C";
 
 function bearsOnTypes({ path, before, after }: Change): boolean {
   return isCompilerInput(path) || before.kind === "symlink" || after.kind === "symlink";
@@ -13,9 +17,8 @@ function incomplete(message: string): Finding[] {
   return findingsFor("check-incomplete", [WHOLE_PROJECT], message);
 }
 
-/** Undefined where the changes touch no Python. */
-async function checkPythonNames(project: Project, changes: Changeset): Promise<Finding[] | undefined> {
-  if (!changes.some(({ path }) => isPython(path))) return undefined;
+async function checkPythonNames(project: Project, changes: Changeset): Promise<Finding[]> {
+  if (!changes.some(({ path }) => isPython(path))) return [];
   const { newUndefinedNames } = await import("../language/python/undefined-names.ts");
   return newUndefinedNames(project, changes).map((problem): Finding => ({ code: "type", ...problem }));
 }
@@ -24,13 +27,11 @@ async function checkPythonNames(project: Project, changes: Changeset): Promise<F
 export async function checkTypes(project: Project, changes: Changeset): Promise<Finding[]> {
   if (changes.length === 0) return [];
   const inPython = await checkPythonNames(project, changes);
-  if (!changes.some(bearsOnTypes))
-    return (
-      inPython ?? incomplete("no types were checked: the change touches no TypeScript, JavaScript, JSON or Python")
-    );
+  const inOthers = [...inPython, ...(await checkWithServers(project, changes, inPython))];
+  if (!changes.some(bearsOnTypes)) return changes.some(bearsOnServers) ? inOthers : incomplete(NOTHING_TO_CHECK);
   const { introducedProblems } = await import("../language/js/compiler/diagnostics.ts");
   const { problems, unseen } = introducedProblems(project, changes);
-  const findings = [...problems.map((problem): Finding => ({ code: "type", ...problem })), ...(inPython ?? [])];
+  const findings = [...problems.map((problem): Finding => ({ code: "type", ...problem })), ...inOthers];
   if (unseen.length === 0) return findings;
   return [...findings, ...incomplete(`not type-checked, since no tsconfig includes them: ${shortList(unseen)}`)];
 }

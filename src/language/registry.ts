@@ -31,7 +31,12 @@ export interface Language {
   /** The id of a language whose files this one's can refer to, and whose server it uses. */
   readonly family?: string;
   /** The servers to try in order, by the short names that tx.lsp takes, and how to install the first. */
-  readonly server?: { readonly commands: Readonly<Record<string, string[]>>; readonly install: string };
+  readonly server?: {
+    readonly commands: Readonly<Record<string, string[]>>;
+    readonly install: string;
+    /** The names of the files, other than sources, that decide what the server finds. */
+    readonly settings?: readonly string[];
+  };
   /** A regular expression for a valid name, where the server would rename to any text. */
   readonly identifier?: string;
   /** The node types in which a line's indentation is data. */

@@ -59,6 +59,31 @@ test("an idle server stops although its scope never ends, and the next call star
   expect(staged()).toEqual(renamed);
 });
 
+describe("a server that could not load the project", () => {
+  const sources = { "a.rs": "fn old() {}\n", "b.rs": "// old\nfn b() { old() }\n" };
+
+  test("says so with its references", async () => {
+    const { started, stage } = mock("unloaded", sources);
+    await (await started).references("a.rs", "old");
+    expect([...stage.run.notes]).toEqual([expect.stringContaining("could not load the whole project (no gizmo)")]);
+  });
+
+  test("has a rename refused that leaves the name in code", async () => {
+    const { started, staged } = mock("unloaded", sources);
+    await expect((await started).renameSymbol("a.rs", "old", "fresh")).rejects.toMatchObject({
+      code: "IO",
+      message: expect.stringMatching(/no gizmo.*leaves old at b\.rs:2;/),
+    });
+    expect(staged()).toEqual({});
+  });
+
+  test("may rename where only a comment is left", async () => {
+    const { started, staged } = mock("unloaded", { ...sources, "b.rs": "// old\n" });
+    await (await started).renameSymbol("a.rs", "old", "fresh");
+    expect(staged()).toEqual({ "a.rs": "fn fresh() {}\n" });
+  });
+});
+
 describe("a server in trouble", () => {
   test.each(["indexing", "busy"])("one that is %s is waited for", async (mode) => {
     const { rename, staged } = mock(mode);

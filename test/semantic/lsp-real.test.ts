@@ -1,19 +1,9 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
 import { move, remove } from "../../src/stage/file-operations.ts";
 import { makeTree, readTree, writeTree } from "../support/tree.ts";
-import { callsOn, leftovers, versions } from "./typescript-support.ts";
-
-process.env.PATH =
-  fileURLToPath(new URL("../../node_modules/.bin", import.meta.url)) + path.delimiter + process.env.PATH;
-
-function served(files) {
-  const calls = callsOn(files);
-  onTestFinished(() => calls.stage.finish());
-  return calls;
-}
+import { needs, served } from "./server-support.ts";
+import { leftovers, versions } from "./typescript-support.ts";
 
 describe("pyright", () => {
   test("a rename sees staged new, moved and deleted files, and so does the next", async () => {
@@ -66,11 +56,7 @@ describe("pyright", () => {
 });
 
 describe("clangd", () => {
-  beforeEach(({ skip }) => {
-    if (spawnSync("clangd", ["--version"]).status === 0) return;
-    if (process.env.CI === "true") throw new Error("clangd is not installed, and CI may not skip these tests");
-    skip("clangd is not installed");
-  });
+  needs("clangd", "--version");
 
   const [before, after] = versions(
     {

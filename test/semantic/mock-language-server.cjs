@@ -23,8 +23,8 @@ const insert = (name, newText) => ({
 function placesOf(word) {
   const names = fs
     .readdirSync(root)
-    .filter((name) => name.endsWith(".w"))
-    .slice(0, isIndexed ? undefined : 1);
+    .filter((name) => /\.(w|rs)$/.test(name))
+    .slice(0, isIndexed && mode !== "unloaded" ? undefined : 1);
   return names.flatMap((name) =>
     fs
       .readFileSync(path.join(root, name), "utf8")
@@ -57,6 +57,8 @@ rpc.onRequest("initialize", ({ rootUri }) => {
 });
 
 rpc.onNotification("initialized", () => {
+  if (mode === "unloaded")
+    rpc.sendNotification("experimental/serverStatus", { health: "warning", quiescent: true, message: "no gizmo" });
   if (isIndexed) return;
   rpc.sendNotification("$/progress", { token: 1, value: { kind: "begin", title: "reading words" } });
   if (mode === "indexing")

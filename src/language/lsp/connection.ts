@@ -6,6 +6,7 @@ import { errorCode, errorMessage, TxError } from "../../base/error.ts";
 import { loadPackage } from "../../base/packages.ts";
 import { Child, type Ending } from "../../base/programs.ts";
 import { clip, printable } from "../../base/wording.ts";
+import { failureIn, LOAD_FAILURE_TITLE, type ServerStatus } from "./habits.ts";
 import { installHint } from "./known-servers.ts";
 
 const MS_PER_SECOND = 1000;
@@ -16,6 +17,11 @@ const ASK_AGAIN_MS = 100;
 const STDERR_SHOWN = 300;
 /** ContentModified, ServerCancelled, RequestCancelled and ServerNotInitialized: a busy server's ways to say "ask again". */
 const ASK_AGAIN_CODES = [-32801, -32802, -32800, -32002];
+
+interface Progress {
+  token: unknown;
+  value?: { kind?: string; title?: string; message?: string };
+}
 
 function deathOf(program: string, { error, how }: Ending, stderr: string): TxError {
   const advice = installHint(program);
@@ -45,6 +51,10 @@ export class Connection {
   readonly #seconds: number;
   /** The titles of the work in progress, by token. */
   readonly #work = new Map<unknown, string>();
+  /** The titles of the work that has ended. */
+  readonly #done = new Set<string>();
+  /** What the server says that it could not load, by token. */
+  readonly #loadFailures = new Map<unknown, string | undefined>();
   #lastActivity = performance.now();
   #workBegun = 0;
   #failure: TxError | undefined;
@@ -83,6 +93,10 @@ export class Connection {
 
   get isAlive(): boolean {
     return this.#failure === undefined;
+  }
+
+  get loadFailure(): string | undefined {
+    return [...this.#loadFailures.values()].find(Boolean);
   }
 
   notify(method: string, params: object): void {
@@ -126,6 +140,12 @@ export class Connection {
       () => this.#work.size === 0 && performance.now() - this.#lastActivity >= QUIET_MS,
       deadline,
     );
+  }
+
+  /** Waits for work that is sure to come, unless the project did not load, although it may not have begun. */
+  async untilDone(what: string, title: RegExp): Promise<void> {
+    await this.until(what, () => this.loadFailure !== undefined || [...this.#done].some((done) => title.test(done)));
+    await this.untilIdle();
   }
 
   async request<Result>(method: string, params: object, deadline = this.#deadline()): Promise<Result> {
@@ -184,18 +204,25 @@ export class Connection {
   #followProgress(): void {
     const setWork = (token: unknown, title: string | undefined): void => {
       this.touch();
-      if (title === undefined) return void this.#work.delete(token);
+      if (title === undefined) {
+        this.#done.add(this.#work.get(token) ?? "");
+        return void this.#work.delete(token);
+      }
       this.#work.set(token, title);
       this.#workBegun++;
     };
     this.rpc.onRequest("window/workDoneProgress/create", () => this.touch());
-    this.rpc.onUnhandledProgress(({ token, value }: { token: unknown; value?: { kind?: string; title?: string } }) => {
-      if (value?.kind === "begin") setWork(token, value.title || "indexing");
-      if (value?.kind === "end") setWork(token, undefined);
+    this.rpc.onUnhandledProgress(({ token, value }: Progress) => {
+      if (value?.title === LOAD_FAILURE_TITLE) this.#loadFailures.set(token, value.message || value.title);
+      else if (value?.kind === "begin") setWork(token, value.title || "indexing");
+      if (value?.kind !== "end") return;
+      this.#loadFailures.delete(token);
+      setWork(token, undefined);
     });
     // rust-analyzer's own signal, which also spans the gaps between its phases.
-    this.rpc.onNotification("experimental/serverStatus", ({ quiescent }: { quiescent: boolean }) =>
-      setWork("status", quiescent ? undefined : "loading the workspace"),
-    );
+    this.rpc.onNotification("experimental/serverStatus", (status: ServerStatus) => {
+      this.#loadFailures.set("status", failureIn(status));
+      setWork("status", status.quiescent ? undefined : "loading the workspace");
+    });
   }
 }

@@ -3,7 +3,9 @@ import { TxError } from "../../base/error.ts";
 import { programsNamed } from "../../base/search-path.ts";
 import { allLanguages, extensionOf, type Language, languageOf } from "../registry.ts";
 
-const allServers = (): NonNullable<Language["server"]>[] => allLanguages().flatMap(({ server }) => server ?? []);
+type Server = NonNullable<Language["server"]>;
+
+const allServers = (): Server[] => allLanguages().flatMap(({ server }) => server ?? []);
 
 export function languageId(file: string): string {
   const language = languageOf(file);
@@ -16,12 +18,29 @@ export function familyOf(file: string): string {
   return language?.family ?? language?.id ?? path.extname(file);
 }
 
+/** The family whose server reads a file, as a source or as the project's settings. */
+export function servedFamilyOf(file: string): string | undefined {
+  const family = familyOf(file);
+  const reads = ({ id, server }: Language): boolean =>
+    server !== undefined && (id === family || (server.settings ?? []).includes(path.basename(file)));
+  return allLanguages().find(reads)?.id;
+}
+
+function howToInstall({ commands, install }: Server): string {
+  return `Install ${Object.keys(commands)[0]} (${install})`;
+}
+
+/** How to get the server of a family that has one. */
+export function familyInstallHint(family: string): string {
+  return howToInstall(allLanguages().find(({ id }) => id === family)!.server!);
+}
+
 /** How to get a program, where it is a known server. */
 export function installHint(program: string): string | undefined {
   const server = allServers().find(({ commands }) =>
     Object.values(commands).some(([name]) => name === path.basename(program)),
   );
-  return server && `Install ${Object.keys(server.commands)[0]} (${server.install})`;
+  return server && howToInstall(server);
 }
 
 /** The first known server for a file's language that is on PATH. None is ever downloaded. */

@@ -15,6 +15,7 @@ import {
   toReferences,
 } from "../symbol-request.ts";
 import { commandWords } from "./known-servers.ts";
+import { withLoadFailure } from "./load-failure.ts";
 import { Session } from "./session.ts";
 import { findSymbol, renameSymbol } from "./symbols.ts";
 import type { ActionPlace, CodeAction, Diagnostic, FormatOptions, LanguageServer, ServerOptions } from "./types.ts";
@@ -127,7 +128,11 @@ export class StagedLanguageServer implements LanguageServer {
   }
 
   start(stage: Stage): Promise<void> {
-    return this.#serverOn(stage).use(async () => {});
+    return this.withSession(stage, async () => {});
+  }
+
+  withSession<T>(stage: Stage, work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#serverOn(stage).use(work);
   }
 
   async renameSymbol(path: string, name: string, newName: string, options?: RenameOptions): Promise<RenameResult> {
@@ -211,8 +216,11 @@ export class StagedLanguageServer implements LanguageServer {
     const needsDiagnostics = needs === undefined || needs === "codeActionProvider";
     return this.#onStage((stage) => {
       assertWritable(stage.project, stage.open(path).file);
-      return this.#serverOn(stage).use((session) => {
-        if (needs === undefined || session.capabilities[needs]) return work(stage, session, stage.open(path));
+      return this.#serverOn(stage).use(async (session) => {
+        if (needs === undefined || session.capabilities[needs]) {
+          const source = stage.open(path);
+          return withLoadFailure(stage, session, source.file, () => work(stage, session, source));
+        }
         const hint = needs === "documentFormattingProvider" ? USE_A_FORMATTER : "Use another server, or tx.edit.";
         throw new TxError("SCRIPT", `${session.connection.name} does not offer ${OFFERS[needs]}`, hint);
       }, needsDiagnostics);

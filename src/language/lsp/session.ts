@@ -5,6 +5,7 @@ import { walkFiles } from "../../stage/find-files.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { isInside } from "../../tree/root.ts";
 import { Connection } from "./connection.ts";
+import { asReason, GOPLS_OPTIONS, isMissingImport, messageOf, PROJECT_CHECKS } from "./habits.ts";
 import { languageId } from "./known-servers.ts";
 import { Mirror } from "./mirror.ts";
 import { POSITION_ENCODINGS, Positions } from "./positions.ts";
@@ -70,6 +71,8 @@ export class Session {
   requestedEdits: Protocol.WorkspaceEdit[] | undefined;
   /** True once an open document has changed, after which diagnostics that were pushed earlier may be out of date. */
   hasEdits = false;
+  /** The title of the work in which the server checks the whole project, if it does. */
+  projectCheck: RegExp | undefined;
   readonly #stage: Stage;
   readonly #command: readonly string[];
   readonly #options: ServerOptions;
@@ -110,6 +113,7 @@ export class Session {
     this.capabilities = result?.capabilities ?? {};
     this.#encoding = this.capabilities.positionEncoding ?? result?.offsetEncoding ?? this.#encoding;
     this.#followsEdits = result?.serverInfo?.name !== "clangd";
+    this.projectCheck = PROJECT_CHECKS[result?.serverInfo?.name ?? ""];
     if (!POSITION_ENCODINGS.includes(this.#encoding)) {
       throw new TxError(
         "ENCODING",
@@ -138,6 +142,23 @@ export class Session {
     if (running.size === 0) process.off("exit", stopAll);
     this.connection.kill();
     this.mirror.remove();
+  }
+
+  /** The diagnostics that the server has sent unasked, by file. */
+  get pushed(): ReadonlyMap<string, Protocol.Diagnostic[]> {
+    return this.#diagnostics;
+  }
+
+  /** Why the server could not load the project, or else what `file` imports. */
+  loadFailure(file = ""): string | undefined {
+    const missing = this.#diagnostics.get(file)?.find(isMissingImport);
+    const said = this.connection.loadFailure ?? (missing && `${this.#stage.shown(file)}: ${messageOf(missing)}`);
+    return said && asReason(this.withOwnPaths(said));
+  }
+
+  /** A server's words, with the paths of its copy made relative to the root. */
+  withOwnPaths(said: string): string {
+    return said.replaceAll(this.mirror.root + path.sep, "").replaceAll(this.mirror.root, ".");
   }
 
   positions(text: string): Positions {
@@ -211,9 +232,14 @@ export class Session {
     return [...distinct.values()];
   }
 
-  /** Without a compilation database, clangd finds only the headers that stand beside their users, and takes a C header for C++. */
   #defaultOptions(): object | undefined {
-    if (!this.connection.name.startsWith("clangd")) return undefined;
+    const { name } = this.connection;
+    if (name.startsWith("gopls")) return GOPLS_OPTIONS;
+    return name.startsWith("clangd") ? this.#clangdOptions() : undefined;
+  }
+
+  /** Without a compilation database, clangd finds only the headers that stand beside their users, and takes a C header for C++. */
+  #clangdOptions(): object {
     const files = walkFiles(this.#stage.overlay, this.#stage.project.root);
     const included = files.flatMap((file) => /^(?:.*\/)?include(?=\/)/.exec(file)?.[0] ?? []);
     const isAllC =

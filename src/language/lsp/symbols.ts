@@ -20,14 +20,14 @@ import {
 } from "../symbol-request.ts";
 import { languageOf } from "../registry.ts";
 import { sweepRename } from "../sweep.ts";
+import { isError, messageOf } from "./habits.ts";
 import { familyOf } from "./known-servers.ts";
+import { assertWholeRename, noteLoadFailure } from "./load-failure.ts";
 import type { Session } from "./session.ts";
 import { assertSeen, operationsOf, stageOperations, toSplices } from "./workspace-edit.ts";
 
 /** Each open file costs a server a parse. Past this many, its own index has to find the rest. */
-const MOST_FILES_OPENED = 400;
-/** The protocol's number for that severity. */
-const ERROR = 1;
+export const MOST_FILES_OPENED = 400;
 /** Not every server checks a new name. Sigils, primes and hyphens are parts of names in some languages. */
 const ANY_IDENTIFIER = /^[^\s\d.,;()[\]{}"`\\][^\s.,;()[\]{}"`\\]*$/;
 
@@ -61,8 +61,9 @@ function declarations(
   const offsets = wordOffsets(source.text, name);
   const found = new Map<number, string>();
   const visit = (symbol: (typeof symbols)[number], above: string[]): void => {
-    // Servers write "Parser::parse", "(*Parser).Parse", "parse(int)" and "impl Display for Parser".
+    // Servers write "Parser::parse", "(*Parser[T]).Parse", "parse(int)" and "impl Display for Parser".
     const own = symbol.name
+      .replace(/(?<=\p{ID_Continue})\[.*\]/u, "")
       .replace(/^impl\b.*\s(?=[\w:]+(<.*)?$)|(?<=\w)[(<].*[)>]$/g, "")
       .split(/[^\p{ID_Continue}$]+/u)
       .filter(Boolean);
@@ -126,6 +127,7 @@ export async function findSymbol(stage: Stage, session: Session, request: Symbol
     if (places.length > 0 || !canTellApart) symbols.push({ ...candidate, places });
   }
   assertUnambiguous(request, symbols);
+  noteLoadFailure(stage, session, holders);
   if (symbols[0]) return symbols[0];
   throw new TxError(
     "NOT_FOUND",
@@ -170,16 +172,18 @@ export async function renameSymbol(
     const clash = await findClash(stage, session, { name, newName, file: source.file, found, files });
     if (clash) throw nameTaken(name, newName, clash);
   }
-  return stage.overlay.atomically(() =>
-    sweepRename(stage, { ...request, newName }, stageOperations(stage, session, operations)),
-  );
+  return stage.overlay.atomically(() => {
+    const renamed = stageOperations(stage, session, operations);
+    assertWholeRename(session, filesHolding(stage, source.file, name), name, newName);
+    return sweepRename(stage, { ...request, newName }, renamed);
+  });
 }
 
 async function errorsNaming(session: Session, file: string, names: readonly string[]): Promise<string[]> {
   const reported = await session.diagnostics(file);
   return reported
-    .filter(({ severity = ERROR }) => severity === ERROR)
-    .map(({ message }) => (typeof message === "string" ? message : message.value))
+    .filter(isError)
+    .map(messageOf)
     .filter((message) => names.some((name) => wordOffsets(message, name).length > 0));
 }
 

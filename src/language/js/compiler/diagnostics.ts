@@ -4,7 +4,7 @@ import { groupBy } from "../../../base/collections.ts";
 import type { Problem } from "../../../base/error.ts";
 import { clip } from "../../../base/wording.ts";
 import type { Changeset } from "../../../change/changeset.ts";
-import { introduced, type Likeness } from "../../../change/introduced.ts";
+import { introduced, TYPE_ERROR_LIKENESSES } from "../../../change/introduced.ts";
 import { DiskTree } from "../../../tree/disk-tree.ts";
 import { Overlay } from "../../../stage/overlay.ts";
 import { LineIndex } from "../../../text/lines.ts";
@@ -22,8 +22,6 @@ const EMPTY_CONFIG_CODES = [18003, 18002];
 const MISSING_INPUT_CODES = [6053, 2688];
 /** A mismatch of deep types is explained over many lines, and the first few say what to do. */
 const MESSAGE_LENGTH = 300;
-/** An old problem excuses the same one, or one that an edit has only moved or reworded. */
-const LIKENESSES: Likeness[] = [["place", "message"], ["lineText", "message"], ["message"], ["lineText", "kind"]];
 
 /** Its path is absolute, and its kind is its code and column. */
 type TypeProblem = Problem & { kind: string };
@@ -152,7 +150,7 @@ export function introducedProblems(project: Project, changes: Changeset): { prob
   const old = groupBy(problemsBefore(before, suspects), ({ path }) => path);
   const fresh = [...groupBy(found, ({ path }) => path)].flatMap(([file, problems]) => {
     const earlier = { text: textAt(before, originOf(file)) ?? "", problems: old.get(originOf(file)) ?? [] };
-    return introduced(earlier, { text: textAt(after, file) ?? "", problems }, LIKENESSES);
+    return introduced(earlier, { text: textAt(after, file) ?? "", problems }, TYPE_ERROR_LIKENESSES);
   });
   const problems = fresh.map(({ path, line, column, message }) => ({
     path: path.slice(root.length + 1),
