@@ -1,4 +1,5 @@
 import type Zlib from "node:zlib";
+import { inBatches } from "../base/collections.ts";
 import { loadPackage } from "../base/packages.ts";
 import { Content, sha256 } from "../change/content.ts";
 import { DamagedStore, type Database } from "./database.ts";
@@ -15,6 +16,14 @@ const LEAST_CHUNK_BYTES = 64;
 const WINDOW_BITS = { least: 9, most: 15 };
 /** zlib's hash table has 2 ** (memLevel + 7) slots. */
 const HASH_BITS_OVER_MEM_LEVEL = 7;
+
+const READ_AHEAD = { items: 200, largestBytes: 128 << 10 };
+
+interface BlobRow {
+  packing: number;
+  size: number;
+  data: unknown;
+}
 
 export interface PackedBlob {
   hash: string;
@@ -76,6 +85,7 @@ function unpack(packing: number, size: number, data: Buffer): Buffer | undefined
 /** Content stored once, keyed by SHA-256, compressed, and verified whenever it is read. */
 export class Blobs {
   readonly #database: Database;
+  readonly #readAhead = new Map<string, BlobRow>();
 
   constructor(database: Database) {
     this.#database = database;
@@ -115,9 +125,25 @@ export class Blobs {
     return Content.rereadable(size, () => this.get(hash, what), hash);
   }
 
+  /** Visits items in order, and fetches their small blobs many at a time: a query costs more than such a blob. */
+  forEachReadingAhead<T>(items: readonly T[], hashOf: (item: T) => string | undefined, visit: (item: T) => void): void {
+    const sql =
+      "SELECT hash, packing, size, data FROM blobs WHERE hash IN (SELECT value FROM json_each(?)) AND size <= ?";
+    for (const batch of inBatches(items, () => 1, READ_AHEAD.items)) {
+      const hashes = JSON.stringify(batch.flatMap((item) => hashOf(item) ?? []));
+      for (const row of this.#database.all<BlobRow & { hash: string }>(sql, hashes, READ_AHEAD.largestBytes))
+        this.#readAhead.set(row.hash, row);
+      try {
+        for (const item of batch) visit(item);
+      } finally {
+        this.#readAhead.clear();
+      }
+    }
+  }
+
   #read(hash: string): Buffer | undefined {
     const sql = "SELECT packing, size, data FROM blobs WHERE hash = ?";
-    const row = this.#database.get<{ packing: number; size: number; data: unknown }>(sql, hash);
+    const row = this.#readAhead.get(hash) ?? this.#database.get<BlobRow>(sql, hash);
     return row?.data instanceof ArrayBuffer ? unpack(row.packing, row.size, Buffer.from(row.data)) : undefined;
   }
 }

@@ -70,10 +70,12 @@ export class LineOrigins {
   constructor(store: Store, events: readonly FileEvent[]) {
     this.#store = store;
     this.#removed = events.some(({ step }) => step.reverses ?? step.restores) ? new Map() : undefined;
-    for (const event of events) {
+    const hashOf = ({ change, seen = change!.after }: FileEvent): string | undefined =>
+      seen.kind === "file" ? seen.content.hash : undefined;
+    store.blobs.forEachReadingAhead(events, hashOf, (event) => {
       this.#play(event);
       this.#lastSeq = event.step.seq;
-    }
+    });
   }
 
   /** The file is found like this, and no step is known to have made it so. */

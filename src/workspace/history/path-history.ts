@@ -104,10 +104,16 @@ export function eventsOf(store: Store, file: string, openTurns: readonly Step[] 
   const steps = all.filter(({ id }) => !turnEnds.has(id));
   const trees = steps.flatMap(({ tree }) => tree ?? []);
   const trail = new Trail(store, file);
-  const events = steps.toReversed().flatMap((step) => {
-    if (step.tree !== undefined) trees.pop();
-    return trail.eventAt(step, trees.at(-1)) ?? [];
-  });
+  const events: FileEvent[] = [];
+  store.blobs.forEachReadingAhead(
+    steps.toReversed(),
+    ({ changes }) => changes,
+    (step) => {
+      if (step.tree !== undefined) trees.pop();
+      const event = trail.eventAt(step, trees.at(-1));
+      if (event) events.push(event);
+    },
+  );
   return events.reverse();
 }
 
