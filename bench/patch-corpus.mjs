@@ -11,6 +11,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
 import { asBlocks, asV4a, seeded, withoutNumbers, withWrongNumbers } from "../test/patch/damage.mjs";
+import { git, historyOfPackage, run } from "./lib/histories.mjs";
 
 const FILES_IN_A_COMMIT = { least: 2, most: 40 };
 const SCALE = { lines: 100_000, hunks: 1000 };
@@ -30,20 +31,6 @@ if (!flags.scale && !flags.npm && positionals.length === 0) {
 const wanted = Number(flags.commits);
 const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "txedit-patch-corpus-")));
-const run = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, maxBuffer: 1 << 30, stdio: ["ignore", "pipe", "pipe"] });
-const git = (cwd, ...args) =>
-  run(
-    cwd,
-    "git",
-    "-c",
-    "user.name=bench",
-    "-c",
-    "user.email=bench@example.invalid",
-    "-c",
-    "core.autocrlf=false",
-    ...args,
-  );
 const folder = () => fs.mkdtempSync(path.join(scratch, "tree-"));
 
 /** The patch layer itself, so that process start-up is not part of any figure. */
@@ -63,24 +50,6 @@ async function loadSource() {
     output: { file, format: "esm" },
   });
   return import(pathToFileURL(file));
-}
-
-function historyOfPackage(name, versions) {
-  const [store, repository] = [folder(), folder()];
-  git(repository, "init", "-q");
-  const specs = JSON.parse(run(store, "npm", "view", name, "versions", "--json"))
-    .filter((version) => !version.includes("-"))
-    .slice(-versions)
-    .map((version) => `${name}@${version}`);
-  for (const [index, { filename }] of JSON.parse(
-    run(store, "npm", "pack", "--json", "--ignore-scripts", ...specs),
-  ).entries()) {
-    git(repository, "rm", "-rqf", "--ignore-unmatch", ".");
-    run(repository, "tar", "xzf", path.join(store, filename), "--strip-components=1");
-    git(repository, "add", "-Af");
-    git(repository, "commit", "-q", "--allow-empty", "-m", specs[index]);
-  }
-  return repository;
 }
 
 /** Commits of several text files, newest first. The damaged forms cannot carry binaries, links or quoted names. */
@@ -144,7 +113,7 @@ function measureCorpus(source) {
   const packages = flags.npm?.split(",") ?? [];
   const repositories = [
     ...positionals,
-    ...packages.map((name) => historyOfPackage(name, Math.ceil((1.5 * wanted) / packages.length))),
+    ...packages.map((name) => historyOfPackage(scratch, name, Math.ceil((1.5 * wanted) / packages.length))),
   ];
   const random = seeded(1);
   const forms = {

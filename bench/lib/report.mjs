@@ -1,7 +1,8 @@
-// A row gives lines of three kinds:
+// A row gives lines of four kinds:
 //   { work, ours, against, theirs, limit?, aim? }   a ratio of times; `ours` and `theirs` are { ms, peak? }
 //   { work, ours, limitMs? }                        a time
 //   { work, bytes, limitBytes? }                    a size
+//   { work, characters, against, theirs, limit }    a ratio of characters
 // and { work, failed: true } stands for a row that gave no figures.
 import os from "node:os";
 import { MB } from "./installation.mjs";
@@ -28,6 +29,20 @@ function table(header, rows) {
     .join("\n");
 }
 
+function characterCells({ work, characters, against, theirs, limit }) {
+  const ratio = characters / theirs;
+  return [
+    work,
+    `${count(characters)} characters`,
+    against,
+    count(theirs),
+    times(ratio),
+    bound(limit),
+    "",
+    verdict(ratio, limit),
+  ];
+}
+
 function cells({ work, failed, ours, against, theirs, limit, aim, limitMs, bytes, limitBytes }) {
   if (failed) return [work, "", "", "", "", "", "", "**failed**"];
   if (!ours) return [work, size(bytes), "", "", "", optional(size, limitBytes), "", verdict(bytes, limitBytes)];
@@ -50,7 +65,7 @@ function cells({ work, failed, ours, against, theirs, limit, aim, limitMs, bytes
 export function ratioTable(lines) {
   return table(
     ["Work", "txedit", "Against", "Peer", "Ratio", "At most", "Aim", "Result", "Peak memory", "Peer's"],
-    lines.map(cells),
+    lines.map((line) => (line.characters ? characterCells(line) : cells(line))),
   );
 }
 

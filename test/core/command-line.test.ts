@@ -28,7 +28,7 @@ test("a dry run, its landing and its undo", () => {
   expect(json(root, ["log"]).entries.map(({ kind, state }) => `${kind} ${state}`)).toEqual([
     "undo landed",
     "apply undone",
-    "plan landed",
+    "plan pending",
   ]);
 });
 

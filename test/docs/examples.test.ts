@@ -14,30 +14,33 @@ const blocksOf = (file, language) =>
     .map((match) => match[2]);
 const sample = () => makeTree(readTree(path.join(ROOT, "scripts", "sample")));
 
-test.each(["skill.md", "skill-topics.md", "README.md"])("every shell example in %s works, in order", (file) => {
-  const bin = makeTree({
-    txedit: { content: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, mode: 0o755 },
-  });
-  const commands = blocksOf(file, "sh").flatMap((block) => block.match(/^.*<<'(\w+)'\n[^]*?^\1$|^.+$/gm));
-  const cwd = sample();
-  const ids = {};
-  expect(commands.length).toBeGreaterThan(4);
-  for (const command of commands) {
-    const filled = command.replace(/<(id|undo-id)>/g, (_, name) => ids[name]);
-    const { status, stdout, stderr } = spawnSync("sh", ["-c", filled], {
-      cwd,
-      encoding: "utf8",
-      env: { ...process.env, PATH: `${bin}:${process.env.PATH}` },
+test.each(["skill.md", "skill-topics.md", "README.md", "docs/short-edits.md"])(
+  "every shell example in %s works, in order",
+  (file) => {
+    const bin = makeTree({
+      txedit: { content: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, mode: 0o755 },
     });
-    expect({ command, status, stderr }).toMatchObject({
-      status: 0,
-      stderr: expect.not.stringMatching(/^\S+:\d+:\d+: /m),
-    });
-    expect(stdout).not.toContain("nothing changed");
-    ids.id = /(?:dry-run|snapshot) ([0-9a-f]{8})/.exec(stdout)?.[1] ?? ids.id;
-    ids["undo-id"] = /to revert: txedit apply (\w+)/.exec(stdout)?.[1] ?? ids["undo-id"];
-  }
-});
+    const commands = blocksOf(file, "sh").flatMap((block) => block.match(/^.*<<'(\w+)'\n[^]*?^\1$|^.+$/gm));
+    const cwd = sample();
+    const ids = {};
+    expect(commands.length).toBeGreaterThan(0);
+    for (const command of commands) {
+      const filled = command.replace(/<(id|undo-id)>/g, (_, name) => ids[name]);
+      const { status, stdout, stderr } = spawnSync("sh", ["-c", filled], {
+        cwd,
+        encoding: "utf8",
+        env: { ...process.env, PATH: `${bin}:${process.env.PATH}` },
+      });
+      expect({ command, status, stderr }).toMatchObject({
+        status: 0,
+        stderr: expect.not.stringMatching(/^\S+:\d+:\d+: /m),
+      });
+      expect(stdout).not.toContain("nothing changed");
+      ids.id = /(?:dry-run|snapshot) ([0-9a-f]{8})/.exec(stdout)?.[1] ?? ids.id;
+      ids["undo-id"] = /to revert: txedit apply (\w+)/.exec(stdout)?.[1] ?? ids["undo-id"];
+    }
+  },
+);
 
 test.each(
   ["skill-topics.md", "docs/scripts.md"].flatMap((file) =>

@@ -24,9 +24,16 @@ const quoted = (text: string): string => `\`${clip(text.trim(), QUOTED_LENGTH)}\
 const lineOf = (spot: Spot): string => `${spot.file.path}:${spot.newStart + 1}`;
 const firstText = (lines: readonly string[]): string => quoted(lines.find((line) => !isBlank(line)) ?? "");
 
+/** A long line is quoted from a little before its change. */
+function quotedNear(line: string, column: number): string {
+  const start = column - QUOTED_LENGTH / 2;
+  const fits = line.trim().length <= QUOTED_LENGTH || start <= line.search(/\S/);
+  return quoted(fits ? line : `…${line.slice(start).toWellFormed()}`);
+}
+
 /** Blanks that change are the whole news, so they are spelt out. */
 function shownWords(text: string): string {
-  return isBlank(text) ? JSON.stringify(text) : quoted(text);
+  return isBlank(text) || text !== text.trim() ? JSON.stringify(text) : quoted(text);
 }
 
 function whereAdded(spot: Spot, around: Surroundings): string {
@@ -42,10 +49,11 @@ function describe(spot: Spot, sent: string, around: Surroundings): string {
   const inSymbol = symbol ? ` in ${symbol}` : "";
   if (oldCount === 0) return `+${newCount} ${whereAdded(spot, around)}${inSymbol}`;
   if (newCount === 0) return `-${oldCount} from ${firstText(removedBy(spot))}${inSymbol}`;
-  const isNews = oldCount === 1 && newCount === 1 && !sent.includes((spot.words?.fresh ?? addedBy(spot)[0]!).trim());
-  const now = isNews ? `, now ${firstText(addedBy(spot))}` : "";
-  const size = oldCount === 1 && newCount === 1 ? "was" : `+${newCount} -${oldCount} from`;
-  return `${size} ${firstText(removedBy(spot))}${now}${inSymbol}`;
+  if (oldCount > 1 || newCount > 1) return `+${newCount} -${oldCount} from ${firstText(removedBy(spot))}${inSymbol}`;
+  const [fresh] = addedBy(spot) as [string];
+  const isNews = !sent.includes((spot.words?.fresh ?? fresh).trim());
+  const near = (line: string): string => quotedNear(line, spot.words?.column ?? 0);
+  return `was ${near(removedBy(spot)[0]!)}${isNews ? `, now ${near(fresh)}` : ""}${inSymbol}`;
 }
 
 function repeatedRow(spots: readonly Spot[], around: Surroundings): Row {

@@ -13,7 +13,7 @@ export interface Sides {
 export interface Spot extends LineEdit {
   readonly file: Sides;
   /** Set where only some words of one line changed. */
-  readonly words?: { old: string; fresh: string };
+  readonly words?: { old: string; fresh: string; column: number };
 }
 
 /** A version such as v1.2.3 is one word. */
@@ -49,10 +49,17 @@ function changedWords(oldLine: string, newLine: string): Spot["words"][] | undef
   const fresh = newLine.match(TOKEN) ?? [];
   const onlyMarksBetween = (last: LineEdit, next: LineEdit): boolean =>
     /^[^\p{L}\p{N}\s]?$/u.test(old.slice(last.oldStart + last.oldCount, next.oldStart).join(""));
-  const runs = joined(diffLines(old, fresh), onlyMarksBetween).map((edit) => ({
-    old: old.slice(edit.oldStart, edit.oldStart + edit.oldCount).join(""),
-    fresh: fresh.slice(edit.newStart, edit.newStart + edit.newCount).join(""),
-  }));
+  const runs = joined(diffLines(old, fresh), onlyMarksBetween).map((edit) => {
+    const removed = old.slice(edit.oldStart, edit.oldStart + edit.oldCount).join("");
+    // What is only added, or is only punctuation, is told with the word before it.
+    const wordBefore = old.slice(0, edit.oldStart).findLastIndex((token) => /\w/.test(token));
+    const lead = /\w/.test(removed) || wordBefore < 0 ? "" : old.slice(wordBefore, edit.oldStart).join("");
+    return {
+      old: lead + removed,
+      fresh: lead + fresh.slice(edit.newStart, edit.newStart + edit.newCount).join(""),
+      column: old.slice(0, edit.oldStart).join("").length,
+    };
+  });
   return runs.every((run) => Math.max(run.old.length, run.fresh.length) <= MAX_WORDS_LENGTH) ? runs : undefined;
 }
 
