@@ -3,7 +3,6 @@
 //   node bench/patch-corpus.mjs --npm express,koa     builds a history from each package's published versions
 //   node bench/patch-corpus.mjs --scale               times 1,000 hunks on 100,000 lines
 // All data stays in a temporary folder. The exit code is 1 if any result is wrong.
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -11,7 +10,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
 import { asBlocks, asV4a, seeded, withoutNumbers, withWrongNumbers } from "../test/patch/damage.mjs";
-import { git, historyOfPackage, run } from "./lib/histories.mjs";
+import { git, historyOfPackage } from "./lib/histories.mjs";
 
 const FILES_IN_A_COMMIT = { least: 2, most: 40 };
 const SCALE = { lines: 100_000, hunks: 1000 };

@@ -8,8 +8,8 @@ export const pi = {
   node: 22,
   env: () => ({ PI_OFFLINE: "1", PI_TELEMETRY: "0" }),
   homeFiles: ({ url }) => ({ ".pi/agent/models.json": JSON.stringify({ providers: { mock: provider(url) } }) }),
-  /** pi loads a project's own packages only once a person has trusted the project. */
-  initFlags: ["--scope", "user"],
+  /** What `init` leaves to the person. */
+  byHand: (installed) => ["pi", "install", installed],
   command: (prompt) => ["pi", "--provider", "mock", "--model", "m", "-p", prompt],
 
   shell: (command) => ({ name: "bash", args: { command } }),

@@ -91,7 +91,8 @@ async function mainJob() {
 async function checkedTurn() {
   const files = { "a.ts": "export const a = 1;\n", "b.txt": "one\n", "c.py": "def one():\n    return 1\n" };
   const { prompt, read, run } = setUp(files);
-  run("txedit", "init", "--agent", name, ...(agent.initFlags ?? []));
+  run("txedit", "init", "--agent", name);
+  if (agent.byHand) run(...agent.byHand(path.join(scratch, "installed", "node_modules", "txedit")));
   const told = await prompt("Edit in every way.", [
     agent.write("a.ts", files["a.ts"], "export const a = (2;\n"),
     agent.shell("sed -i s/one/two/ b.txt"),
