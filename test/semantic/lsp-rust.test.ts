@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { dryRun } from "../support/command.ts";
 import { makeTree, readTree } from "../support/tree.ts";
-import { isInstalled, placesOf, served } from "./server-support.ts";
+import { needs, placesOf, served } from "./server-support.ts";
 
 const manifest = (name, rest = "") => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
 const files = {
@@ -10,8 +10,9 @@ const files = {
   "src/shape.rs": 'pub fn area(_n: i32) {}\npub fn old() -> i32 {\n    "wrong"\n}\n',
 };
 
-// .ci/run does not install rust-analyzer, so these run only where it is on PATH.
-describe.runIf(isInstalled("rust-analyzer", "--version"))("rust-analyzer", () => {
+describe("rust-analyzer", () => {
+  needs("rust-analyzer", "--version");
+
   test("--typecheck gives each new error once, and names a file that is in no crate", () => {
     const root = makeTree(files);
     const script = `tx.edit("src/shape.rs", "(_n: i32) {}", "() {\\n    let _n: i32 = true;\\n}");

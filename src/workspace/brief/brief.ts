@@ -20,7 +20,11 @@ const MOVED_BLOCK_LINES = 3;
 const MAX_COMPARED_BLOCKS = 200;
 const MAX_EXAMINED_BYTES = 32 << 20;
 
-const quoted = (text: string): string => `\`${clip(text.trim(), QUOTED_LENGTH)}\``;
+function quoted(text: string): string {
+  const mark = text.includes("`") ? '"' : "`";
+  return mark + clip(text.trim(), QUOTED_LENGTH) + mark;
+}
+
 const lineOf = (spot: Spot): string => `${spot.file.path}:${spot.newStart + 1}`;
 const firstText = (lines: readonly string[]): string => quoted(lines.find((line) => !isBlank(line)) ?? "");
 
