@@ -20,6 +20,8 @@ export interface RecordOptions {
   onSnapshot?: (snapshot: SnapResult) => void;
   /** A failure that the recording outlives. By default it becomes a note. */
   onError?: (error: TxError) => void;
+  /** A snapshot has succeeded after such a failure. */
+  onRecovery?: () => void;
   /** Told once if the tree has to be polled. By default it becomes a note. */
   onNote?: (note: string) => void;
   /** The session whose open turn has the snapshots at both ends, so that the recorder takes only those between. */
@@ -92,6 +94,7 @@ export async function record(workspace: Workspace, options: RecordOptions): Prom
       const snapshot = await snapIfChanged(workspace, { signal: waitsUntil, within });
       if (blindSpot() && !hasSaidItPolls) onNote(`the tree is scanned every few seconds: ${blindSpot()}`);
       hasSaidItPolls ||= blindSpot() !== undefined;
+      if (lastFailure !== undefined) options.onRecovery?.();
       lastFailure = undefined;
       if (snapshot) onSnapshot?.(snapshot);
     } catch (error) {

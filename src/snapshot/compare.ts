@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { groupBy } from "../base/collections.ts";
-import { type Change, type Changeset, toChangeset } from "../change/changeset.ts";
+import { ancestorsOf, type Change, type Changeset, toChangeset } from "../change/changeset.ts";
 import { defaultMode, type Entry, ownerOf } from "../change/entry.ts";
 import {
   ALL_OTHERS,
@@ -55,7 +56,35 @@ export function newlyIgnored(trees: Trees, blind: readonly Blind[]): string[] {
     });
 }
 
-/** Marks a delete and an add as a move where they, and no other pair, have the same bytes. */
+/** The folders whose move would explain a file's: from `a/x/f` to `b/x/f`, `a/x` and `b/x`, then `a` and `b`. */
+function* parentsOfMove(from: string, to: string): Generator<[from: string, to: string]> {
+  while (posix.basename(from) === posix.basename(to) && from.includes("/") && to.includes("/")) {
+    from = posix.dirname(from);
+    to = posix.dirname(to);
+    yield [from, to];
+  }
+}
+
+/** Empty files and copies cannot be told by their bytes. They go along with a folder that other files show to have moved. */
+function addMovesWithFolders(changes: Changeset, sources: Map<string, string>): void {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const isGone = (path: string): boolean => byPath.get(path)?.after.kind === "absent";
+  const folders = [...sources].flatMap(([to, from]) => [...parentsOfMove(from, to)]);
+  const oldFolders = new Map(folders.filter(([from]) => isGone(from)).map(([from, to]) => [to, from]));
+  const taken = new Set(sources.values());
+  for (const { path, before, after } of changes) {
+    if (sources.has(path) || before.kind !== "absent" || after.kind !== "file") continue;
+    const folder = [...ancestorsOf(path)].find((above) => oldFolders.has(above));
+    if (folder === undefined) continue;
+    const from = oldFolders.get(folder) + path.slice(folder.length);
+    const old = byPath.get(from)?.before;
+    if (taken.has(from) || old?.kind !== "file" || old.content.hash !== after.content.hash) continue;
+    sources.set(path, from);
+    taken.add(from);
+  }
+}
+
+/** Marks a delete and an add as a move where they, and no other pair, have the same bytes, or where their folder moved. */
 export function withMoves(changes: Changeset): Changeset {
   const byHash = (side: "before" | "after", other: "before" | "after"): Map<string, string | undefined> => {
     const paths = new Map<string, string | undefined>();
@@ -65,14 +94,15 @@ export function withMoves(changes: Changeset): Changeset {
     }
     return paths;
   };
-  const [deleted, added] = [byHash("before", "after"), byHash("after", "before")];
+  const deleted = byHash("before", "after");
+  const sources = new Map<string, string>();
+  for (const [hash, path] of byHash("after", "before")) {
+    const from = deleted.get(hash);
+    if (path !== undefined && from !== undefined) sources.set(path, from);
+  }
+  if (sources.size > 0) addMovesWithFolders(changes, sources);
   return toChangeset(
-    changes.map((change) => {
-      const hash = change.after.kind === "file" ? change.after.content.hash : "";
-      return added.get(hash) === change.path && deleted.get(hash) !== undefined
-        ? { ...change, from: deleted.get(hash) }
-        : change;
-    }),
+    changes.map((change) => (sources.has(change.path) ? { ...change, from: sources.get(change.path) } : change)),
   );
 }
 

@@ -188,9 +188,10 @@ export class Steps {
     return this.#select(`WHERE seq < ? ${ofKind} ORDER BY seq DESC LIMIT ?`, before, ...(kinds ?? []), limit);
   }
 
-  /** The steps of these kinds that came after `seq`, oldest first. */
-  since(seq: number, kinds: readonly StepKind[]): Step[] {
-    return this.#select(`WHERE seq > ? AND kind IN (${kinds.map(() => "?").join(", ")}) ORDER BY seq`, seq, ...kinds);
+  /** The steps of these kinds that came after `seq`, up to `last`, oldest first. */
+  since(seq: number, kinds: readonly StepKind[], last = Number.MAX_SAFE_INTEGER): Step[] {
+    const ofKind = `kind IN (${kinds.map(() => "?").join(", ")})`;
+    return this.#select(`WHERE seq > ? AND seq <= ? AND ${ofKind} ORDER BY seq`, seq, last, ...kinds);
   }
 
   /** The undos and redos that descend from a step, oldest first. */

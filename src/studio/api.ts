@@ -1,32 +1,18 @@
-import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
+import { hookFailures } from "../store/hook-failures.ts";
 import { type Action, ACTION_KINDS, forecast, perform, type Performed } from "../workspace/land/forecast.ts";
-import {
-  compare,
-  type ComparedFile,
-  type Comparison,
-  counted,
-  pathsAt,
-  type Subject,
-  unchangedFile,
-} from "../workspace/history/comparison.ts";
+import { type ComparedFile, counted, pathsAt, unchangedFile } from "../workspace/history/comparison.ts";
 import { revisionOf, timeline } from "../workspace/history/timeline.ts";
 import { bringBackPlan, dropPlan } from "../workspace/upkeep/dropping.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";
+import { OpenComparisons, subjectOf } from "./open-comparisons.ts";
 import { fileView } from "../present/view/rows.ts";
 
-const POLL_MS = 200;
-/** A page reads a comparison's files as they scroll into view, so the last few stay open. */
-const OPEN_COMPARISONS = 24;
 const REMEMBERED_WRITES = 100;
-
-function subjectOf(fields: Fields): Subject {
-  const id = fields.optionalText("id");
-  return id === undefined ? { from: fields.text("from"), to: fields.optionalText("to") } : { id };
-}
 
 function actionOf(fields: Fields): Action {
   return {
@@ -38,24 +24,10 @@ function actionOf(fields: Fields): Action {
   };
 }
 
-/** The comparisons that a page is reading, each under a key. The one used longest ago is the first to be closed. */
-class OpenComparisons {
-  readonly #byKey = new Map<string, Comparison>();
-
-  add<T extends Comparison>(comparison: T): Omit<T, "pairs"> & { key: string } {
-    const key = newSecret();
-    this.#byKey.set(key, comparison);
-    if (this.#byKey.size > OPEN_COMPARISONS) this.#byKey.delete(this.#byKey.keys().next().value!);
-    return { ...comparison, pairs: undefined, key };
-  }
-
-  get(key: string): Comparison {
-    const comparison = this.#byKey.get(key);
-    if (!comparison) throw new TxError("NOT_FOUND", "this view is no longer open", "Reload the page.");
-    this.#byKey.delete(key);
-    this.#byKey.set(key, comparison);
-    return comparison;
-  }
+export interface ApiOptions {
+  demo?: boolean;
+  /** Given while the studio takes snapshots. `failure` is why the last one failed, if it did. */
+  recorder?: { failure?: TxError };
 }
 
 /** A preview is written once. Its confirmation, if it comes again, gets the first answer. */
@@ -81,32 +53,39 @@ class Writes {
 }
 
 /** The calls that the page can make. It takes their types from here. */
-export function createApi(workspace: Workspace, { demo = false, watching = false }) {
-  const open = new OpenComparisons();
+export function createApi(workspace: Workspace, { demo = false, recorder }: ApiOptions) {
+  const open = new OpenComparisons(workspace);
+  const watching = recorder !== undefined;
+  /** What may have kept changes out of the timeline. */
+  const troubles = () => ({
+    snapshotFailure: recorder?.failure?.toJSON(),
+    hookFailure: hookFailures(workspace.store.folder).find(({ isHarmless }) => !isHarmless),
+  });
   const writes = new Writes(workspace);
   return {
-    /** With `after`, it answers only once the timeline differs from that revision. */
-    async timeline(fields: Fields, gone: AbortSignal) {
-      const known = fields.optionalText("after");
-      while (!gone.aborted && known === revisionOf(workspace)) await sleep(POLL_MS);
-      return { ...(await timeline(workspace)), demo, watching };
+    /** Differs whenever `timeline` would. A page asks often, since a call that waited would hold one of its few connections. */
+    revision: () => `${revisionOf(workspace)} ${JSON.stringify(troubles())}`,
+    async timeline() {
+      const known = troubles();
+      const read = await timeline(workspace);
+      return { ...read, ...known, revision: `${read.revision} ${JSON.stringify(known)}`, demo, watching };
     },
-    compare: async (fields: Fields) => open.add(await compare(workspace, subjectOf(fields))),
+    compare: (fields: Fields) => open.read(subjectOf(fields)),
     forecast: async (fields: Fields) => open.add(await forecast(workspace, actionOf(fields))),
     perform: (fields: Fields) => writes.perform(fields),
     paths: (fields: Fields) => pathsAt(workspace, subjectOf(fields)),
     unchangedFile: async (fields: Fields) =>
       fileView(await unchangedFile(workspace, subjectOf(fields), fields.text("path")), true),
-    file(fields: Fields) {
-      const pair = open.get(fields.text("key")).pairs.get(fields.text("path"));
+    async file(fields: Fields) {
+      const pair = (await open.get(fields.text("key"))).pairs.get(fields.text("path"));
       if (!pair) throw new TxError("NOT_FOUND", "that file is not part of this change", "Reload the page.");
       return fileView(pair, false, fields.optionalList("opened"));
     },
     /** A long comparison's files with their lines counted. Other calls are answered meanwhile. */
     async count(fields: Fields) {
-      const { files, pairs } = open.get(fields.text("key"));
+      const { files, others = [], pairs } = await open.get(fields.text("key"));
       const result: ComparedFile[] = [];
-      for (const file of files) result.push(await letOthersRun(counted(file, pairs)));
+      for (const file of [...files, ...others]) result.push(await letOthersRun(counted(file, pairs)));
       return { key: fields.text("key"), files: result };
     },
     drop: (fields: Fields) => dropPlan(workspace, fields.text("id")),

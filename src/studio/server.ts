@@ -6,15 +6,13 @@ import { asTxError, errorCode, errorMessage, TxError } from "../base/error.ts";
 import { packageFile } from "../base/packages.ts";
 import { byteSize } from "../base/wording.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { type Api, createApi } from "./api.ts";
+import { type Api, type ApiOptions, createApi } from "./api.ts";
 import { HOST, newSecret, SAFE_HEADERS, sameSecret, whyForeign } from "./guard.ts";
 import { Fields } from "./fields.ts";
 
-export interface StudioOptions {
+export interface StudioOptions extends ApiOptions {
   /** 0 for any. */
   port: number;
-  demo?: boolean;
-  watching?: boolean;
 }
 
 export interface Studio {
@@ -86,9 +84,7 @@ async function answer(site: Site, request: IncomingMessage, response: ServerResp
     const error = new TxError("NOT_FOUND", `there is no ${request.method} ${pathname}`, "Reload the page.");
     return refuse(response, STATUS.notFound, error);
   }
-  const gone = new AbortController();
-  response.on("close", () => gone.abort());
-  const result = await site.api[name as keyof Api](await readBody(request), gone.signal);
+  const result = await site.api[name as keyof Api](await readBody(request));
   send(response, STATUS.ok, "application/json", JSON.stringify({ ok: true, result }));
 }
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { EXIT, TxError } from "../../base/error.ts";
 import { printable } from "../../base/wording.ts";
+import type { ApiOptions } from "../../studio/api.ts";
 import type { Studio } from "../../studio/server.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Command, Invocation } from "../command.ts";
@@ -14,9 +15,9 @@ const HIGHEST_PORT = 65_535;
 const note = (text: string): void => write(STDERR, notesText([text]));
 
 /** A port that was asked for must be had. The default gives way, so that two projects can each have a studio. */
-async function listen(workspace: Workspace, flags: Given): Promise<Studio> {
+async function listen(workspace: Workspace, flags: Given, recorder: ApiOptions["recorder"]): Promise<Studio> {
   const { startStudio } = await import("../../studio/server.ts");
-  const options = { demo: flags.has("demo"), watching: flags.has("watch"), port: flags.number("port") ?? DEFAULT_PORT };
+  const options = { demo: flags.has("demo"), recorder, port: flags.number("port") ?? DEFAULT_PORT };
   return startStudio(workspace, options).catch((error: unknown) => {
     const isTaken = error instanceof TxError && error.code === "EXISTS";
     if (!isTaken || flags.has("port")) throw error;
@@ -26,7 +27,8 @@ async function listen(workspace: Workspace, flags: Given): Promise<Studio> {
 }
 
 async function serve({ flags, json }: Invocation, workspace: Workspace, signal: AbortSignal): Promise<void> {
-  const studio = await listen(workspace, flags);
+  const recorder: ApiOptions["recorder"] = flags.has("watch") ? {} : undefined;
+  const studio = await listen(workspace, flags, recorder);
   const { root } = workspace.project;
   if (json) write(STDOUT, `${JSON.stringify({ ok: true, url: studio.url, root })}\n`);
   else write(STDOUT, `txedit studio for ${printable(root)} (Ctrl-C stops it)\n${studio.url}\n`);
@@ -35,9 +37,13 @@ async function serve({ flags, json }: Invocation, workspace: Workspace, signal: 
     openBrowser(studio.launchUrl, () => note("no browser could be opened; open the address above"));
   }
   try {
-    if (flags.has("watch")) {
+    if (recorder) {
       const { record } = await import("../../host/recorder.ts");
-      await record(workspace, { signal, onNote: note, onError: (error) => write(STDERR, errorText(error.toJSON())) });
+      const onError = (error: TxError): void => {
+        recorder.failure = error;
+        write(STDERR, errorText(error.toJSON()));
+      };
+      await record(workspace, { signal, onNote: note, onError, onRecovery: () => delete recorder.failure });
     } else if (!signal.aborted) await once(signal, "abort");
   } finally {
     await studio.close();

@@ -177,6 +177,10 @@ function gapRows({ oldStart, newStart, length }: Unchanged, opened: readonly str
  */
 export function fileView(pair: FilePair, whole = false, opened: readonly string[] = []): FileView {
   const { path, before, after } = pair;
+  if (before.kind === "unknown" && after.kind !== "unknown") {
+    const { rows, facts } = fileView({ path, before: after, after }, true);
+    return { rows, facts: [`What it held before is not known: ${before.reason}`, ...facts] };
+  }
   const { hunks, summary } = diffPair(pair, { context: whole ? WHOLE_FILE : undefined });
   const texts = [textOf(before), textOf(after)].filter((text) => text.includes("\n"));
   const hidesCr = texts.every((text) => uniformEnding(text) === "\r\n");

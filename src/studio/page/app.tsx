@@ -6,6 +6,8 @@ import type { Performed } from "../../workspace/land/forecast.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
 import { ACTION_WORDS, titleOf } from "../../present/view/wording.ts";
 import { ActionDialog, type Request } from "./action-dialog.tsx";
+import { readAddress } from "./address.ts";
+import { Banner } from "./banner.tsx";
 import { type Answer, call, type Failure, useTimeline } from "./calls.ts";
 import { DroppedPlan } from "./dropped-plan.tsx";
 import { History } from "./history.tsx";
@@ -86,10 +88,11 @@ function timelineKeys({ pending, moments }: Answer<"timeline">, selection: Selec
 }
 
 function TopBar({ timeline, failure, onTour, onKeys }: StudioProps & { onTour(): void; onKeys(): void }): VNode {
-  const { root, pending, demo, watching } = timeline;
+  const { root, pending, demo, watching, snapshotFailure } = timeline;
   const toggleTheme = useTheme();
   const name = printable(root.split(/[\\/]/).at(-1)!);
-  const connected = watching ? "recording" : "live";
+  const recording = snapshotFailure ? "not recording" : "recording";
+  const connected = watching ? recording : "live";
   useEffect(() => {
     document.title = `${pending.length > 0 ? `(${pending.length}) ` : ""}${name} · txedit studio`;
   }, [timeline]);
@@ -101,7 +104,7 @@ function TopBar({ timeline, failure, onTour, onKeys }: StudioProps & { onTour():
       <span class="title" title={printable(root)}>
         {name}
       </span>
-      <span class={`live ${failure ? "lost" : ""}`}>{failure ? "disconnected" : connected}</span>
+      <span class={`live ${(failure ?? snapshotFailure) ? "lost" : ""}`}>{failure ? "disconnected" : connected}</span>
       {demo && (
         <Button tone="quiet" onClick={onTour}>
           Tour
@@ -172,7 +175,7 @@ function Studio({ timeline, failure }: StudioProps): VNode {
   const { request, setRequest, notice, dismiss, onDone, drop, bringBack } = useWrites(timeline);
   const dropped = timeline.dropped.find(({ id }) => id === selection.id);
   const [showsKeys, setShowsKeys] = useState(false);
-  const [showsTour, setShowsTour] = useState(timeline.demo);
+  const [showsTour, setShowsTour] = useState(timeline.demo && readAddress().step === undefined);
   const openKeys = (): void => setShowsKeys(true);
 
   function closeTopmost(): boolean | void {
@@ -187,11 +190,7 @@ function Studio({ timeline, failure }: StudioProps): VNode {
   return (
     <div class="studio">
       <TopBar timeline={timeline} failure={failure} onTour={() => setShowsTour(true)} onKeys={openKeys} />
-      {failure && (
-        <div class="banner">
-          <FailureCallout failure={failure} />
-        </div>
-      )}
+      <Banner timeline={timeline} failure={failure} />
       {showsTour && <Tour timeline={timeline} selection={selection} onClose={() => setShowsTour(false)} />}
       {(subject || timeline.dropped.length > 0) && <History timeline={timeline} selection={selection} />}
       {subject && !dropped ? (

@@ -5,6 +5,7 @@ import type { Api } from "../api.ts";
 export type Answer<Name extends keyof Api> = Awaited<ReturnType<Api[Name]>>;
 export type Failure = Pick<ErrorObject, "message" | "hint">;
 
+const POLL_MS = 300;
 const RETRY_MS = 1500;
 const UNREACHABLE: Failure = {
   message: "The studio is not answering.",
@@ -33,47 +34,62 @@ export interface Loaded<T> {
   isCurrent: boolean;
 }
 
-/** Calls whenever `fields` change. One call is under way at a time, so a fast scrub skips the steps that it passes. */
-export function useCall<Name extends keyof Api>(name: Name, fields: object | undefined): Loaded<Answer<Name>> {
+/** Runs `action` after a while, or if the tab is hidden by then, once it is looked at again. */
+function later(action: () => void, milliseconds: number): void {
+  setTimeout(() => {
+    if (document.hidden) document.addEventListener("visibilitychange", action, { once: true });
+    else action();
+  }, milliseconds);
+}
+
+/**
+ * Calls whenever `fields` change, and with `refreshMs` again that long after each answer.
+ * One call is under way at a time, so a fast scrub skips the steps that it passes.
+ */
+export function useCall<Name extends keyof Api>(
+  name: Name,
+  fields: object | undefined,
+  refreshMs?: number,
+): Loaded<Answer<Name>> {
   const asked = JSON.stringify(fields);
   const [state, setState] = useState<{ asked?: string; value?: Answer<Name>; failure?: Failure }>({});
   const queue = useRef(Promise.resolve());
   useLayoutEffect(() => {
     if (!fields) return setState({});
     let isWanted = true;
-    queue.current = queue.current.then(async () => {
+    const load = async (): Promise<void> => {
       if (!isWanted) return;
       const outcome = await call(name, fields).then(
         (value) => ({ value }),
         (failure: Failure) => ({ failure }),
       );
       setState({ asked, ...outcome });
-    });
+      if (refreshMs !== undefined) later(enqueue, refreshMs);
+    };
+    const enqueue = (): void => void (queue.current = queue.current.then(load));
+    enqueue();
     return () => (isWanted = false);
   }, [name, asked]);
   if (!fields) return { isCurrent: false };
   return { value: state.value, failure: state.failure, isCurrent: state.asked === asked };
 }
 
-/** The timeline, kept current by a call that answers when it changes. A hidden tab leaves the connection to others. */
+/** The timeline, read again whenever its revision changes. */
 export function useTimeline(): Omit<Loaded<Answer<"timeline">>, "isCurrent"> {
   const [state, setState] = useState<{ value?: Answer<"timeline">; failure?: Failure }>({});
   useLayoutEffect(() => {
-    const ask = (after?: string): void => {
-      if (document.hidden && after !== undefined)
-        return document.addEventListener("visibilitychange", () => ask(), { once: true });
-      call("timeline", { after }).then(
-        (value) => {
-          setState({ value });
-          ask(value.revision);
-        },
-        (failure: Failure) => {
-          setState(({ value }) => ({ value, failure }));
-          setTimeout(ask, RETRY_MS);
-        },
-      );
+    const ask = async (known?: string): Promise<void> => {
+      try {
+        const isSame = known !== undefined && known === (await call("revision", {}));
+        const value = isSame ? undefined : await call("timeline", {});
+        if (value) setState({ value });
+        later(() => void ask(value?.revision ?? known), POLL_MS);
+      } catch (failure) {
+        setState(({ value }) => ({ value, failure: failure as Failure }));
+        later(() => void ask(), RETRY_MS);
+      }
     };
-    ask();
+    void ask();
   }, []);
   return state;
 }

@@ -6,14 +6,23 @@ import { inTreeOrder } from "./tree-rows.ts";
 /** Counting a long list is work for the server, so it waits for the first diffs, and for a scrub to come to rest. */
 const COUNT_AFTER_MS = 400;
 
-/** A comparison's files in the tree's order. A long list gets its line counts a moment later. */
-export function useFiles(comparison: { key: string; files: ComparedFile[] } | undefined): ComparedFile[] {
+interface Listed {
+  key: string;
+  files: ComparedFile[];
+  others?: ComparedFile[];
+}
+
+/** A comparison's files in the tree's order, with those of others. A long list gets its line counts a moment later. */
+export function useFiles(comparison: Listed | undefined): ComparedFile[] {
+  const key = comparison?.key;
+  const listed = useMemo(() => [...(comparison?.files ?? []), ...(comparison?.others ?? [])], [key]);
   const [due, setDue] = useState<string>();
   useEffect(() => {
-    const timer = comparison?.files[0]?.uncounted && setTimeout(() => setDue(comparison.key), COUNT_AFTER_MS);
+    if (!listed.some(({ uncounted }) => uncounted)) return undefined;
+    const timer = setTimeout(() => setDue(key), COUNT_AFTER_MS);
     return () => clearTimeout(timer);
-  }, [comparison]);
+  }, [key]);
   const { value } = useCall("count", due === undefined ? undefined : { key: due });
-  const files = value?.key === comparison?.key ? value?.files : comparison?.files;
-  return useMemo(() => inTreeOrder(files ?? []), [files]);
+  const files = value && value.key === key ? value.files : listed;
+  return useMemo(() => inTreeOrder(files), [files]);
 }

@@ -85,7 +85,9 @@ function FileCard({ file, comparison, isSplit, current, leading, trailing }: Pro
           <PathName path={path} />
         </span>
         {status !== "modified" && <span class={`tag ${status}`}>{status}</span>}
+        {file.unrecorded && <span class="tag modified">written</span>}
         <LineCounts {...file} />
+        {file.author && <span class="author">by {file.author}</span>}
         <span class="spacer" />
         {trailing?.(file)}
       </header>

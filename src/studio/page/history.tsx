@@ -92,7 +92,7 @@ export function History({ timeline, selection }: { timeline: Timeline; selection
     >
       {(item) =>
         "id" in item ? (
-          <Step {...item} selection={selection} now={turn ? underWay : "on disk since the last step"} />
+          <Step {...item} selection={selection} now={turn ? underWay : "on disk, and in no step yet"} />
         ) : (
           <h3 role="presentation">
             {item.heading}

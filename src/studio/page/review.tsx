@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { count, printable, shortList } from "../../base/wording.ts";
 import type { Action } from "../../workspace/land/forecast.ts";
 import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
@@ -35,10 +35,16 @@ interface Shown extends Loaded<Answer<"compare">> {
   /** The step, where it is a plan. */
   plan: LogEntry | undefined;
   files: ComparedFile[];
+  /** The files, and in a turn those that others changed. */
+  listed: ComparedFile[];
   /** The paths that have syntax problems. */
   flawed: ReadonlySet<string>;
   /** Every path at that moment, once they are asked for. */
   allPaths: string[] | undefined;
+  /** What is in doubt about those. */
+  allNotes: string[] | undefined;
+  /** The step has changes that can be taken back. */
+  isRevertible: boolean;
   ticks: Ticks | undefined;
   /** The files that are not landed or reverted yet, and those of them that are ticked. */
   waiting: ComparedFile[];
@@ -70,41 +76,41 @@ interface PartProps extends Props {
   actions: Actions;
 }
 
-/** Counts the returns to this window, after which the disk may well have changed. */
-function useVisits(): number {
-  const [visits, setVisits] = useState(0);
-  useEffect(() => {
-    const onFocus = (): void => setVisits((before) => before + 1);
-    addEventListener("focus", onFocus);
-    return () => removeEventListener("focus", onFocus);
-  }, []);
-  return visits;
-}
+/** How often what is compared with the disk is read again. */
+const DISK_REFRESH_MS = 2000;
 
 /** A value that changes whenever the comparison must be read again. */
-function useVersion(subject: Subject, step: LogEntry | undefined, revision: string): unknown {
-  const visits = useVisits();
-  const showsDisk = "from" in subject && subject.to === undefined;
-  if (showsDisk) return [revision, visits];
-  return step?.state?.startsWith("partly") ? revision : step?.state;
+function versionOf(step: LogEntry | undefined, revision: string): unknown {
+  return !step || step.state?.startsWith("partly") ? revision : step.state;
+}
+
+function withoutOthers(listed: ComparedFile[], others: ComparedFile[] = []): ComparedFile[] {
+  const theirs = new Set(others.map(({ path }) => path));
+  return listed.filter(({ path }) => !theirs.has(path));
 }
 
 function useShown({ timeline, selection, subject }: Props, showsAll: boolean): Shown {
   const step = "id" in subject ? selection.entry : undefined;
   const plan = step?.kind === "plan" ? step : undefined;
-  const asked = { ...subject, version: useVersion(subject, step, timeline.revision) };
-  const loaded = useCall("compare", asked);
-  const tree = useCall("paths", showsAll ? asked : undefined);
+  const asked = { ...subject, version: versionOf(step, timeline.revision) };
+  const showsDisk = "now" in subject || ("from" in subject && subject.to === undefined);
+  const refreshMs = showsDisk ? DISK_REFRESH_MS : undefined;
+  const loaded = useCall("compare", asked, refreshMs);
+  const tree = useCall("paths", showsAll ? asked : undefined, refreshMs);
   const failure = loaded.failure ?? tree.failure;
-  const files = useFiles(loaded.value);
+  const listed = useFiles(loaded.value);
+  const files = useMemo(() => withoutOthers(listed, loaded.value?.others), [listed]);
+  const foundChanges = step?.kind === "snapshot" && files.length > 0 && !loaded.value?.isIncomplete;
+  const isRevertible = Boolean(step?.undoId) || foundChanges;
+  const all = { allPaths: tree.value?.paths, allNotes: tree.value?.notes };
   const flawed = useMemo(() => new Set(loaded.value?.problems.map(({ path }) => path)), [loaded.value]);
   const ticks = useTicks(plan?.id, files);
   const waiting = files.filter(({ done }) => !done);
   const ticked = waiting.filter(({ path }) => ticks?.isTicked(path));
-  return { ...loaded, failure, step, plan, files, flawed, allPaths: tree.value, ticks, waiting, ticked };
+  return { ...loaded, failure, step, plan, files, listed, flawed, ...all, isRevertible, ticks, waiting, ticked };
 }
 
-function useCursor({ files, allPaths }: Shown): Cursor {
+function useCursor({ listed: files, allPaths }: Shown): Cursor {
   const [opened, setOpened] = useState<{ path: string }>();
   const index = files.findIndex(({ path }) => path === opened?.path);
   const unchangedPath = index < 0 && opened && allPaths?.includes(opened.path) ? opened.path : undefined;
@@ -117,7 +123,7 @@ function useCursor({ files, allPaths }: Shown): Cursor {
   return { current: files[currentIndex], unchangedPath, scrollTo: index < 0 ? undefined : opened, open, move };
 }
 
-function actionsOn({ step, plan, files, waiting, ticked, isCurrent }: Shown, props: Props): Actions {
+function actionsOn({ step, plan, files, waiting, ticked, isCurrent, isRevertible }: Shown, props: Props): Actions {
   const { timeline, selection, onRequest, onDrop } = props;
   const actions: Actions = {};
   if (!plan) actions.togglePin = () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
@@ -133,7 +139,7 @@ function actionsOn({ step, plan, files, waiting, ticked, isCurrent }: Shown, pro
   if (plan) actions.drop = () => onDrop(plan);
   else actions.restore = () => request("restore", `Restore the tree as it was after ${name}`, files);
   if (isCurrent && ticked.length > 0) actions.apply = () => request("apply", `Apply ${name}`, ticked);
-  if (isCurrent && step.undoId !== null && waiting.length > 0) {
+  if (isCurrent && isRevertible && waiting.length > 0) {
     actions.revert = () => request("revert", `Revert ${name}`, waiting);
     actions.revertFile = (file) => request("revert", `Revert ${printable(file.path)} from ${name}`, [file]);
   }
@@ -149,7 +155,7 @@ function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
     b: actions.restore,
     c: actions.togglePin,
     d: actions.drop,
-    f: revertFile && current && !current.done ? () => revertFile(current) : undefined,
+    f: revertFile && current && shown.waiting.includes(current) ? () => revertFile(current) : undefined,
     x: current && (() => shown.ticks?.toggle([current])),
     n: () => cursor.move(1),
     p: () => cursor.move(-1),
@@ -160,7 +166,7 @@ function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
   };
 }
 
-function ActionButtons({ selection, shown: { step, plan, waiting, ticked }, actions }: PartProps): VNode {
+function ActionButtons({ selection, shown: { step, isRevertible, plan, waiting, ticked }, actions }: PartProps): VNode {
   const { apply, drop, revert, restore, togglePin } = actions;
   return (
     <div class="actions">
@@ -174,7 +180,7 @@ function ActionButtons({ selection, shown: { step, plan, waiting, ticked }, acti
           Restore to here
         </Button>
       )}
-      {step?.undoId && (
+      {isRevertible && (
         <Button tone="primary" shortcut="R" disabled={!revert} onClick={revert!}>
           Revert
         </Button>
@@ -199,7 +205,7 @@ function ActionButtons({ selection, shown: { step, plan, waiting, ticked }, acti
   );
 }
 
-function Callouts({ selection, shown: { value: comparison, failure, flawed } }: PartProps): VNode {
+function Callouts({ selection, shown: { value: comparison, failure, flawed, allNotes } }: PartProps): VNode {
   const isOnPin = selection.pinned !== undefined && selection.pinned === selection.id;
   const problems = count(comparison?.problems.length ?? 0, "syntax problem");
   return (
@@ -208,12 +214,26 @@ function Callouts({ selection, shown: { value: comparison, failure, flawed } }: 
       <FailureCallout failure={failure} />
       {flawed.size > 0 && <Callout tone="bad" title={`${problems} in ${shortList([...flawed])}`} />}
       <Notes notes={comparison?.notes} />
+      <Notes notes={allNotes} />
     </div>
   );
 }
 
+/** It claims that nothing changed only where all could be compared. */
+function NoChanges({ subject, hasDoubts }: { subject: Subject; hasDoubts: boolean }): VNode {
+  let why = "The files are the same at both moments.";
+  if ("now" in subject) why = "The files on disk are as the timeline has them.";
+  if (hasDoubts) why = "See above for what could not be compared.";
+  if ("id" in subject) why = "Choose All files to read the tree as it was at this moment.";
+  return (
+    <Empty title={hasDoubts ? "No changes that can be shown" : "No changes"}>
+      <p>{why}</p>
+    </Empty>
+  );
+}
+
 function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: PartProps): VNode | null {
-  const { value: comparison, step, plan, files, ticks } = shown;
+  const { value: comparison, plan, listed, ticks } = shown;
   if (cursor.unchangedPath !== undefined) {
     return (
       <UnchangedFile key={cursor.unchangedPath} subject={subject} path={cursor.unchangedPath}>
@@ -222,17 +242,11 @@ function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: Par
     );
   }
   if (!comparison) return null;
-  if (files.length === 0) {
-    const forStep = "Choose All files to read the tree as it was at this moment.";
-    return (
-      <Empty title="No changes">
-        <p>{step ? forStep : "The files are the same at both moments."}</p>
-      </Empty>
-    );
-  }
+  if (listed.length === 0) return <NoChanges subject={subject} hasDoubts={comparison.notes.length > 0} />;
   const trailing = (file: ComparedFile): VNode | null => {
     if (file.done) return <span class="tag">{plan ? "landed" : "reverted"}</span>;
-    if (!step?.undoId) return null;
+    if (!shown.isRevertible) return null;
+    if (!shown.files.includes(file)) return <span class="tag">Revert leaves it</span>;
     return (
       <Button tone="quiet" disabled={!revertFile} onClick={() => revertFile!(file)}>
         <Icon name="undo" />
@@ -244,7 +258,7 @@ function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: Par
     <DiffList
       key={comparison.key}
       comparison={comparison}
-      files={files}
+      files={listed}
       isSplit={isSplit}
       current={cursor.scrollTo}
       leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
@@ -265,11 +279,11 @@ export function Review(props: Props): VNode {
   return (
     <main aria-busy={!shown.isCurrent}>
       <header>
-        <StepHeading subject={subject} step={step} moments={timeline.moments} files={shown.value && files} />
+        <StepHeading subject={subject} step={step} timeline={timeline} files={shown.value && files} />
         <ActionButtons {...part} />
       </header>
       <FileTree
-        changed={files}
+        changed={shown.listed}
         unchanged={shown.allPaths}
         current={cursor.unchangedPath ?? cursor.current?.path}
         flawed={shown.flawed}

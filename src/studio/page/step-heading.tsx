@@ -3,6 +3,7 @@ import { clip, count, printable, printableLines } from "../../base/wording.ts";
 import { lineTotals } from "../../change/file-summary.ts";
 import type { ComparedFile, Subject } from "../../workspace/history/comparison.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
+import type { Timeline } from "../../workspace/history/timeline.ts";
 import { KIND_NAMES, notableState, titleOf } from "../../present/view/wording.ts";
 import { LineCounts } from "./parts.tsx";
 
@@ -13,14 +14,16 @@ interface Props {
   subject: Subject;
   /** The step, when the subject is one. */
   step: LogEntry | undefined;
-  moments: LogEntry[];
+  timeline: Timeline;
   files: ComparedFile[] | undefined;
 }
 
-export function StepHeading({ subject, step, moments, files }: Props): VNode {
+export function StepHeading({ subject, step, timeline: { moments, openTurns }, files }: Props): VNode {
   const nameOf = (id: string | undefined): string =>
     id === undefined ? "now" : `“${titleOf(moments.find((moment) => moment.id === id)!)}”`;
-  const title = "from" in subject ? `From ${nameOf(subject.from)} to ${nameOf(subject.to)}` : titleOf(step!);
+  const ownTitle = step ? titleOf(step) : "Now";
+  const title = "from" in subject ? `From ${nameOf(subject.from)} to ${nameOf(subject.to)}` : ownTitle;
+  const sinceWhen = openTurns.length > 0 ? "since the turn that is under way began" : "that no step has recorded";
   return (
     <div class="heading">
       <h1 title={step?.message ? printableLines(step.message) : title}>{title}</h1>
@@ -35,6 +38,7 @@ export function StepHeading({ subject, step, moments, files }: Props): VNode {
             </time>
           </>
         )}
+        {"now" in subject && <span>changes on disk {sinceWhen}</span>}
         {step?.session && <span>session {printable(clip(step.session, SESSION_LENGTH))}</span>}
         {files && (
           <>

@@ -1,24 +1,27 @@
 import { join } from "node:path";
 import { type Problem, TxError } from "../../base/error.ts";
 import { type Finding, notesOf, problemsOf } from "../../base/finding.ts";
-import { printable } from "../../base/wording.ts";
+import { printable, shortList } from "../../base/wording.ts";
 import { type Changeset, type FilePair, filePairs, withMovesWhole } from "../../change/changeset.ts";
 import { diffPair, type FileSummary, statusOf } from "../../change/file-diff.ts";
 import { MomentTree } from "../../snapshot/moment-tree.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
 import { landedPaths, reversedPaths } from "../../store/history.ts";
+import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { Trees } from "../../store/trees.ts";
 import { aboutTurn } from "../land/left-behind.ts";
 import { stillToGate } from "../land/pending.ts";
+import { authorsIn, othersChanges } from "./authors.ts";
 import { capture } from "./capture.ts";
-import { changesFoundBy, momentOf } from "./moments.ts";
+import { momentOf } from "./moments.ts";
 import { review } from "../../checks/review.ts";
 import { changesBetween } from "./snapshots.ts";
+import { foundBySnapshot, foundOnDisk, type Unrecorded } from "./unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** One step, or the way between two moments. Without `to`, that ends at the disk. */
-export type Subject = { id: string } | { from: string; to?: string };
+/** One step; the way between two moments, which without `to` ends at the disk; or what no step has recorded yet. */
+export type Subject = { id: string } | { from: string; to?: string } | { now: true };
 
 export interface ComparedFile extends FileSummary {
   /** Of a plan: it has landed. Of any other step: it has been taken back. */
@@ -27,6 +30,10 @@ export interface ComparedFile extends FileSummary {
   tie?: string;
   /** Its lines have not been counted yet, and read as none: see `counted`. */
   uncounted?: true;
+  /** It was written, but nothing tells what it held before, or whether it existed. */
+  unrecorded?: true;
+  /** In a turn: who changed it. */
+  author?: string;
 }
 
 /** A change for a person to read, with each file's two sides kept for when its diff is asked for. */
@@ -36,15 +43,18 @@ export interface Comparison {
   problems: Problem[];
   notes: string[];
   pairs: ReadonlyMap<string, FilePair>;
+  /** Of a turn: what others changed meanwhile. Reverting the turn leaves it. */
+  others?: ComparedFile[];
+  /** It may leave changes out, and cannot be reverted. */
+  isIncomplete?: true;
 }
 
 /** Counting lines reads both sides of a file, so a longer list is given first and counted later. */
 const COUNTED_AT_ONCE = 60;
 
 export function counted(file: ComparedFile, pairs: Comparison["pairs"]): ComparedFile {
-  return file.uncounted
-    ? { ...diffPair(pairs.get(file.path)!, { context: 0 }).summary, done: file.done, tie: file.tie }
-    : file;
+  if (!file.uncounted) return file;
+  return { ...file, ...diffPair(pairs.get(file.path)!, { context: 0 }).summary, uncounted: undefined };
 }
 
 /** For each path that is tied to another, the first path of its group. */
@@ -62,6 +72,7 @@ export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<
   const ties = tiesIn(changes);
   const files = [...pairs.values()].map((pair): ComparedFile => {
     const { path, from } = pair;
+    if (pair.before.kind === "unknown") return { path, status: "modified", added: 0, removed: 0, unrecorded: true };
     const file = {
       path,
       from,
@@ -85,33 +96,69 @@ async function between(workspace: Workspace, from: string, to: string | undefine
   return { ...comparison(await changesBetween(workspace, from, to)), notes: workspace.takeNotes() };
 }
 
+function ofUnrecorded({ changes, ...about }: Unrecorded, done?: ReadonlySet<string>): Comparison {
+  return { ...comparison(changes, [], done), ...about };
+}
+
+function ofTurn(store: Store, step: Step, changes: Changeset): Comparison {
+  const own = comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
+  const others = listFiles(othersChanges(store, step, changes));
+  const authorOf = authorsIn(step.turn!);
+  const signed = (files: ComparedFile[]): ComparedFile[] =>
+    files.map((file) => ({ ...file, author: authorOf(file.path) }));
+  const pairs = new Map([...others.pairs, ...own.pairs]);
+  return { ...own, files: signed(own.files), others: signed(others.files), pairs };
+}
+
 /** A snapshot is shown as what it found changed since the step before it. */
 export async function compare(workspace: Workspace, subject: Subject): Promise<Comparison> {
+  if ("now" in subject) return ofUnrecorded(await foundOnDisk(workspace));
   if ("from" in subject) return between(workspace, subject.from, subject.to);
   const store = await workspace.ready();
   const { step } = store.steps.resolve(subject.id);
-  const changes = step.kind === "snapshot" ? changesFoundBy(store, step) : store.changesOf(step);
-  if (step.kind === "snapshot") return comparison(changes, [], reversedPaths(store, step, changes));
-  if (step.kind !== "plan") return comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
+  if (step.kind === "snapshot") {
+    const found = foundBySnapshot(store, step);
+    return ofUnrecorded(found, reversedPaths(store, step, found.changes));
+  }
+  const changes = store.changesOf(step);
+  if (step.turn) return ofTurn(store, step, changes);
+  if (step.kind !== "plan") return comparison(changes, [], reversedPaths(store, step));
   const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });
   return comparison(changes, [...(step.warnings ?? []), ...findings], landedPaths(store, step));
 }
 
-/** The tree at a subject's end. A plan is read against the disk. */
-async function treeAt(workspace: Workspace, store: Store, trees: Trees, subject: Subject): Promise<string> {
-  const id = "from" in subject ? subject.to : subject.id;
-  if (id !== undefined && store.steps.resolve(id).step.kind !== "plan")
-    return (await momentOf(workspace, store, trees, id)).tree;
-  assertIsProject(workspace.project);
-  return (await workspace.exclusively((held) => capture(workspace, held))).tree;
+function endOf(subject: Subject): string | undefined {
+  if ("now" in subject) return undefined;
+  return "from" in subject ? subject.to : subject.id;
 }
 
-export async function pathsAt(workspace: Workspace, subject: Subject): Promise<string[]> {
+/** The tree at a subject's end, and what is in doubt about it. A plan is read against the disk. */
+async function treeAt(
+  workspace: Workspace,
+  store: Store,
+  trees: Trees,
+  subject: Subject,
+): Promise<{ tree: string; notes: string[] }> {
+  const id = endOf(subject);
+  if (id === undefined || store.steps.resolve(id).step.kind === "plan") {
+    assertIsProject(workspace.project);
+    return { tree: (await workspace.exclusively((held) => capture(workspace, held))).tree, notes: [] };
+  }
+  const { tree, step, unknown } = await momentOf(workspace, store, trees, id);
+  const notes: string[] = [];
+  if (unknown.length > 0)
+    notes.push(`All files leaves these out, since nothing tells what they held at this moment: ${shortList(unknown)}`);
+  if (store.steps.list({ kinds: ["snapshot", "turn"], limit: 1, before: step.seq + 1 }).length === 0)
+    notes.push("No snapshot came before this step, so All files lacks any file that has since been deleted by hand.");
+  return { tree, notes };
+}
+
+export async function pathsAt(workspace: Workspace, subject: Subject): Promise<{ paths: string[]; notes: string[] }> {
   const store = await workspace.ready();
   const trees = new Trees(store.blobs);
-  return [...trees.walk(await treeAt(workspace, store, trees, subject))]
-    .filter(([, [kind]]) => kind === "file" || kind === "symlink")
-    .map(([path]) => path);
+  const { tree, notes } = await treeAt(workspace, store, trees, subject);
+  const leaves = [...trees.walk(tree)].filter(([, [kind]]) => kind === "file" || kind === "symlink");
+  return { paths: leaves.map(([path]) => path), notes };
 }
 
 /** One of `pathsAt`, as a pair whose sides are the same. */
@@ -119,7 +166,7 @@ export async function unchangedFile(workspace: Workspace, subject: Subject, path
   const store = await workspace.ready();
   const { project } = workspace;
   const trees = new Trees(store.blobs);
-  const moment = new MomentTree(project, trees, await treeAt(workspace, store, trees, subject));
+  const moment = new MomentTree(project, trees, (await treeAt(workspace, store, trees, subject)).tree);
   const entry = moment.entry(join(project.root, path));
   if (entry.kind === "absent")
     throw new TxError("NOT_FOUND", `${printable(path)} did not exist at that moment`, "Choose another file or moment.");

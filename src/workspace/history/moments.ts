@@ -47,9 +47,9 @@ export function noSnapshot(): TxError {
 }
 
 /** The last snapshot up to the step numbered `last`, and what the landings since have left. */
-function evidenceBefore(store: Store, last: number): Evidence {
+export function evidenceBefore(store: Store, last = Number.MAX_SAFE_INTEGER - 1): Evidence {
   const [snapshot] = store.steps.list({ kinds: ["snapshot", "turn"], limit: 1, before: last + 1 });
-  const landings = store.steps.since(snapshot?.seq ?? 0, LANDING_KINDS).filter(({ seq }) => seq <= last);
+  const landings = store.steps.since(snapshot?.seq ?? 0, LANDING_KINDS, last);
   const changes = landings.flatMap((landing) => store.changesOf(landing));
   return { snapshot, entries: new Map(changes.map(({ path, after }) => [path, after])) };
 }
@@ -63,7 +63,7 @@ function evidenceAfter(store: Store, last: number): Evidence {
 }
 
 /** The tree as the history last knew it, up to the step numbered `last`. Undefined before the first snapshot. */
-export function recordedTree(store: Store, trees: Trees, last = Number.MAX_SAFE_INTEGER - 1): string | undefined {
+export function recordedTree(store: Store, trees: Trees, last?: number): string | undefined {
   const { snapshot, entries } = evidenceBefore(store, last);
   return snapshot && withEntries(trees, snapshot.tree!, entries);
 }

@@ -134,26 +134,29 @@ export async function compare(
   const start: { id: string; tree: string; derived?: string } =
     from === undefined ? defaultStart(store) : await momentOf(workspace, store, trees, from);
   const end = to === undefined ? undefined : await momentOf(workspace, store, trees, to);
+  const { changes, notes } = await compareWith(workspace, trees, start.tree, end?.tree);
+  const derived = [start.derived, end?.derived].filter((note) => note !== undefined);
+  return { from: start.id, to: end?.id ?? null, changes, notes: [...derived, ...notes] };
+}
+
+/** What changed from one tree to another, or to the disk. */
+export async function compareWith(
+  workspace: Workspace,
+  trees: Trees,
+  from: string,
+  to?: string,
+): Promise<{ changes: Changeset; notes: string[] }> {
   // A derived tree is only in memory, where a scan's own comparison would not find it.
   const onDisk = async (held: Store): Promise<string> => {
-    if (start.derived) held.database.transaction(() => trees.save());
-    return (await capture(workspace, held, { against: start.tree })).tree;
+    held.database.transaction(() => trees.save());
+    return (await capture(workspace, held, { against: from })).tree;
   };
-  const { changes, blind } = compareTrees(trees, start.tree, end?.tree ?? (await workspace.exclusively(onDisk)));
+  const { changes, blind } = compareTrees(trees, from, to ?? (await workspace.exclusively(onDisk)));
   const unseen = blind
     .filter(({ before, after }) => ![before, after].every((node) => node === undefined || isIgnored(node)))
     .map((one) => one.path);
-  const notes = [
-    start.derived,
-    end?.derived,
-    unseen.length > 0 ? `not captured on one side, so not compared: ${shortList(unseen)}` : undefined,
-  ];
-  return {
-    from: start.id,
-    to: end?.id ?? null,
-    changes: withMoves(changes),
-    notes: notes.filter((note) => note !== undefined),
-  };
+  const notes = unseen.length > 0 ? [`not captured on one side, so not compared: ${shortList(unseen)}`] : [];
+  return { changes: withMoves(changes), notes };
 }
 
 /** What changed from one moment to another, or to the disk. Its notes go out with the workspace's next result. */

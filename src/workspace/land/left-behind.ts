@@ -6,6 +6,7 @@ import { isLeaf } from "../../change/entry.ts";
 import { losses } from "../../snapshot/uncaptured.ts";
 import type { LeftPath, Step } from "../../store/steps.ts";
 import { type GitState, gitStateOf, REFTABLE_MARK } from "../../tree/git-state.ts";
+import { leftBy } from "../history/authors.ts";
 
 const SHORT_COMMIT = 8;
 const WHO = {
@@ -28,7 +29,7 @@ function aboutLeft({ path, by, session, own }: LeftPath, id: string): Finding {
 export function aboutTurn({ id, turn }: Step, changes: Changeset, takesAll = false): Finding[] {
   if (!turn) return [];
   const { unsure = [], unknown = [], vanished = [], movedIn = [] } = turn;
-  const left = turn.left ?? turn.others.map((path): LeftPath => ({ path, by: "session" }));
+  const left = leftBy(turn);
   const touched = new Set(changes.map(({ path }) => path));
   const among = (paths: readonly string[]): string[] => paths.filter((path) => touched.has(path));
   const removed = changes.filter(({ before, after }) => isLeaf(before) && !isLeaf(after)).map(({ path }) => path);
