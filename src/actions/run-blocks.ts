@@ -40,5 +40,6 @@ export async function runBlocks(blocks: readonly Block[], tx: Tx, stage: Stage):
       failures.push({ label: `line ${line} (${printable(clip(header.trim(), SHOWN_HEADER_LENGTH))})`, error });
     }
   }
+  if (blocks.length === 1 && failures[0]) throw failures[0].error;
   if (failures.length > 0) throw joinFailures(failures, blocks.length, "block");
 }

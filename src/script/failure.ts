@@ -66,6 +66,14 @@ export function frameOfStack(stack: string, script: ScriptSource): string | unde
   return frames[0];
 }
 
+const PYTHON_LINE = /^(?:#!.*python|import [\w., ]+$|from [\w.]+ import |(?:def|for|with) .*:$|print\(|\w+ = open\()/m;
+
+/** For a script that has failed, and that looks like Python. */
+export function hintForPython(code: string): string | undefined {
+  if (!PYTHON_LINE.test(code)) return undefined;
+  return "A script is TypeScript or JavaScript. To stage what Python does: txedit exec -- python3 - <<'PY'";
+}
+
 function hintFor(thrown: unknown, message: string, callNames: readonly string[]): string {
   if (/\btx\.\w+ is not a function/.test(message)) return `tx has: ${callNames.join(", ")}.`;
   if (errorCode(thrown)?.endsWith("MODULE_NOT_FOUND"))
@@ -91,5 +99,6 @@ export function scriptFailure(
   const { code, message, hint, details } = explain(thrown, callNames);
   const frame =
     details.frame ?? (script && thrown instanceof Error ? frameOfStack(thrown.stack ?? "", script) : undefined);
-  return new TxError(code, message, hint, { ...details, frame });
+  const forPython = thrown instanceof ReferenceError && script ? hintForPython(script.code) : undefined;
+  return new TxError(code, message, forPython ?? hint, { ...details, frame });
 }

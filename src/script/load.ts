@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import vm from "node:vm";
 import { TxError } from "../base/error.ts";
 import { LineIndex } from "../text/lines.ts";
-import { codeFrame, type ScriptSource } from "./failure.ts";
+import { hintForPython, codeFrame, type ScriptSource } from "./failure.ts";
 import { DYNAMIC_IMPORT, evaluateAsMain, hookImports } from "./node-loaders.ts";
 import { stripTypes } from "./strip-types.ts";
 
@@ -91,7 +91,8 @@ export function loadScript(code: string, file: string, name: string): LoadedScri
     throw new TxError(
       "SCRIPT",
       `the script does not parse: ${error.message}`,
-      "Mend that line. Text with backticks, ${…} or backslashes needs no escaping in a payload (see `txedit skill script`).",
+      hintForPython(code) ??
+        "Mend that line. Text with backticks, ${…} or backslashes needs no escaping in a payload (see `txedit skill script`).",
       { frame: codeFrame(name, code, new LineIndex(code).position(error.offset)) },
     );
   }

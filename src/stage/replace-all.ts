@@ -2,7 +2,7 @@ import path from "node:path";
 import { TxError } from "../base/error.ts";
 import { count, shortList } from "../base/wording.ts";
 import { findMatches, type Match, type Pattern } from "../text/match.ts";
-import { applySplices } from "../text/splice.ts";
+import { applySplices, type Splice } from "../text/splice.ts";
 import type { Files } from "../tree/glob.ts";
 import {
   assertPattern,
@@ -63,12 +63,19 @@ function matchesOf(search: Search, file: { path: string; text: string }, { word 
   return matches;
 }
 
+/** Unlike sed's, a RegExp's ^ and $ match once more, at the very end. */
+function beginsAStrayLine(old: string, { start, text }: Splice): boolean {
+  return start === old.length && old.endsWith("\n") && /[^\n]$/.test(text);
+}
+
 function replaceInText(stage: Stage, files: Files, searches: readonly Search[], options: ReplaceAllOptions): void {
   const tests = searches.map(({ pattern }) => quickTest(pattern));
   for (const file of stage.textFiles(files, (bytes) => tests.some((test) => test(bytes)))) {
     const splices = searches.flatMap((search) =>
       splicesFor(file, search.pattern, matchesOf(search, file, options), search.replacement, options.literal),
     );
+    if (splices.some((splice) => beginsAStrayLine(file.text, splice)))
+      stage.note("the RegExp also matched after a file's last newline; end it with (?=[^]) to leave that place out");
     if (splices.length > 0) stage.splice(file, splices);
   }
 }

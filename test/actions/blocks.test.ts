@@ -126,3 +126,7 @@ describe("the commands", () => {
     expect(json(root, ["sub", "-yE", "(a+)+$", "x", "a.txt"]).error.code).toBe("TIMEOUT");
   });
 });
+
+test.each(["import os\nos.remove('a')\n", "print(1)\n"])("Python on standard input is pointed to exec", (input) => {
+  expect(json(makeTree({}), [], { input }).error.hint).toContain("txedit exec -- python3");
+});

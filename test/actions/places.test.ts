@@ -128,6 +128,14 @@ describe("replaceAll", () => {
     );
   });
 
+  test("says when a RegExp has written after the last newline", () => {
+    const { tx, notes } = txOn({ x: "a\n", y: "a\n" });
+    tx.replaceAll("x", /$(?=[^])/gm, ";");
+    expect(notes()).toEqual([]);
+    tx.replaceAll("y", /$/gm, ";");
+    expect(notes().join()).toContain("after a file's last newline");
+  });
+
   test("renames files and folders with paths, and leaves no empty folder", () => {
     const { tx, staged } = txOn({ "old/old.txt": "old\n", "old/b.txt": "b\n" });
     expect(tx.replaceAll(".", "old", "new", { paths: true })).toBe(4);
