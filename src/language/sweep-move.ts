@@ -33,7 +33,7 @@ interface Written {
 }
 
 const withoutExtension = (path: string): string => path.replace(/(?<=[^/])(?:\.d(?=\.[cm]?ts$))?\.[^./]+$/, "");
-const isAtOrBelow = (top: string, path: string): boolean => top === "." || `${path}/`.startsWith(`${top}/`);
+export const isAtOrBelow = (top: string, path: string): boolean => top === "." || `${path}/`.startsWith(`${top}/`);
 const hasTail = (path: string, tail: string): boolean => `/${path}`.endsWith(`/${tail}`);
 const importFamily = (path: string): string => (STYLESHEET.test(path) ? "css" : familyOf(path));
 
@@ -45,6 +45,13 @@ function writtenAt(text: string, start: number, wordEnd: number): Written {
   const opening = text[start - head.length - 1] ?? "";
   const isQuoted = /["'`]/.test(opening) && text[end] === opening;
   return { path: text.slice(start - head.length, end), goesOn: text[end] === "/", isQuoted };
+}
+
+/** What one language has mended after a move. */
+export interface MendedMove {
+  /** The number of changes in each file, by its located path. */
+  readonly edits: ReadonlyMap<string, number>;
+  readonly isExplained: IsExplained;
 }
 
 /** One move that has been staged. All paths are from the root. */

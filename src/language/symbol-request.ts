@@ -140,3 +140,11 @@ export function placeOf(stage: Stage, file: string, offset: number): string {
   const opened = stage.open(file);
   return `${opened.path}:${new LineIndex(opened.text).position(offset).line}`;
 }
+
+/** `counts` has the number of changes in each file, by its located path. */
+export function resultOf(stage: Stage, counts: ReadonlyMap<string, number>): RenameResult {
+  return {
+    files: [...counts.keys()].sort().map((file) => stage.scriptPath(file)),
+    count: [...counts.values()].reduce((sum, count) => sum + count, 0),
+  };
+}

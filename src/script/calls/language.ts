@@ -4,6 +4,7 @@ import { printable } from "../../base/wording.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { LanguageServer, ServerOptions } from "../../language/lsp/types.ts";
 import { isSource } from "../../language/js/file-kinds.ts";
+import { isPython } from "../../language/python/file-kinds.ts";
 import type { SymbolOptions } from "../../language/symbol-name.ts";
 import { type Reference, type RenameOptions, type RenameResult, symbolRequest } from "../../language/symbol-request.ts";
 import { guarded } from "./guard.ts";
@@ -32,7 +33,7 @@ export interface LanguageCalls {
   /** Every place in the project that names the symbol, its declaration included. */
   references(path: string, name: string, options?: SymbolOptions): Promise<Reference[]>;
   /**
-   * Moves a file or a folder to the full path `to`, and mends TypeScript and JavaScript imports of it and in it.
+   * Moves a file or a folder to the full path `to`, and mends TypeScript, JavaScript and Python imports of it and in it.
    * What still names the old path is listed.
    */
   moveModule(from: string, to: string): Promise<RenameResult>;
@@ -82,9 +83,10 @@ type SymbolMover = (stage: Stage, path: string, names: readonly string[], to: st
 async function symbolMoverFor(stage: Stage, input: string): Promise<SymbolMover> {
   const { file, path } = stage.open(input);
   if (isSource(file)) return (await import("../../language/js/compiler/move-symbol/move-symbol.ts")).moveSymbol;
+  if (isPython(file)) return (await import("../../language/python/move-symbol/move-symbol.ts")).moveSymbol;
   throw new TxError(
     "SCRIPT",
-    `tx.moveSymbol knows only TypeScript and JavaScript, so it cannot mend the imports of ${printable(path)}`,
+    `tx.moveSymbol knows only TypeScript, JavaScript and Python, so it cannot mend the imports of ${printable(path)}`,
     "Take the text with tx.find(path, { symbol }), put it in place with tx.append, and mend the imports with tx.edit.",
   );
 }
@@ -108,9 +110,12 @@ export function languageCalls(stage: () => Stage): LanguageCalls {
       ),
 
     moveModule: async (from, to) =>
-      inStep(stage(), async (current) =>
-        (await import("../../language/js/compiler/move.ts")).moveModule(current, from, to),
-      ),
+      inStep(stage(), async (current) => {
+        const { moveModule } = await import("../../language/js/compiler/move.ts");
+        const mayHoldPython = isPython(from) || current.locateExisting(from, false).entry.kind === "directory";
+        const python = mayHoldPython ? await import("../../language/python/move-module.ts") : undefined;
+        return moveModule(current, from, to, python?.planModuleMove);
+      }),
 
     moveSymbol: async (path, names, to) =>
       inStep(stage(), async (current) => {

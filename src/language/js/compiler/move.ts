@@ -5,8 +5,8 @@ import { move } from "../../../stage/file-operations.ts";
 import type { Stage } from "../../../stage/stage.ts";
 import type { Splice } from "../../../text/splice.ts";
 import { type IsExplained, listFilesLeft } from "../../sweep.ts";
-import { sweepMove } from "../../sweep-move.ts";
-import { placeOf, type RenameResult } from "../../symbol-request.ts";
+import { type MendedMove, sweepMove } from "../../sweep-move.ts";
+import { placeOf, type RenameResult, resultOf } from "../../symbol-request.ts";
 import { mayImport } from "../file-kinds.ts";
 import { readModules } from "../imports/module-record.ts";
 import { isRelative, possibleSpecifiers, type Specifier, specifierAt, withoutQuery } from "../imports/specifiers.ts";
@@ -19,7 +19,7 @@ import { type OldImport, respell, stemOf } from "./respell.ts";
 import { compilerPath, isBelow } from "./sources.ts";
 
 const OTHER_LANGUAGE =
-  /\.(pyi?|go|rs|java|kts?|scala|groovy|rb|php|cs|fs|swift|dart|lua|exs?|erl|hs|ml|zig|p[lm]|mm?|[ch](pp|xx)?|cc|hh|proto|s[ac]ss|less)$/;
+  /\.(go|rs|java|kts?|scala|groovy|rb|php|cs|fs|swift|dart|lua|exs?|erl|hs|ml|zig|p[lm]|mm?|[ch](pp|xx)?|cc|hh|proto|s[ac]ss|less)$/;
 /** No package has such a name, so where no tsconfig explains it, a bundler's settings do. */
 const BUNDLER_ALIAS = /^(@|~|\$\w+)\//;
 
@@ -31,7 +31,10 @@ const mayBeOwn = (path: string): boolean => isRelative(path) || BUNDLER_ALIAS.te
 const listNote = (sentence: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`${sentence} ${shortList(items)}`] : [];
 
-export function moveModule(stage: Stage, from: string, to: string): RenameResult {
+/** Another language's part in a move. It reads the tree as it is, and gives the step that mends it afterwards. */
+export type MovePlanner = (stage: Stage, source: string, target: string) => (() => MendedMove) | undefined;
+
+export function moveModule(stage: Stage, from: string, to: string, planOthers?: MovePlanner): RenameResult {
   const { overlay } = stage;
   const located = stage.locateExisting(from, false);
   const source = compilerPath(located.file);
@@ -50,24 +53,25 @@ export function moveModule(stage: Stage, from: string, to: string): RenameResult
   );
   const edits = new Map([...configEdits].map(([file, splices]) => [relocate(file), splices]));
   const configs = [...edits.keys()].map((file) => stage.shown(file));
-  const notes = overlay.atomically(() => {
+  const mendOthers = planOthers?.(stage, source, target);
+  const { notes, others } = overlay.atomically(() => {
     move(stage, from, to);
     for (const [file, splices] of edits) stage.splice(stage.open(file), splices);
     const resolver = new Resolver(layoutOf(stage, named.map(relocate)));
     const mended = mendImports(stage, imports, resolver, relocate);
     for (const [file, splices] of mended.edits) edits.set(file, splices);
-    sweepMove(stage, source, target, workingImports(resolver));
-    return mended.notes;
+    const others = mendOthers?.();
+    const isWorking = workingImports(resolver);
+    sweepMove(stage, source, target, (opened, at) => isWorking(opened, at) || others?.isExplained(opened, at) === true);
+    return { notes: mended.notes, others: others?.edits ?? [] };
   });
   const companions = companionsOf(stage, source).filter((file) => file !== target);
   listFilesLeft(stage, companions, `stayed behind when ${stage.shown(source)} moved`);
   if (configs.length > 0)
     notes.push(`paths were mended in ${shortList(configs)}; a bundler's or test runner's own copy of them is not`);
   for (const note of [...notes, ...otherLanguagesNote(stage, before, relocate)]) stage.note(note);
-  return {
-    files: [...edits.keys()].sort().map((file) => stage.scriptPath(file)),
-    count: [...edits.values()].flat().length,
-  };
+  const counts = [...edits].map(([file, { length }]): [string, number] => [file, length]);
+  return resultOf(stage, new Map([...counts, ...others]));
 }
 
 /** An import that reaches a file, or names a package, is right whatever it looks like. */
@@ -142,5 +146,5 @@ function otherLanguagesNote(stage: Stage, before: Layout, relocate: Relocate): s
   const foreign = before.files
     .filter((file) => relocate(file) !== file && OTHER_LANGUAGE.test(file))
     .map((file) => stage.shown(relocate(file)));
-  return listNote("only TypeScript and JavaScript imports were mended, and not other languages' imports of", foreign);
+  return listNote("only TypeScript, JavaScript and Python imports were mended, and not other languages' imports of", foreign);
 }

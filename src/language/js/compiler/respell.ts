@@ -64,7 +64,14 @@ export function respell(
     const place = relocate(posix.resolve(posix.dirname(old.importer), path));
     return place === posix.resolve(folder, path) ? path : pathLike(path, folder, place);
   }
-  return spellLike({ path, resolution }, importer, relocate(resolution.file), resolver, relocate);
+  const hasMoved = folder !== posix.dirname(old.importer);
+  return spellLike({ path, resolution }, importer, relocate(resolution.file), resolver, relocate, hasMoved);
+}
+
+/** The relative path without a step out of a folder and back in, if that reaches the same file. */
+function direct(path: string, folder: string, reaches: (specifier: string) => boolean): string {
+  const shorter = pathLike(path, folder, posix.resolve(folder, path));
+  return path.startsWith("../") && reaches(shorter) ? shorter : path;
 }
 
 /** A specifier from `importer` to `file` in the style of another; undefined where there is none. */
@@ -74,11 +81,13 @@ export function spellLike(
   file: string,
   resolver: Resolver,
   relocate: Relocate = (same) => same,
+  hasMoved = false,
 ): string | undefined {
   const folder = posix.dirname(importer);
   const reaches = (specifier: string | undefined): boolean =>
     specifier !== undefined && resolver.resolve(specifier, importer)?.file === file;
-  if (reaches(path)) return path;
+  // From inside "tree/", "../tree/x.ts" still reaches the file, where "./x.ts" is meant.
+  if (reaches(path)) return hasMoved && isRelative(path) ? direct(path, folder, reaches) : path;
   const { alias } = resolution;
   const ways = spellings(resolution, file, resolver, relocate);
   const aliases = resolver.aliasesFor(importer).filter((one) => alias && one.crossesPackages === alias.crossesPackages);

@@ -6,11 +6,12 @@ import { clip, printable, shortList } from "../../../../base/wording.ts";
 import type { Stage } from "../../../../stage/stage.ts";
 import { uniformEnding } from "../../../../text/lines.ts";
 import { applySplices, type Splice } from "../../../../text/splice.ts";
+import { newCycle } from "../../../import-cycles.ts";
 import type { RenameResult } from "../../../symbol-request.ts";
 import { isSource } from "../../file-kinds.ts";
+import type { ModuleGraph } from "../../imports/module-graph.ts";
 import { layoutOf } from "../move.ts";
 import { compilerPath } from "../sources.ts";
-import { loadedBy, newCycle } from "./cycles.ts";
 import { divide, localName } from "./division.ts";
 import { followImporters } from "./importers.ts";
 import { sweepSymbols } from "./leftovers.ts";
@@ -47,6 +48,10 @@ export function moveSymbol(stage: Stage, path: string, names: readonly string[],
   });
 }
 
+function loadedBy(graph: ModuleGraph, file: string): string[] {
+  return (graph.record(file)?.loads ?? []).flatMap((specifier) => graph.resolve(specifier, file) ?? []);
+}
+
 function directivesOf({ tree }: ParsedModule): string[] {
   const body = tree.statements.findIndex((statement) => !isDirective(statement));
   return tree.statements.slice(0, body < 0 ? undefined : body).map((statement) => statement.getText());
@@ -77,7 +82,7 @@ function carryOut(move: SymbolMove, asked: readonly string[], isNew: boolean): R
     else stage.splice(opened, splices);
   }
   notes.push(...keepModule(move), ...remarks(move, inSource), ...sideEffectNote(move));
-  const cycle = newCycle(graph, target.module.file, loadedBefore)?.map((file) => printable(stage.shown(file)));
+  const cycle = newCycle((file) => loadedBy(graph, file), target.module.file, loadedBefore)?.map((file) => printable(stage.shown(file)));
   if (cycle) notes.push(`new import cycle: ${cycle.join(" → ")}; move what they share too, or to a third file`);
   sweepSymbols(move, unfollowed);
   for (const note of notes) stage.note(note);
