@@ -22,6 +22,7 @@ const ROWS = [
   "merge",
   "rename",
   "move-symbol",
+  "move-python",
   "typecheck",
   "snapshot-first",
   "snapshot-unchanged",

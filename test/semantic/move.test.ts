@@ -217,9 +217,11 @@ test("it moves with a note when a script imports it, or with its folder", async 
   expect(
     (await expectMove({ "a.scss": "", "b.ts": 'import "«./a.scss|./c.scss»";\n' }, "a.scss", "c.scss")).notes,
   ).toEqual([expect.stringContaining("c.scss")]);
-  expect((await expectMove({ "p/a.py": "", "b.py": "import p.a\n" }, "p", "lib")).notes).toEqual([
-    expect.stringContaining("lib/a.py"),
-  ]);
+  expect((await expectMove({ "p/a.rb": "" }, "p", "lib")).notes).toEqual([expect.stringContaining("lib/a.rb")]);
+});
+
+test("a file that moves into a folder reaches its new neighbours directly", async () => {
+  await expectMove({ "tree/x.ts": u, "stage/a.ts": 'import "«../tree/x|./x»";\n' }, "stage/a.ts", "tree/a.ts");
 });
 
 test("an alias that no tsconfig defines is listed", async () => {

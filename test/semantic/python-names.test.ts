@@ -26,3 +26,21 @@ test("a package may list its modules in __all__, and a module may not list what 
   });
   expect(problems).toEqual(["p/a.py:1: F822: Undefined name `b` in `__all__`"]);
 });
+
+test("a name or a module that goes is missed by files that the change does not touch", async () => {
+  const files = {
+    "p/__init__.py": "",
+    "p/a.py": "def f(): pass\ndef g(): pass\n",
+    "p/b.py": "",
+    "main.py": "import os, p.b\nfrom p.a import f, g, never\nfrom p import a\na.f()\n",
+  };
+  const problems = await problemsAfter(files, (tx) => {
+    tx.edit("p/a.py", "def f(): pass\n", "");
+    tx.remove("p/b.py");
+  });
+  expect(problems).toEqual([
+    "main.py:1: No module named `p.b`",
+    "main.py:2: `p.a` does not define `f`",
+    "main.py:4: `a` does not define `f`",
+  ]);
+});

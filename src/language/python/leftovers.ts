@@ -19,7 +19,11 @@ export function oldNameFinder(old: string, fresh: string): (opened: TextFile) =>
   // One word alone is too common, so it must look like a module.
   const ways = old.includes(".")
     ? [`(?<![\\w./])${name}(?!\\w)`, `\\bfrom ${owner} import .*\\b${escaped(last)}\\b`]
-    : [`(?<![\\w./-])${name}(?=[.:][A-Za-z_])`, `(?<=["'\`])${name}(?=["'\`])`, `(?<=\\b(?:import|from|-m) )${name}\\b(?![/-])`];
+    : [
+        `(?<![\\w./-])${name}(?=[.:][A-Za-z_])`,
+        `(?<=["'\`])${name}(?=["'\`])`,
+        `(?<=\\b(?:import|from|-m) )${name}\\b(?![/-])`,
+      ];
   const pattern = new RegExp([...ways, `(?<=["']\\.+)${escaped(last)}(?=["'.])`].join("|"), "g");
   const isNewName = (text: string, at: number): boolean => fresh.startsWith(`${old}.`) && text.startsWith(fresh, at);
   return ({ text }) => offsetsOf(text, pattern).filter((at) => !isNewName(text, at));
@@ -34,5 +38,7 @@ export function ownPlaces(module: PythonModule, words: readonly string[]): numbe
 export function lostChildren(tree: PythonTree, module: PythonModule, stem: string): number[] {
   const name = posix.basename(stem);
   if (tree.has(stem) || module.top.bound.has(name)) return [];
-  return [...module.globalUses, ...(module.exported ?? [])].filter((word) => word.name === name).map(({ start }) => start);
+  return [...module.globalUses, ...(module.exported ?? [])]
+    .filter((word) => word.name === name)
+    .map(({ start }) => start);
 }

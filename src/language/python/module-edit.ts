@@ -1,6 +1,8 @@
 // Changes to one module's imports, which keep the layout of each statement.
 import { addTo, groupBy } from "../../base/collections.ts";
 import type { Stage } from "../../stage/stage.ts";
+import { withGap } from "../../text/gaps.ts";
+import { indentationOf } from "../../text/likeness.ts";
 import type { Span, Splice } from "../../text/splice.ts";
 import { boundBy, FUTURE, type Link, linkText, STAR, type WrittenLink } from "./import-syntax.ts";
 import { type Binding, isWithin, type PythonModule } from "./module.ts";
@@ -14,7 +16,9 @@ export const isSameLink = (a: Link, b: Link): boolean => a.from === b.from && li
 
 /** The statements that import the links, with one `from` for each module. */
 export function importLines(links: readonly Link[]): string[] {
-  const groups = groupBy(links, (link) => (link.from && link.name !== STAR ? link.from : `${link.from} ${link.name} ${link.alias}`));
+  const groups = groupBy(links, (link) =>
+    link.from && link.name !== STAR ? link.from : `${link.from} ${link.name} ${link.alias}`,
+  );
   return [...groups.values()].map((group) => {
     const { from } = group[0]!;
     return `${from === undefined ? "" : `from ${from} `}import ${[...new Set(group.map(linkText))].join(", ")}`;
@@ -134,32 +138,36 @@ export class ModuleEdit {
   }
 
   #statementSplices(): Splice[] {
-    const changed = this.module.imports.filter(
+    const { module } = this;
+    const changed = module.imports.filter(
       (statement) => this.#added.has(statement) || statement.links.some((link) => this.#replaced.has(link)),
     );
-    const isEmptied = (statement: Import): boolean => !this.#added.has(statement) && !this.#linksOf(statement).some(Boolean);
-    const emptied = groupBy(changed.filter(isEmptied), ({ block }) => block?.start);
+    const isEmptied = (statement: Import): boolean =>
+      !this.#added.has(statement) && !this.#linksOf(statement).some(Boolean);
+    const blocks = [...groupBy(changed.filter(isEmptied), ({ block }) => block?.start).values()];
+    const removed = blocks.flatMap((statements) => this.#removal(statements)).sort((a, b) => a.start - b.start);
+    const cuts = module.runsOf(removed.filter(({ needsPass }) => !needsPass));
+    const depthAt = (start: number): number => indentationOf(module.after(start)).length;
     return [
       ...changed.filter((statement) => !isEmptied(statement)).flatMap((statement) => this.#rewrite(statement)),
-      ...[...emptied.values()].flatMap((statements) => this.#remove(statements)),
+      ...removed.filter(({ needsPass }) => needsPass).map(({ start, end }) => ({ start, end, text: "pass" })),
+      ...cuts.map((run) => ({ ...withGap(module.lines, run, depthAt(run.start)), text: "" })),
     ];
   }
 
-  /** Removes statements of one block, which must not be left empty. */
-  #remove(statements: readonly Import[]): Splice[] {
+  /** What goes with some statements of one block. The block must not be left empty. */
+  #removal(statements: readonly Import[]): (Span & { needsPass: boolean })[] {
     const { module } = this;
     const first = statements[0]!;
-    const wholeLines = ({ start, end }: Span): Splice => {
-      return { start: module.lineStart(start), end: module.nextLineStart(end), text: "" };
-    };
     const emptiesBlock = first.block?.size === statements.length;
     const outer = module.statements.find((statement) => isWithin(statement, first));
-    const isAllOfTyping = outer?.kind === "typing" && first.isForTypes && outer.end <= module.nextLineStart(statements.at(-1)!.end);
-    const followsHeading = outer && !module.imports.some((one) => isWithin(outer, one) && one.start < first.start);
-    if (emptiesBlock && isAllOfTyping && followsHeading) return [wholeLines({ start: outer.codeStart, end: outer.end })];
-    return statements.map((statement) => {
-      const needsPass = !module.standsAlone(statement) || (emptiesBlock && statement === first);
-      return needsPass ? { start: statement.start, end: statement.end, text: "pass" } : wholeLines(statement);
+    if (emptiesBlock && outer?.kind === "typing") {
+      const heading = module.opened.text.slice(outer.codeStart, first.start).replace(/#.*/g, "");
+      const isAllOfIt = /^[^:]*:\s*$/.test(heading) && outer.end <= module.nextLineStart(statements.at(-1)!.end);
+      if (isAllOfIt) return [{ start: outer.codeStart, end: outer.end, needsPass: false }];
+    }
+    return statements.map(({ start, end }) => {
+      return { start, end, needsPass: !module.standsAlone({ start, end }) || (emptiesBlock && start === first.start) };
     });
   }
 

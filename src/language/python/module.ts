@@ -113,7 +113,9 @@ export class PythonModule {
   importsOf(name: string, scope = this.top): Binding[] {
     return this.imports
       .filter((statement) => statement.scope.ownerOf(name) === scope)
-      .flatMap((statement) => statement.links.filter((link) => boundBy(link) === name).map((link) => ({ statement, link })));
+      .flatMap((statement) =>
+        statement.links.filter((link) => boundBy(link) === name).map((link) => ({ statement, link })),
+      );
   }
 
   /** Whether `from module import *` would give the name, if the module has it. */
@@ -143,6 +145,19 @@ export class PythonModule {
   /** Nothing but a comment, and a comma in a list, shares its lines. */
   standsAlone({ start, end }: Span): boolean {
     return this.before(start).trim() === "" && /^\s*,?\s*(?:#.*)?$/.test(this.after(end));
+  }
+
+  /** The whole lines of the spans, which are in order. Those with only blank lines between them become one. */
+  runsOf(spans: readonly Span[]): Span[] {
+    const runs: Span[] = [];
+    for (const span of spans) {
+      const start = this.lineStart(span.start);
+      const end = this.nextLineStart(span.end);
+      const last = runs.at(-1);
+      if (last && this.opened.text.slice(last.end, start).trim() === "") last.end = end;
+      else runs.push({ start, end });
+    }
+    return runs;
   }
 
   place(offset: number): string {

@@ -91,7 +91,13 @@ class ModuleMove {
     this.#noteCycle(mended, [...counts.keys()]);
     this.#noteSearchPath(mended, counts.size > 0);
     const edits = new Map([...counts].map(([path, count]) => [`${root}/${path}`, count]));
-    return { edits, isExplained: this.#sweep(mended, moved.map((path) => this.#newPath(path))) };
+    return {
+      edits,
+      isExplained: this.#sweep(
+        mended,
+        moved.map((path) => this.#newPath(path)),
+      ),
+    };
   }
 
   /** Importing a module runs the `__init__` of each package around it, which may lead back to the importer. */
@@ -114,7 +120,9 @@ class ModuleMove {
     if (!hasImports || !isScriptFolder || isAtOrBelow(oldRoot, this.#to)) return;
     const root = tree.rootOf(this.#newStem);
     const folder = root === "." ? "the project's root" : printable(root);
-    this.#stage.note(`${printable(this.#to)} has left ${printable(oldRoot)}, so its imports need ${folder} on sys.path`);
+    this.#stage.note(
+      `${printable(this.#to)} has left ${printable(oldRoot)}, so its imports need ${folder} on sys.path`,
+    );
   }
 
   /** Lists the old dotted name. Gives back what the sweep for the old path need not list. */
@@ -141,7 +149,8 @@ class ModuleMove {
     const alsoIn = asksForPlace.map((path) => `${this.#stage.project.root}/${path}`);
     sweep(this.#stage, { word: posix.basename(this.#oldStem), find, alsoIn });
     return (opened, offset) => {
-      const isOnSameLine = (at: number): boolean => !opened.text.slice(Math.min(at, offset), Math.max(at, offset)).includes("\n");
+      const isOnSameLine = (at: number): boolean =>
+        !opened.text.slice(Math.min(at, offset), Math.max(at, offset)).includes("\n");
       return isCode(opened, offset) || find(opened).some(isOnSameLine);
     };
   }
@@ -149,7 +158,9 @@ class ModuleMove {
   /** When only a package's `__init__` has moved, the names of its other modules still hold. */
   #isInPlace(tree: PythonTree, { text }: TextFile, at: number): boolean {
     const name = dottedName(this.#before, this.#oldStem);
-    const child = text.startsWith(name, at) ? /^\.(\w+)/.exec(text.slice(at + name.length, at + name.length + 100)) : null;
+    const child = text.startsWith(name, at)
+      ? /^\.(\w+)/.exec(text.slice(at + name.length, at + name.length + 100))
+      : null;
     return child !== null && tree.has(posix.join(this.#oldStem, child[1]!));
   }
 }

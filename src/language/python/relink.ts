@@ -40,9 +40,10 @@ export function freeName(edit: ModuleEdit, wanted: string): string {
 }
 
 /** `import a.b` for a dotted name, or with an alias where `a` means something else here. Gives how uses spell it. */
-export function plainLink(edit: ModuleEdit, name: string): { link: Link; spelled: string } {
+export function plainLink(edit: ModuleEdit, name: string, old: Link): { link: Link; spelled: string } {
   const parts = name.split(".");
-  if (edit.isFree(parts[0]!, ({ link }) => isPlain(link))) return { link: { name }, spelled: name };
+  const keepsWord = isPlain(old) && boundBy(old) === parts[0];
+  if (keepsWord || edit.isFree(parts[0]!, ({ link }) => isPlain(link))) return { link: { name }, spelled: name };
   const alias = freeName(edit, parts.at(-1)!);
   return { link: { name, alias }, spelled: alias };
 }
@@ -70,7 +71,7 @@ class Relinker {
     if (!isPlain(old) || link.name === old.name) return this.edit.replace(old, link);
     // Other modules may take `name` from this one, so it stays bound.
     const isOffered = isPackageFile(module.path) || module.exported?.some(({ name }) => name === old.name);
-    const plain = plainLink(this.edit, link.name);
+    const plain = plainLink(this.edit, link.name, old);
     const keepsName = !old.name.includes(".") && (isOffered || plain.link.alias !== undefined);
     const chosen = keepsName ? { link: { name: link.name, alias: old.name }, spelled: old.name } : plain;
     const { stem } = moduleOf(this.#move.before, module.path, old) as Resolved;
@@ -96,7 +97,7 @@ class Relinker {
     const isReached = top !== undefined && isAtOrBelow(top, stem) && (!changed || isPlain(changed.link));
     if (keepsWord && isReached) return through(use.name, top);
     const name = absoluteName(move.after, this.#path, stem, root === undefined ? undefined : move.stem(root));
-    const plain = plainLink(this.edit, name);
+    const plain = plainLink(this.edit, name, link);
     const isImported = this.#module.importsOf(boundBy(plain.link)).some((other) => other.link.name === name);
     if (!isImported) this.edit.addBeside(statement, plain.link);
     return plain.spelled;

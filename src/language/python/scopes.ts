@@ -52,7 +52,8 @@ export interface Use extends Word, Context {
 export type Import = ImportStatement & Context;
 
 const COMPREHENSION = /_comprehension$|^generator_expression$/;
-const TARGET_LIST = /^(?:pattern_list|expression_list|(?:tuple|list)(?:_pattern)?|\w+_splat_pattern|parenthesized_\w+)$/;
+const TARGET_LIST =
+  /^(?:pattern_list|expression_list|(?:tuple|list)(?:_pattern)?|\w+_splat_pattern|parenthesized_\w+)$/;
 const QUOTED_NAME = /(?<![\p{ID_Continue}.'"])[\p{ID_Start}_]\p{ID_Continue}*(?:\.\p{ID_Continue}+)*/gu;
 
 const wordOf = (node: Node): Word => ({ ...spanOf(node), name: node.text });
@@ -220,7 +221,7 @@ export class NameReader {
       bodyStart: context.bodyStart ?? firstCode?.startIndex,
     };
     for (const parameter of childrenOf(node.childForFieldName("parameters"))) {
-      const [name, ...typeAndDefault] = /_parameter$/.test(parameter.type) ? childrenOf(parameter) : [parameter];
+      const [name, ...typeAndDefault] = parameter.type.endsWith("_parameter") ? childrenOf(parameter) : [parameter];
       this.#bind(name ?? null, inner);
       this.#visitAll(typeAndDefault, outer);
     }

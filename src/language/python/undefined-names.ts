@@ -6,6 +6,7 @@ import type { Changeset } from "../../change/changeset.ts";
 import type { Entry } from "../../change/entry.ts";
 import { introduced, type Likeness } from "../../change/introduced.ts";
 import type { Project } from "../../tree/project.ts";
+import { newlyBrokenImports } from "./broken-imports.ts";
 import { isPackageFile, isPython } from "./file-kinds.ts";
 
 /** A name that is not defined, one that `__all__` lists in vain, and a local that is read before it is set. */
@@ -34,10 +35,10 @@ function textOf(entry: Entry): string {
   return entry.kind === "file" && !entry.content.isBinary ? entry.content.decoded.text : "";
 }
 
-/** The undefined names that the changes bring into the files that they touch. */
-export function newUndefinedNames(_project: Project, changes: Changeset): Problem[] {
+/** The undefined names that the changes bring into the files that they touch, and into their importers. */
+export function newUndefinedNames(project: Project, changes: Changeset): Problem[] {
   const oldEntries = new Map(changes.map(({ path, before }) => [path, before]));
-  return changes
+  const inChanged = changes
     .filter(({ path, after }) => isPython(path) && after.kind === "file")
     .flatMap(({ path, from = path, before, after }) => {
       const text = textOf(after);
@@ -45,6 +46,7 @@ export function newUndefinedNames(_project: Project, changes: Changeset): Proble
       if (problems.length === 0) return [];
       const old = textOf(oldEntries.get(from) ?? before);
       return introduced({ text: old, problems: undefinedIn(from, old) }, { text, problems }, LIKENESSES);
-    })
-    .map(({ path, line, column, message }) => ({ path, line, column, message }));
+    });
+  const found = [...inChanged, ...newlyBrokenImports(project, changes)];
+  return found.map(({ path, line, column, message }) => ({ path, line, column, message }));
 }

@@ -1,6 +1,7 @@
 // Inserting, replacing and deleting whole lines.
 import { linesInsideStrings } from "../../language/outline/strings.ts";
 import type { Stage, TextFile } from "../../stage/stage.ts";
+import { withGap } from "../../text/gaps.ts";
 import { indentationOf, isBlank } from "../../text/likeness.ts";
 import { endingNear, endingOf, lineBreakOf, splitLines, uniformEnding, withoutEnding } from "../../text/lines.ts";
 import type { Span, Splice } from "../../text/splice.ts";
@@ -68,27 +69,7 @@ export function replacing(stage: Stage, file: TextFile, place: Lines, text: stri
   return { ...span, text: endsBare(file, place.end) ? withoutEnding(lines) : lines };
 }
 
-/** The blank lines on one side of a line, and whether the block that holds it ends there. */
-function gapBeside(file: TextFile, line: number, step: 1 | -1, depth: number): { blanks: number; isEdge: boolean } {
-  const index = linesOf(file);
-  const exists = (other: number): boolean => other >= 1 && other <= index.count;
-  let neighbour = line + step;
-  while (exists(neighbour) && isBlank(index.text(neighbour))) neighbour += step;
-  return {
-    blanks: Math.abs(neighbour - line) - 1,
-    isEdge: !exists(neighbour) || indentationOf(index.text(neighbour)).length < depth,
-  };
-}
-
-/** A symbol takes one of the two gaps around it, so that its neighbours stay as far apart as such things are. */
 export function deleting(file: TextFile, { start, end, symbol }: Lines): Splice {
-  if (!symbol) return { start, end, text: "" };
-  const index = linesOf(file);
-  const first = index.position(start).line;
-  const last = index.position(end - 1).line;
-  const above = gapBeside(file, first, -1, symbol.start - start);
-  const below = gapBeside(file, last, 1, symbol.start - start);
-  const takesAbove = above.isEdge === below.isEdge ? above.blanks < below.blanks : below.isEdge;
-  if (takesAbove) return { start: index.start(first - above.blanks), end, text: "" };
-  return { start, end: index.start(last + below.blanks + 1), text: "" };
+  const span = symbol ? withGap(linesOf(file), { start, end }, symbol.start - start) : { start, end };
+  return { ...span, text: "" };
 }

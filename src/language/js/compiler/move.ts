@@ -146,5 +146,8 @@ function otherLanguagesNote(stage: Stage, before: Layout, relocate: Relocate): s
   const foreign = before.files
     .filter((file) => relocate(file) !== file && OTHER_LANGUAGE.test(file))
     .map((file) => stage.shown(relocate(file)));
-  return listNote("only TypeScript, JavaScript and Python imports were mended, and not other languages' imports of", foreign);
+  return listNote(
+    "only TypeScript, JavaScript and Python imports were mended, and not other languages' imports of",
+    foreign,
+  );
 }

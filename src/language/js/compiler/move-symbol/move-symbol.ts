@@ -82,7 +82,9 @@ function carryOut(move: SymbolMove, asked: readonly string[], isNew: boolean): R
     else stage.splice(opened, splices);
   }
   notes.push(...keepModule(move), ...remarks(move, inSource), ...sideEffectNote(move));
-  const cycle = newCycle((file) => loadedBy(graph, file), target.module.file, loadedBefore)?.map((file) => printable(stage.shown(file)));
+  const cycle = newCycle((file) => loadedBy(graph, file), target.module.file, loadedBefore)?.map((file) =>
+    printable(stage.shown(file)),
+  );
   if (cycle) notes.push(`new import cycle: ${cycle.join(" → ")}; move what they share too, or to a third file`);
   sweepSymbols(move, unfollowed);
   for (const note of notes) stage.note(note);

@@ -1,12 +1,10 @@
 // What the steps of one move share.
-import { posix } from "node:path";
 import { TxError } from "../../../../base/error.ts";
 import { printable } from "../../../../base/wording.ts";
 import type { Stage } from "../../../../stage/stage.ts";
 import { isJavaScript, isSource, mayImport } from "../../file-kinds.ts";
 import { ModuleGraph } from "../../imports/module-graph.ts";
 import { isRelative, withoutQuery } from "../../imports/specifiers.ts";
-import { pathLike } from "../config-paths.ts";
 import type { Layout } from "../layout.ts";
 import { type Import, importsIn } from "../move.ts";
 import { type Form, Resolver } from "../resolver.ts";
@@ -80,16 +78,7 @@ export class SymbolMove {
     const resolution = this.resolver.resolve(path, importer);
     const old = { importer, path, resolution };
     const spelled = respell(old, this.resolver, (file) => file, this.target.module.file);
-    return this.#direct(spelled ?? this.between(this.target, resolution!.file)) + specifier.slice(path.length);
-  }
-
-  /** The target's specifier without a detour, such as "../text/a" from within text. */
-  #direct(specifier: string): string {
-    if (!specifier.startsWith("../")) return specifier;
-    const { file } = this.target.module;
-    const folder = posix.dirname(file);
-    const direct = pathLike(specifier, folder, posix.resolve(folder, specifier));
-    return this.moduleOf(direct, file) === this.moduleOf(specifier, file) ? direct : specifier;
+    return (spelled ?? this.between(this.target, resolution!.file)) + specifier.slice(path.length);
   }
 
   /** A specifier for a new import, spelled like the importer's others, or else like the project's. */
