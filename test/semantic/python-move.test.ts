@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { typeProblems } from "../support/findings.ts";
+import { newUndefinedNames } from "../../src/language/python/undefined-names.ts";
 import { makeTree } from "../support/tree.ts";
 import { callsOn, leftovers, versions } from "./typescript-support.ts";
 
@@ -18,7 +18,7 @@ async function expectChange(marked, change) {
   await change(tx);
   expect(Object.fromEntries(tx.glob("**").map((file) => [file, tx.read(file)]))).toEqual(after);
   expect(output(after)).toBe(output(before));
-  expect((await typeProblems(stage.project, stage.overlay.changeset())).problems).toEqual([]);
+  expect(newUndefinedNames(stage.project, stage.overlay.changeset())).toEqual([]);
   return { notes: [...stage.run.notes], left: await leftovers(stage) };
 }
 

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { typeProblems } from "../support/findings.ts";
+import { newUndefinedNames } from "../../src/language/python/undefined-names.ts";
 import { callsOn } from "./typescript-support.ts";
 
 async function problemsAfter(files, edit) {
   const { tx, stage } = callsOn(files);
   await edit(tx);
-  const { problems } = await typeProblems(stage.project, stage.overlay.changeset());
+  const problems = newUndefinedNames(stage.project, stage.overlay.changeset());
   return problems.map(({ path, line, message }) => `${path}:${line}: ${message}`);
 }
 
