@@ -4,12 +4,14 @@ import { CONFLICT_POLICIES } from "../land/prepare.ts";
 import { hookFailures } from "../store/hook-failures.ts";
 import { type Action, ACTION_KINDS, forecast, perform, type Performed } from "../workspace/land/forecast.ts";
 import { type ComparedFile, counted, pathsAt, unchangedFile } from "../workspace/history/comparison.ts";
+import { planFacts } from "../workspace/history/plan-facts.ts";
 import { revisionOf, timeline } from "../workspace/history/timeline.ts";
 import { bringBackPlan, dropPlan } from "../workspace/upkeep/dropping.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";
 import { OpenComparisons, subjectOf } from "./open-comparisons.ts";
+import { withHunks } from "../present/view/row-hunks.ts";
 import { fileView } from "../present/view/rows.ts";
 
 const REMEMBERED_WRITES = 100;
@@ -19,6 +21,7 @@ function actionOf(fields: Fields): Action {
     kind: fields.oneOf("kind", ACTION_KINDS),
     id: fields.text("id"),
     paths: fields.optionalList("paths"),
+    hunks: fields.optionalList("hunks"),
     onConflict: fields.oneOf("onConflict", CONFLICT_POLICIES, "refuse"),
     choices: fields.choices("choices", CONFLICT_POLICIES),
   };
@@ -71,6 +74,7 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
       return { ...read, ...known, revision: `${read.revision} ${JSON.stringify(known)}`, demo, watching };
     },
     compare: (fields: Fields) => open.read(subjectOf(fields)),
+    plan: (fields: Fields) => planFacts(workspace, fields.text("id")),
     forecast: async (fields: Fields) => open.add(await forecast(workspace, actionOf(fields))),
     perform: (fields: Fields) => writes.perform(fields),
     paths: (fields: Fields) => pathsAt(workspace, subjectOf(fields)),
@@ -79,7 +83,8 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
     async file(fields: Fields) {
       const pair = (await open.get(fields.text("key"))).pairs.get(fields.text("path"));
       if (!pair) throw new TxError("NOT_FOUND", "that file is not part of this change", "Reload the page.");
-      return fileView(pair, false, fields.optionalList("opened"));
+      const view = fileView(pair, false, fields.optionalList("opened"));
+      return fields.flag("hunks") ? withHunks(view, pair) : view;
     },
     /** A long comparison's files with their lines counted. Other calls are answered meanwhile. */
     async count(fields: Fields) {

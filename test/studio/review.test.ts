@@ -175,4 +175,56 @@ describe.runIf(available("chromium", BROWSER))("reviewing in the studio", () => 
       "top.txt": "top\nmore\n",
     });
   });
+
+  test("applies the ticked hunks, then the rest, and reverts one hunk", async () => {
+    const lines = numberedLines(9);
+    const root = makeTree({ "a.txt": lines, "b.txt": "bee\n" });
+    const inserted = (text) => text.replace("line 1\n", "line 1\nnew\n");
+    const changed = (text) => text.replace("line 4", "four");
+    const deleted = (text) => text.replace("line 7\n", "");
+    const all = deleted(changed(inserted(lines)));
+    dryRun(root, `tx.write("a.txt", ${JSON.stringify(all)}); tx.write("b.txt", "wasp\\n")`, "-m", "Hunks");
+    const { page, see, showing, confirm } = await open(root);
+    const hunk = (line) => page.getByRole("checkbox", { name: `Hunk at line ${line} of a.txt` });
+    await showing("Hunks");
+    await hunk(2).uncheck();
+    await hunk(8).uncheck();
+    await page.reload();
+    await page.getByRole("button", { name: "Apply 2 files, in part" }).click();
+    await confirm("Apply 2 files");
+    expect(readTree(root)).toEqual({ "a.txt": changed(lines), "b.txt": "wasp\n" });
+    await see("hunk landed");
+    expect(await page.getByRole("button", { name: "Apply 0 of 1 file" }).isDisabled()).toBe(true);
+    await page.getByRole("checkbox", { name: "Include a.txt" }).check();
+    await page.getByRole("button", { name: "Apply 1 file" }).click();
+    await confirm("Apply 1 file");
+    expect(readTree(root)["a.txt"]).toBe(all);
+
+    await page.getByRole("button", { name: "Side by side" }).click();
+    await page.getByRole("button", { name: "Revert hunk at line 8 of a.txt" }).click();
+    await confirm("Revert 1 file");
+    expect(readTree(root)["a.txt"]).toBe(changed(inserted(lines)));
+    await see("hunk reverted");
+  });
+
+  test("a draft is one plan: listed, dropped, brought back and applied as one", async () => {
+    const root = makeTree({ "a.txt": "one\n" });
+    const first = dryRun(root, `tx.write("a.txt", "two\\n")`, "-m", "Start");
+    const { id } = dryRun(root, `tx.write("b.txt", "bee\\n")`, "--on", first.id, "-m", "Go on");
+    const { page, see, showing, press, confirm } = await open(root);
+    await showing("Go on");
+    expect(await page.getByRole("option").count()).toBe(1);
+    await page.getByText("A draft of 2 edits").click();
+    await see("Start", "details");
+    await press("d");
+    await see("Bring back");
+    expect(pendingIds(root)).toEqual([]);
+    await page.getByRole("button", { name: "Bring back" }).click();
+    await see("A draft of 2 edits");
+    expect(pendingIds(root)).toEqual([id]);
+    await page.getByRole("button", { name: "Apply 2 files" }).click();
+    await confirm("Apply 2 files");
+    expect(readTree(root)).toEqual({ "a.txt": "two\n", "b.txt": "bee\n" });
+    expect(pendingIds(root)).toEqual([]);
+  });
 });

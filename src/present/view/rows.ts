@@ -18,6 +18,8 @@ export interface LineRow {
   spans: Span[];
   /** What the text cannot show, such as a missing final newline. */
   remark?: string;
+  /** On the first row of a hunk that can be chosen: the line that names it. */
+  hunk?: number;
 }
 
 /** Stands for unchanged lines that are left out. */
@@ -35,6 +37,8 @@ export interface FileView {
   /** Changes that no line shows, and limits met. */
   facts: string[];
   symbols?: SymbolChange;
+  /** The lines that name its hunks, where they can be chosen. */
+  hunks?: number[];
 }
 
 const MAX_ROWS = 20_000;

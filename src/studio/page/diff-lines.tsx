@@ -61,13 +61,20 @@ function ProblemLines({ problems }: { problems: Problem[] }): VNode[] {
   ));
 }
 
+function HunkBar({ row, draw }: { row: LineRow | undefined; draw: LinesProps["aboveHunk"] }): VNode | null {
+  if (row?.hunk === undefined || !draw) return null;
+  return <div class="hunk">{draw(row.hunk)}</div>;
+}
+
 export interface LinesProps {
   isSplit: boolean;
   problems: Problem[];
   onExpand: (gap: string) => void;
+  /** What stands above a hunk, given the line that names it. */
+  aboveHunk?: (line: number) => ComponentChild;
 }
 
-export function DiffLines({ rows, isSplit, problems, onExpand }: LinesProps & { rows: Row[] }): VNode {
+export function DiffLines({ rows, isSplit, problems, onExpand, aboveHunk }: LinesProps & { rows: Row[] }): VNode {
   const [shown, setShown] = useState(FIRST_ROWS);
   const bands = useMemo(() => toBands(rows, isSplit), [rows, isSplit]);
   const [hasOpened, setHasOpened] = useState(false);
@@ -87,6 +94,7 @@ export function DiffLines({ rows, isSplit, problems, onExpand }: LinesProps & { 
           </button>
         ) : (
           <Fragment key={index}>
+            <HunkBar row={band.left ?? band.right} draw={aboveHunk} />
             <div class="band">
               {isSplit ? (
                 <>

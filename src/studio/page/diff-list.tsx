@@ -7,6 +7,7 @@ import type { FileView } from "../../present/view/rows.ts";
 import { symbolLists } from "../../present/view/wording.ts";
 import { type Loaded, useCall } from "./calls.ts";
 import { DiffLines, type LinesProps } from "./diff-lines.tsx";
+import type { FileHunk } from "./hunk-control.tsx";
 import { FailureCallout, LineCounts } from "./parts.tsx";
 import { VirtualList } from "./virtual-list.tsx";
 
@@ -19,6 +20,8 @@ interface Props {
   current?: { path: string };
   leading?: (file: ComparedFile) => ComponentChildren;
   trailing?: (file: ComparedFile) => ComponentChildren;
+  /** The files whose hunks can be chosen, and what stands above each of those. */
+  hunks?: { isOffered(file: ComparedFile): boolean; draw(hunk: FileHunk): ComponentChildren };
 }
 
 const LINE_HEIGHT = 20;
@@ -67,10 +70,18 @@ function Body({ view: { value, failure }, ...lines }: LinesProps & { view: Loade
   );
 }
 
-function FileCard({ file, comparison, isSplit, current, leading, trailing }: Props & { file: ComparedFile }): VNode {
+function FileCard({
+  file,
+  comparison,
+  isSplit,
+  current,
+  leading,
+  trailing,
+  hunks,
+}: Props & { file: ComparedFile }): VNode {
   const [opened, setOpened] = useState<string[]>([]);
   const { path, from, status } = file;
-  const view = useCall("file", { key: comparison.key, path, opened });
+  const view = useCall("file", { key: comparison.key, path, opened, hunks: hunks?.isOffered(file) });
   return (
     <article class="card" aria-label={printable(path)} aria-current={path === current?.path}>
       <header>
@@ -97,6 +108,7 @@ function FileCard({ file, comparison, isSplit, current, leading, trailing }: Pro
         isSplit={isSplit && status !== "added" && status !== "deleted"}
         problems={comparison.problems.filter((problem) => problem.path === path)}
         onExpand={(gap) => setOpened([...opened, gap])}
+        aboveHunk={(line) => hunks?.draw({ file, line, lines: view.value!.hunks! })}
       />
     </article>
   );

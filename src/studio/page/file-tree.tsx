@@ -4,7 +4,7 @@ import { printable } from "../../base/wording.ts";
 import type { ComparedFile } from "../../workspace/history/comparison.ts";
 import { lineTotals, STATUS_LETTERS } from "../../change/file-summary.ts";
 import { Icon, LineCounts } from "./parts.tsx";
-import type { Ticks } from "./ticks.ts";
+import { hasTick, type Ticks } from "./ticks.ts";
 import { type TreeRow, treeRows } from "./tree-rows.ts";
 import { VirtualList } from "./virtual-list.tsx";
 
@@ -29,15 +29,15 @@ interface TickProps {
 
 export function Tick({ files, ticks, label, tabIndex }: TickProps): VNode {
   const waiting = files.filter(({ done }) => !done);
-  const ticked = waiting.filter(({ path }) => ticks.isTicked(path)).length;
+  const isWhole = waiting.length > 0 && waiting.every(ticks.isTicked);
   return (
     <input
       type="checkbox"
       tabIndex={tabIndex}
       aria-label={label}
       disabled={waiting.length === 0}
-      checked={ticked > 0 && ticked === waiting.length}
-      indeterminate={ticked > 0 && ticked < waiting.length}
+      checked={isWhole}
+      indeterminate={!isWhole && waiting.some((file) => hasTick(ticks, file))}
       onClick={(event) => event.stopPropagation()}
       onChange={() => ticks.toggle(waiting)}
     />

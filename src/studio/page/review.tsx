@@ -12,12 +12,14 @@ import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
 import { FileTree, Tick } from "./file-tree.tsx";
 import { scrollDiff } from "./focus.ts";
+import { type FileHunk, HunkControl } from "./hunk-control.tsx";
 import { type Bindings, useKeys } from "./keys.tsx";
 import { Button, Callout, Empty, FailureCallout, Icon, IconButton, Notes, Prose, Switch } from "./parts.tsx";
+import { PlanFacts } from "./plan-facts.tsx";
 import { usePreference } from "./preferences.ts";
 import { NOW, type Selection } from "./selection.ts";
 import { StepHeading } from "./step-heading.tsx";
-import { type Ticks, useTicks } from "./ticks.ts";
+import { hasTick, tickedPart, type Ticks, useTicks } from "./ticks.ts";
 
 interface Props {
   timeline: Timeline;
@@ -66,6 +68,7 @@ interface Actions {
   drop?: () => void;
   revert?: () => void;
   revertFile?: (file: ComparedFile) => void;
+  revertHunk?: (hunk: FileHunk) => void;
   restore?: () => void;
   togglePin?: () => void;
 }
@@ -106,7 +109,7 @@ function useShown({ timeline, selection, subject }: Props, showsAll: boolean): S
   const flawed = useMemo(() => new Set(loaded.value?.problems.map(({ path }) => path)), [loaded.value]);
   const ticks = useTicks(plan?.id, files);
   const waiting = files.filter(({ done }) => !done);
-  const ticked = waiting.filter(({ path }) => ticks?.isTicked(path));
+  const ticked = waiting.filter((file) => ticks && hasTick(ticks, file));
   return { ...loaded, failure, step, plan, files, listed, flawed, ...all, isRevertible, ticks, waiting, ticked };
 }
 
@@ -123,7 +126,8 @@ function useCursor({ listed: files, allPaths }: Shown): Cursor {
   return { current: files[currentIndex], unchangedPath, scrollTo: index < 0 ? undefined : opened, open, move };
 }
 
-function actionsOn({ step, plan, files, waiting, ticked, isCurrent, isRevertible }: Shown, props: Props): Actions {
+function actionsOn(shown: Shown, props: Props): Actions {
+  const { step, plan, files, waiting, ticks, ticked, isCurrent, isRevertible } = shown;
   const { timeline, selection, onRequest, onDrop } = props;
   const actions: Actions = {};
   if (!plan) actions.togglePin = () => selection.pin(selection.pinned === undefined ? selection.id : undefined);
@@ -132,16 +136,21 @@ function actionsOn({ step, plan, files, waiting, ticked, isCurrent, isRevertible
     actions.revert = () => onRequest({ title: "Revert the turn under way", action: { kind: "revert", id: turn.id } });
   if (!step) return actions;
   const name = `“${titleOf(step)}”`;
-  const request = (kind: Action["kind"], title: string, chosen: ComparedFile[]): void => {
+  const request = (kind: Action["kind"], title: string, chosen: ComparedFile[], hunks?: string[]): void => {
     const paths = chosen.length === files.length ? undefined : chosen.map(({ path }) => path);
-    onRequest({ title, action: { kind, id: step.id, paths } });
+    onRequest({ title, action: { kind, id: step.id, paths, hunks } });
   };
   if (plan) actions.drop = () => onDrop(plan);
   else actions.restore = () => request("restore", `Restore the tree as it was after ${name}`, files);
-  if (isCurrent && ticked.length > 0) actions.apply = () => request("apply", `Apply ${name}`, ticked);
+  if (isCurrent && ticks && ticked.length > 0) {
+    const { whole, hunks } = tickedPart(ticks, waiting);
+    actions.apply = () => request("apply", `Apply ${name}`, whole, hunks);
+  }
   if (isCurrent && isRevertible && waiting.length > 0) {
     actions.revert = () => request("revert", `Revert ${name}`, waiting);
     actions.revertFile = (file) => request("revert", `Revert ${printable(file.path)} from ${name}`, [file]);
+    actions.revertHunk = ({ file, line }) =>
+      request("revert", `Revert a hunk of ${printable(file.path)} from ${name}`, [], [`${file.path}:${line}`]);
   }
   return actions;
 }
@@ -166,7 +175,12 @@ function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
   };
 }
 
-function ActionButtons({ selection, shown: { step, isRevertible, plan, waiting, ticked }, actions }: PartProps): VNode {
+function hasSplitFile({ ticks, ticked }: Shown): boolean {
+  return ticked.some((file) => !ticks?.isTicked(file));
+}
+
+function ActionButtons({ selection, shown, actions }: PartProps): VNode {
+  const { step, isRevertible, plan, waiting, ticked } = shown;
   const { apply, drop, revert, restore, togglePin } = actions;
   return (
     <div class="actions">
@@ -199,13 +213,15 @@ function ActionButtons({ selection, shown: { step, isRevertible, plan, waiting, 
         <Button tone="primary" shortcut="A" disabled={!apply} onClick={apply!}>
           Apply {ticked.length < waiting.length && `${ticked.length} of `}
           {count(waiting.length, "file")}
+          {hasSplitFile(shown) && ", in part"}
         </Button>
       )}
     </div>
   );
 }
 
-function Callouts({ selection, shown: { value: comparison, failure, flawed, allNotes } }: PartProps): VNode {
+function Callouts({ selection, shown }: PartProps): VNode {
+  const { value: comparison, failure, flawed, allNotes, plan } = shown;
   const isOnPin = selection.pinned !== undefined && selection.pinned === selection.id;
   const problems = count(comparison?.problems.length ?? 0, "syntax problem");
   return (
@@ -213,6 +229,7 @@ function Callouts({ selection, shown: { value: comparison, failure, flawed, allN
       {isOnPin && <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>}
       <FailureCallout failure={failure} />
       {flawed.size > 0 && <Callout tone="bad" title={`${problems} in ${shortList([...flawed])}`} />}
+      {plan && <PlanFacts key={plan.id} plan={plan} />}
       <Notes notes={comparison?.notes} />
       <Notes notes={allNotes} />
     </div>
@@ -232,7 +249,7 @@ function NoChanges({ subject, hasDoubts }: { subject: Subject; hasDoubts: boolea
   );
 }
 
-function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: PartProps): VNode | null {
+function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile, revertHunk } }: PartProps): VNode | null {
   const { value: comparison, plan, listed, ticks } = shown;
   if (cursor.unchangedPath !== undefined) {
     return (
@@ -254,6 +271,10 @@ function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: Par
       </Button>
     );
   };
+  const hunks = {
+    isOffered: (file: ComparedFile) => Boolean(plan ?? shown.isRevertible) && !file.tie && shown.files.includes(file),
+    draw: (hunk: FileHunk) => <HunkControl {...hunk} ticks={ticks} onRevert={revertHunk} />,
+  };
   return (
     <DiffList
       key={comparison.key}
@@ -263,6 +284,7 @@ function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile } }: Par
       current={cursor.scrollTo}
       leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
       trailing={trailing}
+      hunks={hunks}
     />
   );
 }

@@ -4,9 +4,11 @@ import { type Finding, notesOf, problemsOf } from "../../base/finding.ts";
 import { printable, shortList } from "../../base/wording.ts";
 import { type Changeset, type FilePair, filePairs, withMovesWhole } from "../../change/changeset.ts";
 import { diffPair, type FileSummary, statusOf } from "../../change/file-diff.ts";
+import { listHunks } from "../../change/file-hunks.ts";
 import { MomentTree } from "../../snapshot/moment-tree.ts";
 import { assertIsProject } from "../../snapshot/guards.ts";
-import { landedPaths, reversedPaths } from "../../store/history.ts";
+import { landedProgress, reversedProgress } from "../../store/history.ts";
+import type { FileProgress, Progress } from "../../store/progress.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { Trees } from "../../store/trees.ts";
@@ -26,6 +28,8 @@ export type Subject = { id: string } | { from: string; to?: string } | { now: tr
 export interface ComparedFile extends FileSummary {
   /** Of a plan: it has landed. Of any other step: it has been taken back. */
   done?: true;
+  /** Where that is so of only some hunks: the lines that name them. */
+  doneHunks?: number[];
   /** The same for all the files that a move ties together, which land together or not at all. */
   tie?: string;
   /** Its lines have not been counted yet, and read as none: see `counted`. */
@@ -67,7 +71,12 @@ function tiesIn(changes: Changeset): Map<string, string> {
   return ties;
 }
 
-export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<Comparison, "files" | "pairs"> {
+function doneHunks(pair: FilePair, progress: FileProgress | undefined): number[] | undefined {
+  if (!progress) return undefined;
+  return listHunks(pair).flatMap(({ line }, index) => (progress.hunks[index] ? [line] : []));
+}
+
+export function listFiles(changes: Changeset, done?: Progress): Pick<Comparison, "files" | "pairs"> {
   const pairs = new Map(filePairs(changes).map((pair) => [pair.path, pair]));
   const ties = tiesIn(changes);
   const files = [...pairs.values()].map((pair): ComparedFile => {
@@ -79,7 +88,8 @@ export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<
       status: statusOf(pair),
       added: 0,
       removed: 0,
-      done: done?.has(path) || undefined,
+      done: done?.paths.has(path) || undefined,
+      doneHunks: doneHunks(pair, done?.partly.get(path)),
       tie: ties.get(path),
       uncounted: true,
     } as const;
@@ -88,7 +98,7 @@ export function listFiles(changes: Changeset, done?: ReadonlySet<string>): Pick<
   return { files, pairs };
 }
 
-function comparison(changes: Changeset, findings: Finding[] = [], done?: ReadonlySet<string>): Comparison {
+function comparison(changes: Changeset, findings: Finding[] = [], done?: Progress): Comparison {
   return { ...listFiles(changes, done), findings, problems: problemsOf(findings), notes: notesOf(findings) };
 }
 
@@ -96,12 +106,12 @@ async function between(workspace: Workspace, from: string, to: string | undefine
   return { ...comparison(await changesBetween(workspace, from, to)), notes: workspace.takeNotes() };
 }
 
-function ofUnrecorded({ changes, ...about }: Unrecorded, done?: ReadonlySet<string>): Comparison {
+function ofUnrecorded({ changes, ...about }: Unrecorded, done?: Progress): Comparison {
   return { ...comparison(changes, [], done), ...about };
 }
 
 function ofTurn(store: Store, step: Step, changes: Changeset): Comparison {
-  const own = comparison(changes, aboutTurn(step, changes), reversedPaths(store, step));
+  const own = comparison(changes, aboutTurn(step, changes), reversedProgress(store, step));
   const others = listFiles(othersChanges(store, step, changes));
   const authorOf = authorsIn(step.turn!);
   const signed = (files: ComparedFile[]): ComparedFile[] =>
@@ -118,13 +128,13 @@ export async function compare(workspace: Workspace, subject: Subject): Promise<C
   const { step } = store.steps.resolve(subject.id);
   if (step.kind === "snapshot") {
     const found = foundBySnapshot(store, step);
-    return ofUnrecorded(found, reversedPaths(store, step, found.changes));
+    return ofUnrecorded(found, reversedProgress(store, step, found.changes));
   }
   const changes = store.changesOf(step);
   if (step.turn) return ofTurn(store, step, changes);
-  if (step.kind !== "plan") return comparison(changes, [], reversedPaths(store, step));
+  if (step.kind !== "plan") return comparison(changes, [], reversedProgress(store, step));
   const { findings } = await review(workspace.project, changes, { gated: stillToGate(changes, step.flawed) });
-  return comparison(changes, [...(step.warnings ?? []), ...findings], landedPaths(store, step));
+  return comparison(changes, [...(step.warnings ?? []), ...findings], landedProgress(store, step));
 }
 
 function endOf(subject: Subject): string | undefined {
