@@ -215,6 +215,19 @@ describe("moveSymbol", () => {
     await expectChange(files, (tx) => tx.moveSymbol("p/__init__.py", "one", "p/b.py"));
   });
 
+  test("an import that is kept on purpose stays, and a patch that no longer reaches the code is listed", async () => {
+    const code = "def one():\n    return os.sep\n";
+    const { left } = await expectChange(
+      {
+        "a.py": `import os  # noqa: F401\n«\n\n${code}|»`,
+        "b.py": made(`import os\n\n\n${code}`),
+        "main.py": 'patched = "a.os.sep"\n',
+      },
+      moveOne,
+    );
+    expect(left).toEqual(['main.py:1: patched = "a.os.sep"']);
+  });
+
   const counter = "n = 0\ndef one():\n    global n\n    n += 1\n";
   test("a global moves with the only code that uses it", async () => {
     const files = { "a.py": `«${counter}|»`, "b.py": made(counter), "main.py": "from «a|b» import one\none()\n" };

@@ -61,6 +61,7 @@ export class PythonModule {
   readonly uses: readonly Use[];
   /** Where the grammar first lost its way. */
   readonly errorAt: number | undefined;
+  #globalUses: readonly Use[] | undefined;
 
   /** `skipsFunctions` is quicker, and reads only what runs when the module loads. */
   constructor(opened: TextFile, skipsFunctions = false) {
@@ -81,13 +82,14 @@ export class PythonModule {
   }
 
   /** The uses that mean a variable of the module, or a built-in. */
-  get globalUses(): Use[] {
+  get globalUses(): readonly Use[] {
     // A class may read the module's variable before it binds its own, as in `limit = limit`.
     const readsOutward = (use: Use): boolean =>
       use.scope.kind === "class" && !isBinding(use) && use.scope.ownerOf(use.name, true) === this.top;
-    return this.uses.filter(
+    this.#globalUses ??= this.uses.filter(
       (use) => use.scope.ownerOf(use.name) === this.top || (readsOutward(use) && !this.#isBoundAbove(use)),
     );
+    return this.#globalUses;
   }
 
   #isBoundAbove({ name, scope, start }: Use): boolean {

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../base/collections.ts";
 import { isPackageFile, isStub } from "../file-kinds.ts";
-import { boundBy, type Link, STAR } from "../import-syntax.ts";
+import { boundBy, STAR, type WrittenLink } from "../import-syntax.ts";
 import type { PythonModule } from "../module.ts";
 import { ModuleEdit } from "../module-edit.ts";
 import { isPlain, linksFrom, moduleOf, type ModuleUse, moduleUses, takenFrom } from "../references.ts";
@@ -11,9 +11,13 @@ import { absoluteName, moduleLink, moduleName, styleOf } from "../spelling.ts";
 import { stemOf } from "../tree.ts";
 import type { SymbolMove } from "./symbol-move.ts";
 
+/** A comment that tells a linter not to mind an unused import. */
+const KEPT_ON_PURPOSE = /#\s*noqa(?!:)|\bF401\b|\bunused-import\b/;
+
 /** Whether an import that its own module no longer uses is there for others. */
-export function isOffered({ before }: SymbolMove, module: PythonModule, link: Link): boolean {
+export function isOffered({ before }: SymbolMove, module: PythonModule, link: WrittenLink): boolean {
   const name = boundBy(link);
+  if (KEPT_ON_PURPOSE.test(module.after(link.end))) return true;
   if (link.alias === link.name || module.exported?.some((word) => word.name === name)) return true;
   const isPublic = isPackageFile(module.path) && link.from?.startsWith(".") && module.offersByStar(name);
   return isPublic || takenFrom(before, before.module(module.path)).some((taken) => taken.name === name);

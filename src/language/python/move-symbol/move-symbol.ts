@@ -118,8 +118,14 @@ function sweepSymbols(move: SymbolMove): void {
   const word = posix.basename(sourceStem);
   const anyName = `\\b(?:${gone.map(escaped).join("|")})\\b`;
   const oldHome = new RegExp(`\\b${escaped(word)}(?:[.:]|\\.py\\b.*| import .*|["']?, *["'])${anyName}`, "g");
+  // `mock.patch("source.name")` no longer reaches the moved code, which has its own import of that name.
+  const imported = [...division.needs].filter((name) => source.top.bound.has(name)).map(escaped);
+  const patched = new RegExp(`\\b${escaped(word)}\\.(?:${imported.join("|")})\\b[\\w.]*["']`, "g");
   const find = ({ path, text }: TextFile): number[] => {
-    const found = gone.length > 0 ? offsetsOf(text, oldHome) : [];
+    const found = [
+      ...(gone.length > 0 ? offsetsOf(text, oldHome) : []),
+      ...(imported.length > 0 ? offsetsOf(text, patched) : []),
+    ];
     if (tree.files.get(path)?.text !== text) return found;
     const module = tree.module(path);
     const uses = moduleUses(tree, module);
