@@ -5,8 +5,6 @@ import type { Changeset } from "../../change/changeset.ts";
 import { Stage } from "../../stage/stage.ts";
 import { DiskTree } from "../../tree/disk-tree.ts";
 import { ChangedTree, type TreeView } from "../../tree/view.ts";
-import { forward } from "../land/apply.ts";
-import { PendingLanding } from "../land/pending.ts";
 import type { EditOptions } from "../options.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -31,6 +29,8 @@ export async function startOf(workspace: Workspace, { on }: Pick<EditOptions, "o
     const hint = "Leave --on out to start from the files as they are. `txedit status` lists the plans.";
     throw new TxError("USAGE", `--on needs a plan, and ${on} names a step of the kind "${step.kind}"`, hint);
   }
+  const { forward } = await import("../land/apply.ts");
+  const { PendingLanding } = await import("../land/pending.ts");
   const { prepared } = new PendingLanding(workspace.project, forward(store, step), {});
   if (prepared.conflicts.length > 0) {
     const reasons = prepared.conflicts.map(({ path, reason }) => `\n  ${path}: ${reason}`).join("");

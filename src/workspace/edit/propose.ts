@@ -10,7 +10,6 @@ import { packChanges } from "../../store/stored-changes.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
 import { describeLeft, type Parted } from "../hunk-choice.ts";
 import { selectParts } from "../selection.ts";
-import { land } from "../land/landing.ts";
 import type { EditOptions } from "../options.ts";
 import { savePlan } from "../land/plans.ts";
 import { RenderedChanges, type EditResult, nothingChanged } from "../result.ts";
@@ -106,5 +105,7 @@ export async function proposeChanges(
     ...(made.isRepair ? [] : checkDamage(changes)),
   ];
   const proposal = { changes, notes, findings, replaces: draft?.id };
-  return options.apply ? land(workspace, () => proposal, options) : plan(workspace, start, proposal, options);
+  if (!options.apply) return plan(workspace, start, proposal, options);
+  const { land } = await import("../land/landing.ts");
+  return land(workspace, () => proposal, options);
 }

@@ -1,5 +1,4 @@
 import type { TreeView } from "../../tree/view.ts";
-import { startOf } from "../edit/draft.ts";
 import { assertSoundSettings } from "../../tree/project.ts";
 import path from "node:path";
 import { TxError } from "../../base/error.ts";
@@ -30,7 +29,6 @@ import { selectPaths, selectChanges, type Selection, selectsAny } from "../selec
 import { momentOf, newestSnapshot, noSnapshot } from "./moments.ts";
 import type { ViewOptions } from "../options.ts";
 import { RenderedChanges, type EditResult } from "../result.ts";
-import { review } from "../../checks/review.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface SnapOptions {
@@ -176,6 +174,7 @@ export async function diffWithPatch(
   const { changes: all, notes, ...ends } = await compare(workspace, from, to);
   const { project } = workspace;
   const changes = selectsAny(project, all, options) ? selectChanges(project, all, options, notes) : [];
+  const { review } = await import("../../checks/review.ts");
   const result = new RenderedChanges(changes, options).result(workspace, {
     ...(await review(project, changes, { gated: [], impact: options.impact })),
     id: changes.length > 0 ? ends.from : null,
@@ -249,6 +248,7 @@ export async function fileAt(workspace: Workspace, id: string, given: string): P
 export async function viewAt(workspace: Workspace, given: string): Promise<{ id: string; view: TreeView }> {
   const store = await workspace.ready();
   const plan = store.steps.matching(given).find(({ step }) => step.kind === "plan");
+  const { startOf } = await import("../edit/draft.ts");
   if (plan) return { id: plan.id, view: (await startOf(workspace, { on: given })).view };
   const trees = new Trees(store.blobs);
   const moment = await momentOf(workspace, store, trees, given);
