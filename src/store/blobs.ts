@@ -102,8 +102,9 @@ export class Blobs {
 
   /** As put, but a stored copy is read back, and replaced if damaged: for bytes whose only other copy is to go. */
   putVerified(content: Content): string {
-    const stored = this.#read(content.hash);
-    if (!stored || !Content.ofBytes(stored).equals(content)) this.putPacked(packed(content));
+    const ahead = packedAhead.get(content);
+    if (ahead) this.#putUnlessSame(ahead);
+    else if (!this.#read(content.hash)?.equals(content.bytes)) this.putPacked(packed(content));
     return content.hash;
   }
 
@@ -139,6 +140,14 @@ export class Blobs {
         this.#readAhead.clear();
       }
     }
+  }
+
+  /** One statement compares and stores, so that a large batch unpacks nothing. */
+  #putUnlessSame({ hash, size, packing, data }: PackedBlob): void {
+    const sql = `INSERT INTO blobs (hash, size, packing, data) VALUES (?, ?, ?, ?)
+      ON CONFLICT (hash) DO UPDATE SET size = excluded.size, packing = excluded.packing, data = excluded.data
+      WHERE (size, packing, data) IS NOT (excluded.size, excluded.packing, excluded.data)`;
+    this.#database.run(sql, hash, size, packing, data);
   }
 
   #read(hash: string): Buffer | undefined {

@@ -34,6 +34,15 @@ test.each([
   expect(project.tree()).toEqual({ a: "1", z: "2" });
 });
 
+test("a landing of many files mends a damaged copy too", async () => {
+  const files = Object.fromEntries(Array.from({ length: 70 }, (_, n) => [`f${n}`, `old ${n}\n`.repeat(100)]));
+  const project = workspaceOn(files);
+  await project.plan((tx) => tx.replaceAll(".", "old", "planned"));
+  project.workspace.store.database.run("UPDATE blobs SET data = x'21' WHERE hash = ?", sha256(files.f7));
+  await apply(project.workspace, (await project.land((tx) => tx.replaceAll(".", "old", "new"))).undoId);
+  expect(project.tree()).toEqual(files);
+});
+
 test("a damaged copy of bytes that a landing replaces is mended first, so that its undo works", async () => {
   const project = workspaceOn({ a: "1" });
   await project.plan((tx) => tx.write("a", "2"));
