@@ -63,11 +63,29 @@ function settledLines(last: LineEdit | undefined, old: Stretch, fresh: Stretch):
   return undefined;
 }
 
+/**
+ * The edits where lines were only rewritten in place, as by a replace. If none of the lines that go comes back, no
+ * shorter diff exists, so none is looked for.
+ */
+function editsInPlace(old: readonly string[], fresh: readonly string[]): LineEdit[] | undefined {
+  if (old.length !== fresh.length) return undefined;
+  const gone = new Set<string>();
+  const edits: LineEdit[] = [];
+  for (let line = 0; line < old.length; line++) {
+    if (old[line] === fresh[line]) continue;
+    gone.add(old[line]!);
+    edits.push({ oldStart: line, oldCount: 1, newStart: line, newCount: 1 });
+  }
+  return edits.some(({ newStart }) => gone.has(fresh[newStart]!)) ? undefined : edits;
+}
+
 /** Marks the first lines of both sides, and tells how many of each are settled. */
 function markFirstLines(old: Stretch, fresh: Stretch): [oldLines: number, newLines: number] {
   const oldLines = firstLines(old);
   const newLines = firstLines(fresh);
-  const edits = diffLines(oldLines, newLines);
+  const isWhole = Math.max(old.marks.length, fresh.marks.length) <= LINES_AT_ONCE;
+  const inPlace = isWhole ? editsInPlace(oldLines, newLines) : undefined;
+  const edits = inPlace ?? diffLines(oldLines, newLines);
   const settled = settledLines(edits.at(-1), old, fresh) ?? [oldLines.length, newLines.length];
   for (const { oldStart, oldCount, newStart, newCount } of edits) {
     old.marks.fill(1, oldStart, Math.min(oldStart + oldCount, settled[0]));

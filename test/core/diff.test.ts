@@ -130,3 +130,8 @@ test("past the cap the diff gives way to the summary, samples and a command", as
   expect(Buffer.byteLength(diff)).toBeLessThanOrEqual(2000);
   expect(diff).toMatch(new RegExp(`200 files, \\+200 -0\n[^]*@@ [^]*txedit show ${id} --patch`));
 });
+
+test("lines that only shift are not shown as rewritten in place", () => {
+  const [hunk] = hunksBetween(Buffer.from("a\nb\nc\nd\n"), Buffer.from("b\nc\nd\ne\n"));
+  expect(hunk.lines.map(({ sign }) => sign).join("")).toBe("-   +");
+});

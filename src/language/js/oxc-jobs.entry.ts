@@ -10,8 +10,10 @@ const JOBS: Job<unknown>[] = [checkJob, linkageJob, scanJob, transformJob];
 const job = JOBS.find(({ name }) => name === process.argv[2])!;
 
 async function answerAll(scripts: Script[]): Promise<void> {
-  for (const script of scripts)
-    await new Promise((written) => process.stdout.write(`${JSON.stringify(runUnguarded(job, script))}\n`, written));
+  for (const script of scripts) {
+    const answer = runUnguarded(job, script, { isLast: script === scripts.at(-1) });
+    await new Promise((written) => process.stdout.write(`${JSON.stringify(answer)}\n`, written));
+  }
 }
 
 void answerAll(JSON.parse(fs.readFileSync(0, "utf8")) as Script[]);

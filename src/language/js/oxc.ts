@@ -13,7 +13,7 @@ export interface Parsed {
   readonly errors: OxcError[];
   readonly comments: Comment[];
   /** The syntax tree as JSON, under the key `node`. */
-  readonly program: string;
+  program(): string;
   /** True when an error stopped the parser, so that the tree is empty. */
   readonly gaveUp: boolean;
   /** The static imports and exports. It can be asked for once. */
@@ -28,7 +28,7 @@ export interface Job<Answer> {
   run(script: Script, parse: Parse): Answer;
 }
 
-type Result = Omit<Parsed, "gaveUp" | "module"> & { readonly module: EcmaScriptModule };
+type Result = Pick<Parsed, "errors" | "comments"> & { readonly program: string; readonly module: EcmaScriptModule };
 
 interface Binding {
   parseSync(path: string, text: string, options: ParserOptions): Result;
@@ -68,13 +68,15 @@ export function isSafeInProcess(text: string): boolean {
   return (text.match(CHAIN_LINK)?.length ?? 0) <= SAFE.chainLinks;
 }
 
-/** Only for a process that may die. All other code calls `runJob`. */
-export function runUnguarded<Answer>(job: Job<Answer>, script: Script): Answer {
+/** Only for a process that may die. All other code calls `runJob`. After its last script, a process need free nothing. */
+export function runUnguarded<Answer>(job: Job<Answer>, script: Script, { isLast = false } = {}): Answer {
   return job.run(script, (options) => {
     const result = oxc().parseSync("file", script.text, options);
-    // Reading each field is what frees its native memory.
-    const { errors, comments, program } = result;
-    const gaveUp = errors.length > 0 && program.length < EMPTY_TREE_LENGTH;
+    // Reading each field is what frees its native memory. For a large tree that takes a third of the time.
+    const { errors, comments } = result;
+    let tree = isLast ? undefined : result.program;
+    const program = (): string => (tree ??= result.program);
+    const gaveUp = errors.length > 0 && program().length < EMPTY_TREE_LENGTH;
     return { errors, comments, program, gaveUp, module: () => result.module };
   });
 }

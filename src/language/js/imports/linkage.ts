@@ -33,6 +33,6 @@ export const linkageJob: Job<string | null> = {
   name: "linkage",
   run({ readings }, parse) {
     const parsed = parse(readings[0]!);
-    return parsed.errors.length > 0 || UNLISTED.test(parsed.program) ? null : namesIn(parsed.module());
+    return parsed.errors.length > 0 || UNLISTED.test(parsed.program()) ? null : namesIn(parsed.module());
   },
 };

@@ -56,7 +56,7 @@ export const scanJob: Job<ModuleRecord | null> = {
     for (const options of readings) {
       const { program, comments, gaveUp } = parse({ ...options, preserveParens: false });
       if (gaveUp) continue;
-      const record = new TreeReader(text).read((JSON.parse(program) as { node: Program }).node);
+      const record = new TreeReader(text).read((JSON.parse(program()) as { node: Program }).node);
       record.specifiers.push(...comments.flatMap((comment) => specifiersInComment(text, comment)));
       return record;
     }
