@@ -111,14 +111,14 @@ export function nameTaken(name: string, newName: string, cause: string): TxError
   return new TxError("EXISTS", `cannot rename ${name} to ${newName}: ${cause}`, hint);
 }
 
-const WORD_CHARACTER = /[\p{ID_Continue}$]/u;
+const isWordCharacter = (text: string): boolean => /[\p{ID_Continue}$]/u.test(text);
 
 /** The offsets at which `word` stands whole. */
 export function wordOffsets(text: string, word: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-    const joinsLeft = WORD_CHARACTER.test(word[0]!) && WORD_CHARACTER.test(text[at - 1] ?? "");
-    if (!joinsLeft && !WORD_CHARACTER.test(text[at + word.length] ?? "")) offsets.push(at);
+    const joinsLeft = isWordCharacter(word[0]!) && isWordCharacter(text[at - 1] ?? "");
+    if (!joinsLeft && !isWordCharacter(text[at + word.length] ?? "")) offsets.push(at);
   }
   return offsets;
 }

@@ -38,8 +38,9 @@ interface Search {
   readonly tally: [path: string, matches: number][];
 }
 
-const ENDS_IN_WORD = /[\p{L}\p{M}\p{N}_]$/u;
-const BEGINS_A_WORD = /^[\p{L}\p{M}\p{N}_]/u;
+// As constants, these would look up their Unicode classes at every start.
+const endsInWord = (text: string): boolean => /[\p{L}\p{M}\p{N}_]$/u.test(text);
+const beginsAWord = (text: string): boolean => /^[\p{L}\p{M}\p{N}_]/u.test(text);
 /** The most code units that one character takes. */
 const CHARACTER = 2;
 
@@ -50,8 +51,8 @@ function wholeWords(text: string, pattern: Pattern): Match[] {
   const words: Match[] = [];
   for (const match of findMatches(text, bounded, isLiteral)) {
     const { start, end } = match;
-    const joinsBefore = ENDS_IN_WORD.test(text.slice(Math.max(0, start - CHARACTER), start));
-    const joinsAfter = BEGINS_A_WORD.test(text.slice(end, end + CHARACTER));
+    const joinsBefore = endsInWord(text.slice(Math.max(0, start - CHARACTER), start));
+    const joinsAfter = beginsAWord(text.slice(end, end + CHARACTER));
     if (!joinsBefore && !joinsAfter && start >= (words.at(-1)?.end ?? 0)) words.push(match);
   }
   return words;

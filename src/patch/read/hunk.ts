@@ -14,11 +14,12 @@ const NUMBERS = /^@@+ ?-(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? ?(?:@@+|$)/;
 /** What models write where the numbers belong: "@@ ... @@", "@@ -X,Y +X,Y @@", "@@ @@". */
 const STAND_IN = /^@@+(?: ?(?:\.{3}|…|-\S* \+\S*|-\d\S*)? ?@@+| (?:\.{3}|…)$)?/;
 const BETWEEN_FILES = /^(?:@@|diff |Index: |Only in |Binary files |# txedit)/;
-const SENTENCE = /^(?:\p{Lu}|\*\*|#+ ).*(?:[.!?:]| \S+ \S+)\**\s*$/u;
+// As constants, the patterns with Unicode classes would look those up at every start.
+const isSentence = (text: string): boolean => /^(?:\p{Lu}|\*\*|#+ ).*(?:[.!?:]| \S+ \S+)\**\s*$/u.test(text);
 const SENTENCE_LENGTH = 200;
 /** A list item, or else a changed line that is indented by one space. The lines of a block comment are surely the second. */
 const BULLET = /^[-+] (?!\*(?:[\s/]|$))\S/;
-const WORDY_BULLET = /^[-+] \p{L}+ \p{L}/u;
+const isWordyBullet = (text: string): boolean => /^[-+] \p{L}+ \p{L}/u.test(text);
 export const SIGNATURE = /^-- ?\r?$/;
 
 export function readHunkHeader(given: string): HunkHeader {
@@ -98,7 +99,7 @@ function pastAttachedLines(lines: readonly string[], end: number, header: HunkHe
   const isAttached = (index: number): boolean =>
     index < lines.length && !isEmpty(lines[index]!) && !endsHunk(lines, index);
   if (!lines[end - 1]?.startsWith("+") || !isAttached(end)) return end;
-  if (header.oldCount !== 0 && SENTENCE.test(lines[end]!.slice(0, SENTENCE_LENGTH))) return end;
+  if (header.oldCount !== 0 && isSentence(lines[end]!.slice(0, SENTENCE_LENGTH))) return end;
   while (isAttached(end)) end++;
   return end;
 }
@@ -142,7 +143,7 @@ function assertNoListAtEnd(lines: readonly string[], first: number, end: number)
   const gap = body.findLastIndex(isEmpty);
   const above = body.slice(0, gap);
   const last = body.slice(gap + 1);
-  if (gap < 0 || last.length === 0 || !last.every((line) => WORDY_BULLET.test(line))) return;
+  if (gap < 0 || last.length === 0 || !last.every((line) => isWordyBullet(line))) return;
   if (above.some((line) => /^[-+]/.test(line)) && !above.some(isIndentedByOne))
     throw listOrChange(lines, first + gap + 1);
 }

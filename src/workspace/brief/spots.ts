@@ -17,7 +17,7 @@ export interface Spot extends LineEdit {
 }
 
 /** A version such as v1.2.3 is one word. */
-const TOKEN = /[\p{L}\p{N}_$]+(?:\.\d+)*|\s+|./gsu;
+const tokensOf = (line: string): string[] => line.match(/[\p{L}\p{N}_$]+(?:\.\d+)*|\s+|./gsu) ?? [];
 /** Past these, a line was rewritten and not retouched. */
 const MAX_WORDS_LENGTH = 60;
 const MAX_LINE_LENGTH = 2000;
@@ -45,8 +45,8 @@ export function joined<T extends LineEdit>(edits: readonly T[], isSlight: (last:
 /** The runs of words that differ. Whole words are shown, so that a match inside a longer name stands out. */
 function changedWords(oldLine: string, newLine: string): Spot["words"][] | undefined {
   if (oldLine.length + newLine.length > MAX_LINE_LENGTH) return undefined;
-  const old = oldLine.match(TOKEN) ?? [];
-  const fresh = newLine.match(TOKEN) ?? [];
+  const old = tokensOf(oldLine);
+  const fresh = tokensOf(newLine);
   const onlyMarksBetween = (last: LineEdit, next: LineEdit): boolean =>
     /^[^\p{L}\p{N}\s]?$/u.test(old.slice(last.oldStart + last.oldCount, next.oldStart).join(""));
   const runs = joined(diffLines(old, fresh), onlyMarksBetween).map((edit) => {
