@@ -34,28 +34,32 @@ export function oneLineEdit(language, bytes) {
   return {
     file,
     script,
+    old: before.trim(),
+    fresh: after.trim(),
     added: `+${after.trim()}`,
     before: source(language, 1, bytes, before),
     after: source(language, 1, bytes, after),
   };
 }
 
-/** Times the dry run, the `apply` of its id, and bare Node. */
-export function raceOneEdit(trial, language) {
-  const { file, script, added, before, after } = oneLineEdit(language, trial.size);
+/** Times the script's dry run, the `apply` of its id, and bare Node. `withShortForms` adds `sub` and a block. */
+export function raceOneEdit(trial, language, { withShortForms = false } = {}) {
+  const { file, script, old, fresh, added, before, after } = oneLineEdit(language, trial.size);
   const { reset, isUnchanged, isEdited } = fileEdit(trial, file, before, after);
   let id;
-  return trial.race({
-    dryRun: {
-      command: txedit("-e", script),
-      before: reset,
-      check(output, round) {
-        isUnchanged(output, round);
-        assert.ok(output.stdout.includes(added), "the diff lacks the edit");
-        assert.equal(output.stderr, "", "the gate did not pass the file");
-        [, id] = /dry-run (\w+):/.exec(output.stdout);
-      },
+  const dryRun = (command) => ({
+    command,
+    before: reset,
+    check(output, round) {
+      isUnchanged(output, round);
+      assert.ok(output.stdout.includes(added), "the diff lacks the edit");
+      assert.equal(output.stderr, "", "the gate did not pass the file");
+      [, id] = /dry-run (\w+):/.exec(output.stdout);
     },
+  });
+  const block = { ...txedit(), input: trial.aside("block.txt", `@@@ ${file} edit "${old}" "${fresh}"\n`) };
+  return trial.race({
+    dryRun: dryRun(txedit("-e", script)),
     apply: {
       command: () => txedit("apply", id ?? trial.ask("-e", script).id),
       check: (output, round) => {
@@ -63,6 +67,7 @@ export function raceOneEdit(trial, language) {
         isEdited(output, round);
       },
     },
+    ...(withShortForms && { sub: dryRun(txedit("sub", old, fresh, file)), block: dryRun(block) }),
     node: { peer: true, command: node("-e", "0") },
   });
 }

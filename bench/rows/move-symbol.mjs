@@ -5,7 +5,6 @@ import { commandLine, median, quoted, shell, txedit } from "../lib/processes.mjs
 import { writeRxjs } from "../lib/rxjs.mjs";
 import { seeded } from "../lib/sources.mjs";
 
-export const growth = false;
 const MOVES = 50;
 const LEAST_DONE = 45;
 const SEED = 1;

@@ -30,16 +30,19 @@ export async function measure(trial) {
       .join("");
   const { landing } = fileEdit(trial, FILE, before, after);
   const patching = (name, text) => landing(txedit("patch", trial.aside(name, text), "--apply"));
-  const { unified, v4a } = await trial.race({
-    unified: patching("change.diff", `--- a/${FILE}\n+++ b/${FILE}\n${hunks((range) => `@@ -${range} +${range} @@`)}`),
+  const diff = `--- a/${FILE}\n+++ b/${FILE}\n${hunks((range) => `@@ -${range} +${range} @@`)}`;
+  const { unified, v4a, theirs } = await trial.race({
+    unified: patching("change.diff", diff),
     v4a: patching("change.v4a", `*** Begin Patch\n*** Update File: ${FILE}\n${hunks(() => "@@")}*** End Patch\n`),
+    theirs: { ...landing({ argv: ["git", "apply", trial.aside("change.diff", diff)] }), peer: true },
   });
+  const against = { against: "`git apply`", theirs, aim: 5 };
   return [
     {
       work: `a patch of ${count(trial.size)} hunks on ${count(total)} lines, checked and landed`,
       ours: unified,
-      limitMs: 2000,
+      ...against,
     },
-    { work: "the same as V4A, which has no line numbers", ours: v4a, limitMs: 2000 },
+    { work: "the same as V4A, which has no line numbers", ours: v4a, ...against },
   ];
 }

@@ -18,5 +18,5 @@ export async function measure(trial) {
     }),
   });
   const work = `replace a name in ${count(tree.callers.length)} of ${count(trial.size)} files, checked and landed`;
-  return [{ work, ours, against: "`grep -rl` and `sed -i`", theirs, limit: 5, aim: 2 }];
+  return [{ work, ours, against: "`grep -rl` and `sed -i`", theirs, limit: 3, aim: 2 }];
 }

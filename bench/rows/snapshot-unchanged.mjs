@@ -14,8 +14,8 @@ export async function measure(trial) {
       ours,
       against: "shadow git",
       theirs,
-      limit: 4,
-      aim: 2.5,
+      limit: 3,
+      aim: 2,
       ...GROWTH_BOUNDS,
     },
   ];
