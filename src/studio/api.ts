@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { TxError } from "../base/error.ts";
 import { CONFLICT_POLICIES } from "../land/prepare.ts";
 import { hookFailures } from "../store/hook-failures.ts";
 import { type Action, ACTION_KINDS, forecast, perform, type Performed } from "../workspace/land/forecast.ts";
+import { blame } from "../workspace/history/blame.ts";
 import { type ComparedFile, counted, pathsAt, unchangedFile } from "../workspace/history/comparison.ts";
+import { pathInProject, stepsTouching } from "../workspace/history/path-history.ts";
 import { planFacts } from "../workspace/history/plan-facts.ts";
 import { revisionOf, timeline } from "../workspace/history/timeline.ts";
 import { bringBackPlan, dropPlan } from "../workspace/upkeep/dropping.ts";
@@ -65,6 +68,8 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
     hookFailure: hookFailures(workspace.store.folder).find(({ isHarmless }) => !isHarmless),
   });
   const writes = new Writes(workspace);
+  /** The page names files from the root, wherever the studio was started. */
+  const fileOf = (fields: Fields): string => join(workspace.project.root, fields.text("path"));
   return {
     /** Differs whenever `timeline` would. A page asks often, since a call that waited would hold one of its few connections. */
     revision: () => `${revisionOf(workspace)} ${JSON.stringify(troubles())}`,
@@ -93,6 +98,12 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
       for (const file of [...files, ...others]) result.push(await letOthersRun(counted(file, pairs)));
       return { key: fields.text("key"), files: result };
     },
+    /** The ids of the steps that touched a file, newest first. */
+    async fileSteps(fields: Fields) {
+      await workspace.ready();
+      return stepsTouching(workspace, pathInProject(workspace.project, fileOf(fields))).map(({ id }) => id);
+    },
+    blame: (fields: Fields) => blame(workspace, fileOf(fields)),
     drop: (fields: Fields) => dropPlan(workspace, fields.text("id")),
     undrop: (fields: Fields) => bringBackPlan(workspace, fields.text("id")),
   };

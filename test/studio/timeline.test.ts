@@ -141,6 +141,32 @@ describe.runIf(available("chromium", BROWSER))("the studio's timeline", () => {
     expect(readTree(root)).toEqual(before);
   });
 
+  test("a file's history follows its move, blames each line on disk, and leads to the step", async () => {
+    const root = makeTree({
+      "txedit.json": "{}",
+      "old.txt": "kept\n",
+      "sub/new.txt": "a namesake in the studio's own folder\n",
+    });
+    json(root, ["snap"]);
+    land(root, `tx.append("old.txt", "added\\n")`, "-m", "Add");
+    land(root, `tx.move("old.txt", "new.txt")`, "-m", "Move");
+    fs.appendFileSync(path.join(root, "new.txt"), "by hand\n");
+    const before = readTree(root);
+    const { page, showing, press } = await open(path.join(root, "sub"));
+    await showing("Move");
+    await press("h");
+    await expectTexts(page.locator(".file-steps .title:first-child"), ["Move", "Add"]);
+    await expectTexts(page.locator(".blame .code"), before["new.txt"].trim().split("\n"));
+    const origins = [/^before the history began/, /^Add/, /^not by any step/].map((start) =>
+      expect.stringMatching(start),
+    );
+    await expectTexts(page.locator(".origin"), origins);
+    await page.locator(".origin", { hasText: "Add" }).click();
+    await showing("Add");
+    expect(await page.getByRole("dialog").count()).toBe(0);
+    expect(readTree(root)).toEqual(before);
+  });
+
   test("the address keeps the selection, and a second tab does not break the first", async () => {
     const root = makeTree({ "a.txt": `one\n${"same\n".repeat(10)}` });
     const { id } = land(root, `tx.edit("a.txt", "one", "two")`, "-m", "Old");

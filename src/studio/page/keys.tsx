@@ -16,6 +16,7 @@ const HELP: [keys: string[], what: string][] = [
   [["PgUp", "PgDn"], "Scroll the diff"],
   [["/"], "Filter the files"],
   [["T"], "Changed files or all files"],
+  [["H"], "This file's history, and who wrote each line"],
   [["S"], "Unified or side by side"],
   [["X"], "Tick or untick this file of a plan"],
   [["A"], "Apply the ticked files"],

@@ -13,6 +13,7 @@ const ICONS = {
   snapshot: "M2 5h3l1-1.5h4L11 5h3v8H2zM8 10.8a2 2 0 100-4 2 2 0 000 4",
   turn: "M2.5 3h11v8H7l-2.5 2.5V11h-2z",
   now: "M8 13a5 5 0 100-10 5 5 0 000 10M8 8v.01",
+  history: "M8 13.5a5.5 5.5 0 100-11 5.5 5.5 0 000 11M8 5v3l2 1.3",
   play: "M5 3l8 5-8 5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",
   left: "M10 4L6 8l4 4",

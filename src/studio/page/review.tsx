@@ -10,6 +10,7 @@ import type { Request } from "./action-dialog.tsx";
 import { type Answer, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
+import { FileHistory } from "./file-history.tsx";
 import { FileTree, Tick } from "./file-tree.tsx";
 import { scrollDiff } from "./focus.ts";
 import { type FileHunk, HunkControl } from "./hunk-control.tsx";
@@ -77,6 +78,8 @@ interface PartProps extends Props {
   shown: Shown;
   cursor: Cursor;
   actions: Actions;
+  /** Opens a file's history, or closes it. */
+  showHistory(path: string | undefined): void;
 }
 
 /** How often what is compared with the disk is read again. */
@@ -155,7 +158,7 @@ function actionsOn(shown: Shown, props: Props): Actions {
   return actions;
 }
 
-function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
+function reviewKeys({ shown, cursor, actions, showHistory }: PartProps): Bindings {
   const { current } = cursor;
   const { revertFile } = actions;
   return {
@@ -166,6 +169,7 @@ function reviewKeys({ shown, cursor, actions }: PartProps): Bindings {
     d: actions.drop,
     f: revertFile && current && shown.waiting.includes(current) ? () => revertFile(current) : undefined,
     x: current && (() => shown.ticks?.toggle([current])),
+    h: () => showHistory(cursor.unchangedPath ?? current?.path),
     n: () => cursor.move(1),
     p: () => cursor.move(-1),
     "/": () => document.getElementById("filter")!.focus(),
@@ -249,11 +253,22 @@ function NoChanges({ subject, hasDoubts }: { subject: Subject; hasDoubts: boolea
   );
 }
 
-function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile, revertHunk } }: PartProps): VNode | null {
+function Diffs({
+  subject,
+  isSplit,
+  shown,
+  cursor,
+  actions: { revertFile, revertHunk },
+  showHistory,
+}: PartProps): VNode | null {
   const { value: comparison, plan, listed, ticks } = shown;
+  const historyButton = (path: string): VNode => (
+    <IconButton icon="history" label="History and blame (H)" onClick={() => showHistory(path)} />
+  );
   if (cursor.unchangedPath !== undefined) {
     return (
       <UnchangedFile key={cursor.unchangedPath} subject={subject} path={cursor.unchangedPath}>
+        {historyButton(cursor.unchangedPath)}
         <IconButton icon="close" label="Back to the changes" onClick={() => cursor.open(undefined)} />
       </UnchangedFile>
     );
@@ -283,7 +298,7 @@ function Diffs({ subject, isSplit, shown, cursor, actions: { revertFile, revertH
       isSplit={isSplit}
       current={cursor.scrollTo}
       leading={(file) => ticks && <Tick files={[file]} ticks={ticks} label={`Include ${printable(file.path)}`} />}
-      trailing={trailing}
+      trailing={(file) => [trailing(file), historyButton(file.path)]}
       hunks={hunks}
     />
   );
@@ -296,7 +311,14 @@ export function Review(props: Props): VNode {
   const shown = useShown(props, showsAll);
   const { step, files } = shown;
   const cursor = useCursor(shown);
-  const part = { ...props, shown, cursor, actions: actionsOn(shown, props) };
+  const [historyOf, showHistory] = useState<string>();
+  const goToStep = (id: string): void => {
+    props.selection.pin(undefined);
+    props.selection.select(id);
+    cursor.open(historyOf);
+    showHistory(undefined);
+  };
+  const part = { ...props, shown, cursor, actions: actionsOn(shown, props), showHistory };
   useKeys({ ...reviewKeys(part), s: toggleSplit, t: toggleAll });
   return (
     <main aria-busy={!shown.isCurrent}>
@@ -325,6 +347,9 @@ export function Review(props: Props): VNode {
         <Callouts {...part} />
         <Diffs {...part} />
       </section>
+      {historyOf !== undefined && (
+        <FileHistory path={historyOf} timeline={timeline} onSelect={goToStep} onClose={() => showHistory(undefined)} />
+      )}
     </main>
   );
 }
