@@ -28,6 +28,7 @@ const ROWS = [
   "snapshot-unchanged",
   "snapshot-one-file",
   "tool-hooks",
+  "exec",
   "hook",
   "hook-large",
   "large-turn",

@@ -1,9 +1,14 @@
 import { check, type CheckResult, fixDamage } from "./workspace/edit/check.ts";
 import { blocks } from "./workspace/edit/actions.ts";
 import { asTxError } from "./base/error.ts";
+import type { Command } from "./base/programs.ts";
 import type { PatchOptions } from "./patch/apply.ts";
 import type { Tx } from "./script/api.ts";
 import { apply, redo, undo } from "./workspace/land/apply.ts";
+import { bisect, type BisectOptions, type BisectResult } from "./workspace/commands/bisect.ts";
+import { exec, type ExecOptions } from "./workspace/commands/exec.ts";
+import type { CommandOptions } from "./workspace/commands/run-in-copy.ts";
+import { tryOn, type TryResult } from "./workspace/commands/try.ts";
 import { edit, patch } from "./workspace/edit/edit.ts";
 import { blame, type BlameOptions, type BlameResult } from "./workspace/history/blame.ts";
 import {
@@ -44,6 +49,12 @@ export interface TxWorkspace {
   patch(text: string | Uint8Array, options?: EditOptions & { patch?: PatchOptions }): Promise<EditResult>;
   /** As edit, for blocks such as "@@@ a.ts after 1\n…". */
   blocks(text: string, options?: EditOptions): Promise<EditResult>;
+  /** As edit, for what a command changes in a private copy. A string is a line for the shell. */
+  exec(command: Command, options?: ExecOptions): Promise<EditResult>;
+  /** Runs a command on a plan or at a moment, in a private copy. A command that fails is a result, not an error. */
+  try(id: string, command: Command, options?: CommandOptions): Promise<TryResult>;
+  /** Finds the first step after `good` at which a command fails. */
+  bisect(good: string, command: Command, options?: BisectOptions): Promise<BisectResult>;
   /** Lands a plan or an undo id. */
   apply(id: string, options?: ApplyOptions): Promise<EditResult>;
   /** Takes back the step named, or the newest one. */
@@ -96,6 +107,9 @@ export function open(folder: string = process.cwd()): TxWorkspace {
     plan: (body, options) => bound(edit)(body, { ...options, apply: false }),
     patch: bound(patch),
     blocks: bound(blocks),
+    exec: bound(exec),
+    try: bound(tryOn),
+    bisect: bound(bisect),
     apply: bound(apply),
     undo: bound(undo),
     redo: bound(redo),

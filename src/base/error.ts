@@ -18,6 +18,7 @@ export type ErrorCode =
   | "CORRUPT"
   | "IO"
   | "VERIFY"
+  | "COMMAND"
   | "USAGE";
 
 export const EXIT = {

@@ -29,6 +29,10 @@ const TOLD_AS = {
   "hard-link": "list",
   // What a rename or a move did not reach. The message is the line's text.
   leftover: "line",
+  // What a command did besides changing its copy.
+  "not-staged": "list",
+  relocated: "list",
+  "reached-project": "list",
   // What a landing meets on disk.
   merged: "list",
   followed: "sentence",

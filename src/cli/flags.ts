@@ -31,6 +31,9 @@ export const VIEW_FLAGS: Flags = {
 
 export const MESSAGE_FLAG: Flags = { message: { short: "m", value: "TEXT", help: "a message for the log" } };
 export const SESSION_FLAG: Flags = { session: { value: "ID", help: "the agent session (default: $TXEDIT_SESSION)" } };
+export const TIMEOUT_FLAG: Flags = {
+  timeout: { value: "SECONDS", help: "stop a script or a command after this long (300; 0 for never)" },
+};
 
 export const LAND_FLAGS: Flags = {
   ...MESSAGE_FLAG,
@@ -39,7 +42,9 @@ export const LAND_FLAGS: Flags = {
   force: { help: "land despite syntax problems" },
   typecheck: { help: "find the type errors that the change introduces; a landing refuses them" },
   "on-conflict": { value: "MODE", help: "refuse (default), merge, skip, markers or overwrite" },
+  check: { value: "CMD", help: "run CMD on a private copy first, and land only if it passes" },
   verify: { value: "CMD", help: "run CMD after landing, and revert if it fails" },
+  ...TIMEOUT_FLAG,
   ...SESSION_FLAG,
   ...VIEW_FLAGS,
 };
@@ -55,7 +60,6 @@ export const EDIT_FLAGS: Flags = {
 export const SCRIPT_FLAGS: Flags = {
   eval: { short: "e", value: "CODE", help: "the script itself" },
   payload: { value: "NAME=FILE", help: "text for tx.payload(NAME); may be repeated" },
-  timeout: { value: "SECONDS", help: "stop the script after this long (300; 0 for never)" },
   "allow-exec": { help: "let the script start child processes and workers, whose writes are not staged" },
   "no-rename-detection": { help: "edits in scopes follow only recorded moves" },
 };
@@ -105,7 +109,9 @@ export class Given {
       ...this.viewOptions,
       message: this.text("message"),
       session: this.text("session") ?? (process.env.TXEDIT_SESSION || undefined),
+      check: this.text("check"),
       verify: this.text("verify"),
+      timeout: this.number("timeout", { whole: false }),
       dryRun: this.has("dry-run"),
       brief: this.has("brief") || this.has("yes"),
       force: this.has("force"),

@@ -19,6 +19,7 @@ import { packageFile, packageVersion } from "../base/packages.ts";
 import { printableLines } from "../base/wording.ts";
 import { errorText, notesText, problemsText } from "../present/results.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { COMMAND_TOOLS } from "./command-tools.ts";
 import { EDIT_TOOLS } from "./edit-tools.ts";
 import { endOpenTurn, HISTORY_TOOLS } from "./history-tools.ts";
 import { Projects } from "./projects.ts";
@@ -36,7 +37,7 @@ export interface ServeOptions {
   warn(message: string): void;
 }
 
-const TOOLS = { ...EDIT_TOOLS, ...HISTORY_TOOLS };
+const TOOLS = { ...EDIT_TOOLS, ...COMMAND_TOOLS, ...HISTORY_TOOLS };
 const MANUALS = [
   { uri: "txedit://manual", name: "manual", description: "Every way to edit, and what each error asks for." },
   { uri: "txedit://topics", name: "topics", description: "The whole script API, patterns and history." },

@@ -59,13 +59,20 @@ export function withTurnFindings(result: ShowResult): ShowResult {
   return { ...result, findings: [...result.findings, ...about], notes: [...result.notes, ...notesOf(about)] };
 }
 
+function triedRow(label: string, { lastTry }: LogEntry): string {
+  if (!lastTry) return "";
+  const { command, passed, how, time, stale } = lastTry;
+  const verdict = `\`${clip(command, MESSAGE_LENGTH)}\` ${passed ? "passed" : how} at ${localTime(time)}`;
+  return `${label}${printable(verdict)}${stale ? " (stale: the disk has changed since)" : ""}\n`;
+}
+
 /** `body` is the diff or the summary. */
 export function showText({ id, step, files }: ShowResult, body: string, styled = plain): string {
   const isInverse = id !== step.id;
   const next =
     step.kind === "plan" || isInverse ? `to land it: txedit apply ${id}` : `to revert: txedit apply ${step.undoId}`;
   const footer = files.length > 0 ? `# txedit ${id} (${next})\n` : "";
-  return `# ${isInverse ? "the reverse of " : ""}${logRow(step, styled)}${body}${footer}`;
+  return `# ${isInverse ? "the reverse of " : ""}${logRow(step, styled)}${triedRow("# tried: ", step)}${body}${footer}`;
 }
 
 function savingsRow({ snapshots, snapshotBytes, distinctBytes, compressedBytes }: Savings): string {
@@ -77,11 +84,14 @@ function savingsRow({ snapshots, snapshotBytes, distinctBytes, compressedBytes }
 }
 
 export function statusText(status: StatusResult, styled = plain): string {
-  const { root, store, mergeBinding, last, pending, openTurns, hookFailures } = status;
+  const { root, store, mergeBinding, last, pending, openTurns, hookFailures, checkouts } = status;
   return [
     `root     ${printable(root)}\n`,
     `store    ${printable(store.path)} (${byteSize(store.bytes)}, ${count(store.steps, "step")})\n`,
     savingsRow(status.savings),
+    checkouts.count > 0
+      ? `copies   ${count(checkouts.count, "checkout")} (${byteSize(checkouts.bytes)} of sources; gc removes them)\n`
+      : "",
     `merges   libgit2 through ${mergeBinding}\n`,
     ...openTurns.map(
       ({ id, session }) => `turn     ${id} is open${session === null ? "" : ` in session ${printable(session)}`}\n`,
@@ -91,6 +101,6 @@ export function statusText(status: StatusResult, styled = plain): string {
       return `hook     ${printable(`${what}: ${message}. ${hint}`)}\n`;
     }),
     last ? `last     ${logRow(last, styled)}` : "",
-    ...pending.slice(0, SHOWN_PLANS).map((plan) => `waiting  ${logRow(plan, styled)}`),
+    ...pending.slice(0, SHOWN_PLANS).map((plan) => `waiting  ${logRow(plan, styled)}${triedRow("  tried  ", plan)}`),
   ].join("");
 }

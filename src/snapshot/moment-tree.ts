@@ -37,6 +37,10 @@ export class MomentTree implements TreeView {
     return false;
   }
 
+  changedPaths(): undefined {
+    return undefined;
+  }
+
   #node(file: string): TreeNode | undefined {
     const { root } = this.project;
     if (file === root) return ["directory", this.#hash, 0o755];

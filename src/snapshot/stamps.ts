@@ -14,7 +14,7 @@ const TICK_MS = { coarse: 3000, fine: 100 };
  * Write "a", scan, write "b", all within one tick of the file system's clock: size and times are the same, and the bytes are
  * not. So a stamp that young is spoiled, and the entry is read again next time.
  */
-function isTooYoung({ mtimeMs, ctimeMs }: Stats, scanBegan: number): boolean {
+export function isTooYoung({ mtimeMs, ctimeMs }: StampFields, scanBegan: number): boolean {
   const tick = mtimeMs % SECOND_MS === 0 || ctimeMs % SECOND_MS === 0 ? TICK_MS.coarse : TICK_MS.fine;
   return ctimeMs > scanBegan - tick || Math.abs(mtimeMs - scanBegan) < tick;
 }

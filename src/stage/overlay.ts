@@ -45,6 +45,15 @@ function costOf(before: Entry, staged: Entry | undefined): { files: number; byte
   return { files: 1, bytes: Math.max(weightOf(before), weightOf(staged)) };
 }
 
+/** Refuses a change that is larger than one run may stage. */
+export function assertWithinLimits({ settings }: Project, files: number, bytes: number): void {
+  const { stagedFiles, stagedBytes } = settings.limits;
+  const hint = (limit: string): string => `Split the work into several runs, or raise limits.${limit} in txedit.json.`;
+  if (files > stagedFiles) throw new TxError("LIMIT", `more than ${stagedFiles} files are staged`, hint("stagedFiles"));
+  if (bytes > stagedBytes)
+    throw new TxError("LIMIT", `more than ${byteSize(stagedBytes)} is staged`, hint("stagedBytes"));
+}
+
 /** The names below a path's root, last first, so that `pop` walks them. */
 function namesToWalk(file: string): string[] {
   return file.slice(path.parse(file).root.length).split(SEPARATORS).filter(Boolean).reverse();
@@ -161,7 +170,7 @@ export class Overlay {
     const newCost = costOf(before, entry);
     const files = this.#cost.files + newCost.files - oldCost.files;
     const bytes = this.#cost.bytes + newCost.bytes - oldCost.bytes;
-    this.#assertWithinLimits(files, bytes);
+    assertWithinLimits(this.project, files, bytes);
     if (before.kind === "file") before.content.pin();
     if (pins && entry.kind === "file") entry.content.pin();
     this.#undo?.push(this.#restorer(file));
@@ -279,7 +288,7 @@ export class Overlay {
     const files: string[] = [];
     let leaves = 0;
     for (const file of this.subtree(top)) {
-      if (isLeaf(this.#assertReplaceable(file))) this.#assertWithinLimits(++leaves, 0);
+      if (isLeaf(this.#assertReplaceable(file))) assertWithinLimits(this.project, ++leaves, 0);
       files.push(file);
     }
     return files;
@@ -296,16 +305,6 @@ export class Overlay {
     if (before.kind === "unknown")
       throw new TxError("IO", `${shown} is ${before.reason}, which txedit cannot put back`, "Leave that path out.");
     return before;
-  }
-
-  #assertWithinLimits(files: number, bytes: number): void {
-    const { stagedFiles, stagedBytes } = this.project.settings.limits;
-    const hint = (limit: string): string =>
-      `Split the work into several runs, or raise limits.${limit} in txedit.json.`;
-    if (files > stagedFiles)
-      throw new TxError("LIMIT", `more than ${stagedFiles} files are staged`, hint("stagedFiles"));
-    if (bytes > stagedBytes)
-      throw new TxError("LIMIT", `more than ${byteSize(stagedBytes)} is staged`, hint("stagedBytes"));
   }
 
   /** Where case is ignored, every spelling of a name must reach the one entry. */

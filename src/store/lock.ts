@@ -18,7 +18,7 @@ export function interrupted(): TxError {
   return new TxError("IO", "interrupted; nothing was written", "Run the command again.", { exitCode });
 }
 
-/** The project's one lock. It is a transaction on a small database, so the kernel frees it when its holder dies. */
+/** A lock, such as the project's. It is a transaction on a small database, so the kernel frees it when its holder dies. */
 export class Lock {
   readonly #file: string;
   readonly #holder = new AsyncLocalStorage<object>();
@@ -33,7 +33,7 @@ export class Lock {
   /** Work inside the lock may call this again. */
   async hold<T>(work: () => T | Promise<T>, { onWait, signal, timeoutMs = Infinity }: LockOptions = {}): Promise<T> {
     if (this.#held && this.#holder.getStore() === this.#held) return work();
-    for (let waited = 0; !this.#take(); waited += POLL_MS) {
+    for (let waited = 0; !this.take(); waited += POLL_MS) {
       if (signal?.aborted) throw interrupted();
       if (waited >= timeoutMs)
         throw new TxError(
@@ -47,9 +47,13 @@ export class Lock {
     try {
       return await this.#holder.run(this.#held!, work);
     } finally {
-      this.#held = undefined;
-      this.#database!.exec("ROLLBACK");
+      this.release();
     }
+  }
+
+  release(): void {
+    this.#held = undefined;
+    this.#database!.exec("ROLLBACK");
   }
 
   close(): void {
@@ -57,7 +61,8 @@ export class Lock {
     this.#database = undefined;
   }
 
-  #take(): boolean {
+  /** Takes the lock if it is free, until `release`. */
+  take(): boolean {
     if (this.#held) return false;
     this.#database ??= new Database(this.#file, 0);
     try {

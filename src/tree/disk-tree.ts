@@ -81,6 +81,10 @@ export class DiskTree implements TreeView {
     }
   }
 
+  changedPaths(): readonly string[] {
+    return [];
+  }
+
   #look(file: string): Seen {
     let seen = this.#seen.get(file);
     if (!seen) {

@@ -10,6 +10,7 @@ import { SETTINGS_FILE } from "./root.ts";
 /** txedit.schema.json describes each key and holds its default. */
 export interface Settings {
   timeout: number;
+  namespace: boolean;
   maxOutput: number;
   limits: { stagedBytes: number; stagedFiles: number };
   mergeBinding: "auto" | "es-git" | "nodegit";

@@ -17,6 +17,8 @@ export interface TreeView {
   stats(file: string): Stats | undefined;
   /** True when a file is known to fail `test`. It spares a search from keeping each file that it rejects. */
   rulesOut(folder: string, name: string, test: (bytes: Buffer) => boolean): boolean;
+  /** The only paths at which it differs from the disk. Undefined for a view that does not rest on the disk. */
+  changedPaths(): readonly string[] | undefined;
 }
 
 /** A view with one side of a changeset put on it. */
@@ -58,6 +60,13 @@ export class ChangedTree implements TreeView {
 
   rulesOut(folder: string, name: string, test: (bytes: Buffer) => boolean): boolean {
     return !this.#byFolder.get(folder)?.has(name) && this.#base.rulesOut(folder, name, test);
+  }
+
+  changedPaths(): readonly string[] | undefined {
+    const own = [...this.#byFolder].flatMap(([folder, names]) =>
+      [...names.keys()].map((name) => path.join(folder, name)),
+    );
+    return this.#base.changedPaths()?.concat(own);
   }
 
   #changed(file: string): Entry | undefined {

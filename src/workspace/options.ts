@@ -26,6 +26,10 @@ export interface LandOptions extends ViewOptions {
   onConflict?: ConflictPolicy;
   /** A shell command to run after landing. If it fails, the landing is reverted. */
   verify?: string;
+  /** A shell command to run first, on a private copy. Unless it passes, nothing lands. */
+  check?: string;
+  /** Seconds for each command; 0 for no limit. By default the setting, and for `verify` no limit. */
+  timeout?: number;
   signal?: AbortSignal;
   /** Given the notes of an undo, a redo or a restore just before it writes. The result holds them too. */
   beforeWriting?: (notes: string[]) => void;

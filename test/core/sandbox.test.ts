@@ -117,6 +117,16 @@ describe.runIf(canRun)("where socket calls are denied", () => {
     expect(run("log").entries.filter(({ kind }) => kind === "turn")).toHaveLength(1);
   });
 
+  test("exec, try and --check work on a copy outside the project", () => {
+    const { root, run, text } = sandboxed({ a: "old\n" });
+    const { id, output } = run("exec", "--", "node", "-p", 'fs.writeFileSync("a", "new\\n"), process.cwd()');
+    expect(output).toBe(`${root}\n`);
+    expect(run("try", id, "--", "sh", "-c", "cat a; ls -A").output).toBe("new\na\ntxedit.json\n");
+    expect(text("a")).toBe("old\n");
+    expect(run("status").checkouts.count).toBe(1);
+    expect(run("apply", id, "--check", "grep new a").applied).toBe(true);
+  });
+
   test("wrap records a turn", () => {
     expect(sandboxed().run("wrap", "--", "sh", "-c", "echo 1 > a; sleep 1").files).toMatchObject([{ path: "a" }]);
   });

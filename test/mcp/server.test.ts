@@ -132,6 +132,8 @@ describe("tools", () => {
       "apply",
       "undo",
       "redo",
+      "exec",
+      "try",
       "show",
       "log",
       "status",
@@ -144,7 +146,7 @@ describe("tools", () => {
       "status",
     ]);
     // JSON of this kind runs to about four characters a token.
-    expect(JSON.stringify(tools).length).toBeLessThan(5600);
+    expect(JSON.stringify(tools).length).toBeLessThan(6500);
     const {
       resources: [{ uri }],
     } = await client.listResources();

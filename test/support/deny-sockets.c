@@ -1,4 +1,5 @@
-// Runs a command under a seccomp filter that denies the socket calls that Codex's Linux sandbox does, and sendmsg too.
+// Runs a command under a seccomp filter that denies the socket calls that Codex's Linux sandbox does, sendmsg too,
+// and new namespaces.
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -17,7 +18,7 @@ int main(int count, char **words) {
     DENY(accept), DENY(accept4), DENY(bind), DENY(connect), DENY(listen), DENY(shutdown),
     DENY(getpeername), DENY(getsockname), DENY(getsockopt), DENY(setsockopt),
     DENY(recvmmsg), DENY(sendmmsg), DENY(sendmsg), DENY(sendto),
-    DENY(io_uring_setup), DENY(ptrace),
+    DENY(io_uring_setup), DENY(ptrace), DENY(unshare),
     BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };
   struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};

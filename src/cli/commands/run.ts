@@ -92,7 +92,6 @@ export const runCommand: Command = {
     const result = await runScript(workspace, input, {
       ...options,
       payloads: Object.fromEntries(flags.all("payload").map((given) => readPayload(invocation, given))),
-      timeout: flags.number("timeout", { whole: false }),
       allowExec: flags.has("allow-exec"),
       renameDetection: !flags.has("no-rename-detection"),
       onOutput: json ? undefined : (text) => write(STDERR, text),

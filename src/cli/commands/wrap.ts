@@ -1,7 +1,7 @@
-import os from "node:os";
 import { asTxError, errorCode, errorMessage, TxError } from "../../base/error.ts";
 import { Child } from "../../base/programs.ts";
 import { shellWord } from "../../base/wording.ts";
+import { exitCodeOf } from "../../checks/command.ts";
 import { renderSummary } from "../../change/shorten.ts";
 import { beginTurn, type EndResult, endTurn } from "../../workspace/turns/turns.ts";
 import { DEFAULT_QUIET_MS, record } from "../../host/recorder.ts";
@@ -16,8 +16,6 @@ import { QUIET_FLAG } from "./watch.ts";
 const PASSED_SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR2"] as const;
 /** A terminal sends these to the command as well, and many agents quit on a second Ctrl-C. */
 const KEYBOARD_SIGNALS = ["SIGINT", "SIGQUIT"];
-/** As a shell reports them. */
-const SHELL_EXIT = { cannotRun: 126, notFound: 127, signalled: 128 };
 /** A command that ends sooner never pays for a watcher. */
 const RECORD_AFTER_MS = 300;
 
@@ -33,14 +31,15 @@ async function runCommand(words: readonly string[], session: string, json: boole
     env: { ...process.env, TXEDIT_SESSION: session },
     inForeground: true,
   });
-  const { status, signal, error } = await child.ended;
-  if (!error) return status ?? SHELL_EXIT.signalled + os.constants.signals[signal!];
+  const ending = await child.ended;
+  const { error } = ending;
+  if (!error) return exitCodeOf(ending);
   const isMissing = errorCode(error) === "ENOENT";
   throw new TxError(
     isMissing ? "NOT_FOUND" : "IO",
     `cannot run ${words[0]}: ${isMissing ? "no such command" : errorMessage(error)}`,
     "Name a program on PATH. For a pipe or a builtin: txedit wrap -- sh -c '…'",
-    { exitCode: isMissing ? SHELL_EXIT.notFound : SHELL_EXIT.cannotRun },
+    { exitCode: exitCodeOf(ending) },
   );
 }
 

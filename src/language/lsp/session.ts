@@ -7,7 +7,7 @@ import { isInside } from "../../tree/root.ts";
 import { Connection } from "./connection.ts";
 import { asReason, GOPLS_OPTIONS, isMissingImport, messageOf, PROJECT_CHECKS } from "./habits.ts";
 import { languageId } from "./known-servers.ts";
-import { Mirror } from "./mirror.ts";
+import { ServerCopy } from "./server-copy.ts";
 import { POSITION_ENCODINGS, Positions } from "./positions.ts";
 import type { ServerOptions } from "./types.ts";
 
@@ -62,10 +62,10 @@ function stopAll(): void {
   for (const session of running) session.stop();
 }
 
-/** A running server, its mirror, and the documents that it has open. */
+/** A running server, its copy, and the documents that it has open. */
 export class Session {
   readonly connection: Connection;
-  readonly mirror: Mirror;
+  readonly copy: ServerCopy;
   capabilities: Protocol.ServerCapabilities = {};
   /** Set while a command runs, to collect the edits that the server asks for. */
   requestedEdits: Protocol.WorkspaceEdit[] | undefined;
@@ -86,10 +86,10 @@ export class Session {
     this.#stage = stage;
     this.#command = command;
     this.#options = options;
-    this.mirror = new Mirror(stage);
+    this.copy = new ServerCopy(stage, command);
     const cwd = stage.run.cwd();
     const program = /[\\/]/.test(command[0]!) ? path.resolve(cwd, command[0]!) : command[0]!;
-    const folder = isInside(stage.project.root, cwd) ? this.mirror.pathOf(cwd) : this.mirror.root;
+    const folder = isInside(stage.project.root, cwd) ? this.copy.pathOf(cwd) : this.copy.root;
     const timeout = options.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     this.connection = new Connection(command.with(0, program), folder, timeout);
     if (running.size === 0) process.on("exit", stopAll);
@@ -98,14 +98,14 @@ export class Session {
   }
 
   async initialize(): Promise<void> {
-    const uri = this.mirror.uriOf(this.#stage.project.root);
+    const uri = this.copy.uriOf(this.#stage.project.root);
     const result = await this.connection.request<Protocol.InitializeResult & { offsetEncoding?: string }>(
       "initialize",
       {
         processId: process.pid,
         clientInfo: { name: "txedit" },
         rootUri: uri,
-        workspaceFolders: [{ uri, name: path.basename(this.mirror.root) }],
+        workspaceFolders: [{ uri, name: path.basename(this.copy.root) }],
         capabilities: CAPABILITIES,
         initializationOptions: this.#options.initializationOptions ?? this.#defaultOptions(),
       },
@@ -141,7 +141,7 @@ export class Session {
     if (!running.delete(this)) return;
     if (running.size === 0) process.off("exit", stopAll);
     this.connection.kill();
-    this.mirror.remove();
+    this.copy.release();
   }
 
   /** The diagnostics that the server has sent unasked, by file. */
@@ -158,7 +158,7 @@ export class Session {
 
   /** A server's words, with the paths of its copy made relative to the root. */
   withOwnPaths(said: string): string {
-    return said.replaceAll(this.mirror.root + path.sep, "").replaceAll(this.mirror.root, ".");
+    return said.replaceAll(this.copy.root + path.sep, "").replaceAll(this.copy.root, ".");
   }
 
   positions(text: string): Positions {
@@ -167,7 +167,7 @@ export class Session {
 
   /** Tells the server what was staged since the last call. False where only a new server is sure to take it all in. */
   catchUp(): boolean {
-    const changed = this.mirror.takeChanges();
+    const changed = this.copy.takeChanges();
     const isOpenText = (file: string): boolean => {
       const entry = this.#stage.overlay.entry(file);
       return this.#versions.has(file) && entry.kind === "file" && !entry.content.isBinary;
@@ -178,13 +178,13 @@ export class Session {
     return true;
   }
 
-  /** Opens a file as the mirror holds it. */
+  /** Opens a file as the copy holds it. */
   open(file: string): Protocol.TextDocumentIdentifier {
-    const uri = this.mirror.uriOf(file);
+    const uri = this.copy.uriOf(file);
     if (!this.#versions.has(file)) {
       this.#versions.set(file, 1);
       this.connection.notify("textDocument/didOpen", {
-        textDocument: { uri, languageId: languageId(file), version: 1, text: this.mirror.text(file) ?? "" },
+        textDocument: { uri, languageId: languageId(file), version: 1, text: this.copy.text(file) ?? "" },
       });
       this.connection.touch();
     }
@@ -193,13 +193,13 @@ export class Session {
 
   #show(file: string, given: string): void {
     const text = given.toWellFormed();
-    if (this.mirror.text(file) === text) return;
+    if (this.copy.text(file) === text) return;
     const { uri } = this.open(file);
     const version = this.#versions.get(file)! + 1;
     this.#versions.set(file, version);
     this.hasEdits = true;
     this.#diagnostics.clear();
-    this.mirror.write(file, text);
+    this.copy.write(file, text);
     this.connection.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges: [{ text }] });
     this.connection.touch();
   }
@@ -246,7 +246,7 @@ export class Session {
       files.some((file) => file.endsWith(".c")) && !files.some((file) => /^(objective-.*|cpp)$/.test(languageId(file)));
     return {
       fallbackFlags: [...new Set([".", "src", ...included])]
-        .map((folder) => `-I${path.join(this.mirror.root, folder)}`)
+        .map((folder) => `-I${path.join(this.copy.root, folder)}`)
         .concat(isAllC ? ["-xc"] : []),
     };
   }
@@ -263,7 +263,7 @@ export class Session {
       items.map(({ section }) => setting(section)),
     );
     rpc.onRequest("workspace/workspaceFolders", () => [
-      { uri: this.mirror.uriOf(this.#stage.project.root), name: path.basename(this.mirror.root) },
+      { uri: this.copy.uriOf(this.#stage.project.root), name: path.basename(this.copy.root) },
     ]);
     rpc.onRequest("workspace/applyEdit", ({ edit }: Protocol.ApplyWorkspaceEditParams) => ({
       applied: this.requestedEdits?.push(edit) !== undefined,
@@ -277,7 +277,7 @@ export class Session {
     rpc.onRequest(() => null);
     rpc.onNotification("textDocument/publishDiagnostics", ({ uri, diagnostics }: Protocol.PublishDiagnosticsParams) => {
       if (!uri.startsWith("file:")) return;
-      this.#diagnostics.set(this.mirror.fileOf(uri), diagnostics);
+      this.#diagnostics.set(this.copy.fileOf(uri), diagnostics);
       this.connection.touch();
     });
   }

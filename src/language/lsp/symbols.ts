@@ -78,16 +78,16 @@ function declarations(
 }
 
 async function placesAt(stage: Stage, session: Session, file: string, offset: number): Promise<Place[]> {
-  const position = session.positions(session.mirror.text(file) ?? "").position(offset);
+  const position = session.positions(session.copy.text(file) ?? "").position(offset);
   const locations = await session.connection.requestWhenIdle<Protocol.Location[] | null>("textDocument/references", {
     textDocument: session.open(file),
     position,
     context: { includeDeclaration: true },
   });
   const inFiles = (locations ?? []).filter(({ uri }) => uri.startsWith("file:"));
-  return [...groupBy(inFiles, ({ uri }) => session.mirror.fileOf(uri))].flatMap(([other, found]) => {
+  return [...groupBy(inFiles, ({ uri }) => session.copy.fileOf(uri))].flatMap(([other, found]) => {
     if (!isInside(stage.project.root, other)) return [];
-    const positions = session.positions(session.mirror.text(other) ?? "");
+    const positions = session.positions(session.copy.text(other) ?? "");
     const places = found.map(({ range }) => ({ file: other, ...positions.span(range) }));
     return [...new Map(places.map((place) => [place.start, place])).values()];
   });
@@ -161,7 +161,7 @@ export async function renameSymbol(
     );
   }
   const edits = operations.filter((operation) => "textDocument" in operation);
-  const edited = new Map(edits.map((edit) => [session.mirror.fileOf(edit.textDocument.uri), edit]));
+  const edited = new Map(edits.map((edit) => [session.copy.fileOf(edit.textDocument.uri), edit]));
   // Where files move, or one is edited in several steps, positions no longer address the text that was searched.
   if (edited.size === operations.length) {
     const files = [...edited].map(([file, edit]) => {

@@ -39,7 +39,7 @@ export function toSplices(session: Session, text: string, { edits }: Protocol.Te
 /** Positions mean something only in the text that the server saw. */
 export function assertSeen(stage: Stage, session: Session, file: string): void {
   assertWritable(stage.project, file);
-  if (session.mirror.text(file) === stage.open(file).text.toWellFormed()) return;
+  if (session.copy.text(file) === stage.open(file).text.toWellFormed()) return;
   throw new TxError(
     "COLLISION",
     `${stage.shown(file)} changed while ${session.connection.name} was working on it`,
@@ -48,9 +48,9 @@ export function assertSeen(stage: Stage, session: Session, file: string): void {
 }
 
 /** The file that an operation reads, and the one that it writes. They differ only for a rename. */
-function filesOf({ mirror }: Session, operation: Operation): { from: string; file: string } {
-  if ("oldUri" in operation) return { from: mirror.fileOf(operation.oldUri), file: mirror.fileOf(operation.newUri) };
-  const file = mirror.fileOf("textDocument" in operation ? operation.textDocument.uri : operation.uri);
+function filesOf({ copy }: Session, operation: Operation): { from: string; file: string } {
+  if ("oldUri" in operation) return { from: copy.fileOf(operation.oldUri), file: copy.fileOf(operation.newUri) };
+  const file = copy.fileOf("textDocument" in operation ? operation.textDocument.uri : operation.uri);
   return { from: file, file };
 }
 

@@ -13,8 +13,8 @@ export interface Start {
   readonly disk: TreeView;
   /** The disk, with the draft on it if there is one. */
   readonly view: TreeView;
-  /** The plan that it goes on from, with its changes as they would land now. */
-  readonly draft?: { readonly id: string; readonly changes: Changeset; readonly findings: readonly Finding[] };
+  /** The plan that it goes on from, with its changes as they would land now. Without `id` it goes on waiting. */
+  readonly draft?: { readonly id?: string; readonly changes: Changeset; readonly findings: readonly Finding[] };
 }
 
 function onDisk(disk: TreeView): Start {
@@ -34,7 +34,7 @@ export async function startOf(workspace: Workspace, { on }: Pick<EditOptions, "o
   const { prepared } = new PendingLanding(workspace.project, forward(store, step), {});
   if (prepared.conflicts.length > 0) {
     const reasons = prepared.conflicts.map(({ path, reason }) => `\n  ${path}: ${reason}`).join("");
-    const hint = `To see the ways out: txedit apply ${step.id} --dry-run. Or leave --on out, and make the edit anew.`;
+    const hint = `To see the ways out: txedit apply ${step.id} --dry-run. Or make the edit anew, on the files as they are.`;
     throw new TxError("CONFLICT", `the plan ${step.id} no longer fits the disk${reasons}`, hint);
   }
   const { changes, disk, findings } = prepared;

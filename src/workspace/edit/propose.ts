@@ -56,6 +56,8 @@ async function plan(workspace: Workspace, start: Start, landing: Proposal, optio
     flawed,
     warnings: lastingWarnings(findings),
   });
+  if (options.check !== undefined)
+    notes.push(...(await (await import("../commands/try.ts")).assertPasses(workspace, id, options)));
   collectIfDue(workspace);
   return rendered.result(workspace, { id, notes, findings, impact: found.impact });
 }

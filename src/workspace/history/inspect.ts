@@ -10,6 +10,8 @@ import { type HookFailure, hookFailures } from "../../store/hook-failures.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step, StepKind, StepSummary, TurnRecord } from "../../store/steps.ts";
 import { SCHEMA_VERSION, type Store } from "../../store/store.ts";
+import type { CheckoutCount } from "../../checkout/slots.ts";
+import { type LastTry, withTries } from "../commands/last-try.ts";
 import { selectChanges } from "../selection.ts";
 import type { ViewOptions } from "../options.ts";
 import { RenderedChanges, type EditResult } from "../result.ts";
@@ -34,6 +36,8 @@ export interface LogEntry extends StepSummary {
   seq: number;
   /** For a turn: the snapshots around it, and its paths that no tool named, that were left to other sessions, or that were not captured. */
   turn?: Omit<TurnRecord, "base">;
+  /** For a plan that has been tried. */
+  lastTry?: LastTry;
 }
 
 export interface LogOptions {
@@ -75,6 +79,8 @@ export interface StatusResult {
   mergeBinding: BindingName;
   store: { path: string; schema: number; bytes: number; steps: number };
   savings: Savings;
+  /** The private copies that are kept for commands and language servers. */
+  checkouts: CheckoutCount;
   /** Of the last week, newest first. */
   hookFailures: HookFailure[];
   /** Recent plans that have not landed, newest first. */
@@ -166,7 +172,8 @@ export async function show(workspace: Workspace, given: string, options: ViewOpt
   const found = await review(workspace.project, changes, { gated: hasProblems ? changes : [], impact: options.impact });
   const undoId = id === step.id ? step.undoId : undefined;
   const result = new RenderedChanges(changes, options).result(workspace, { ...found, id, undoId, notes });
-  return { ...result, step: logEntry(store, step) };
+  const [entry] = await withTries(workspace, [logEntry(store, step)]);
+  return { ...result, step: entry! };
 }
 
 /** The patch of an id in parts, each of which is made when it is read. */
@@ -207,8 +214,12 @@ export async function status(workspace: Workspace): Promise<StatusResult> {
       steps: store.steps.count(),
     },
     savings: savingsOf(store),
+    checkouts: (await import("../../checkout/slots.ts")).countCheckouts(workspace.project),
     hookFailures: hookFailures(store.folder),
-    pending: plans.filter(({ state }) => isWaiting(state)),
+    pending: await withTries(
+      workspace,
+      plans.filter(({ state }) => isWaiting(state)),
+    ),
     last: last ? logEntry(store, last) : null,
     openTurns: openTurns(store).map(({ id, start, session = null, message = null }) => ({
       id,

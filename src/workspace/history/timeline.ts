@@ -5,6 +5,8 @@ import { newestUndo, reversedPaths, standingPaths } from "../../store/history.ts
 import { droppedPlans } from "../../store/dropped-plans.ts";
 import { openTurns } from "../../store/open-turns.ts";
 import type { Step } from "../../store/steps.ts";
+import { NEWEST_TRY } from "../../store/tries.ts";
+import { withTries } from "../commands/last-try.ts";
 import type { Action } from "../land/forecast.ts";
 import { type LogEntry, logEntry } from "./inspect.ts";
 import { momentsOf } from "./timeline-moments.ts";
@@ -30,6 +32,7 @@ export function revisionOf({ store }: Workspace): string {
     store.steps.list({ limit: 1 })[0]?.id,
     store.steps.count(),
     droppedPlans(store).length,
+    store.fact(NEWEST_TRY),
     ...openTurns(store).map(({ id }) => id),
   ].join();
 }
@@ -65,7 +68,8 @@ export async function timeline(workspace: Workspace): Promise<Timeline> {
   }, "DEFERRED");
   const { moments, unsummed } = momentsOf(store, steps);
   // A revision that no longer matches makes the reader ask again, for the rest.
-  return { ...rest, moments, revision: unsummed > 0 ? `${rest.revision} but ${unsummed}` : rest.revision };
+  const pending = await withTries(workspace, rest.pending);
+  return { ...rest, pending, moments, revision: unsummed > 0 ? `${rest.revision} but ${unsummed}` : rest.revision };
 }
 
 /** What a plain undo or redo would do now, pinned to its step so that what is confirmed is what is done. */

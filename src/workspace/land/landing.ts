@@ -3,8 +3,8 @@ import { gitStateOf } from "../../tree/git-state.ts";
 import { brokenSettingsNote } from "../../tree/settings.ts";
 import { errorMessage, EXIT, TxError } from "../../base/error.ts";
 import { withCode } from "../../base/finding.ts";
-import { invert } from "../../change/changeset.ts";
-import { runVerify } from "../../checks/command.ts";
+import { type Change, type Changeset, invert } from "../../change/changeset.ts";
+import { sameEntry } from "../../change/entry.ts";
 import { assertLandable, flawedPaths, lastingWarnings, refusalNotes, type Review } from "../../checks/review.ts";
 import { commit } from "../../land/commit.ts";
 import { CONFLICT_POLICIES } from "../../land/prepare.ts";
@@ -12,6 +12,7 @@ import { enclosingTurn } from "../../store/open-turns.ts";
 import type { NewStep, Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
 import { packChanges } from "../../store/stored-changes.ts";
+import { ChangedTree } from "../../tree/view.ts";
 import type { ApplyOptions } from "../options.ts";
 import { type EditResult, nothingChanged, notesOn, RenderedChanges, showCommand } from "../result.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
@@ -133,13 +134,63 @@ function landLocked(workspace: Workspace, choose: ChooseLanding, options: ApplyO
   );
 }
 
+/** The plan that lands a reverted step again: the one that it came from, if it landed all of that. */
+function planOf(store: Store, step: Step): string {
+  const { source, message, session } = step;
+  const plan = source === undefined ? undefined : store.steps.byId(source);
+  if (plan?.kind === "plan" && plan.summary.files === step.summary.files) return plan.id;
+  return savePlan(store, new RenderedChanges(store.changesOf(step)), { message, session, source, flawed: [] }).id;
+}
+
+/** Takes a landing as far as the commit, and gives the plan that holds it. Undefined where it changes nothing. */
+async function planToCheck(store: Store, pending: PendingLanding): Promise<string | undefined> {
+  refuseConflicts(store, pending);
+  if (pending.prepared.changes.length === 0) return undefined;
+  const checked = await check(pending);
+  assertLandable(checked.found.findings, pending.takesBack || pending.options.force === true, () =>
+    refusedPlan(store, checked),
+  );
+  return refusedPlan(store, checked);
+}
+
+function leaveTheSame(one: Changeset, other: Changeset): boolean {
+  const isSame = ({ path, after }: Change, index: number): boolean =>
+    path === other[index]!.path && sameEntry(after, other[index]!.after);
+  return one.length === other.length && one.every(isSame);
+}
+
+/** Tries the landing with `check`, without the lock. What it gives lands only if that is still what was tried. */
+async function checkFirst(workspace: Workspace, choose: ChooseLanding, options: ApplyOptions): Promise<ChooseLanding> {
+  const hold = async (store: Store): Promise<PendingLanding> =>
+    new PendingLanding(workspace.project, await choose(store), options);
+  const { id, prepared } = await workspace.exclusively(
+    async (store) => {
+      const pending = await hold(store);
+      return { id: await planToCheck(store, pending), prepared: pending.prepared };
+    },
+    { signal: options.signal },
+  );
+  const { assertPasses } = await import("../commands/try.ts");
+  const view = new ChangedTree(prepared.disk, prepared.changes);
+  const notes = id === undefined ? [] : await assertPasses(workspace, id, options, view);
+  return async (store) => {
+    const { landing, prepared: now } = await hold(store);
+    if (leaveTheSame(prepared.changes, now.changes))
+      return { ...landing, source: landing.source ?? id, notes: [...(landing.notes ?? []), ...notes] };
+    const message =
+      "its files changed on disk during the check, so what passed is not what would land; nothing was written";
+    throw new TxError("CONFLICT", message, "Run the command again.", { id, notes });
+  };
+}
+
 /** Runs without the lock, since the command may call txedit itself. */
 async function verify(workspace: Workspace, undoId: string, command: string, options: ApplyOptions): Promise<void> {
-  const { signal, session } = options;
-  const failure = await runVerify(command, workspace.project.cwd, signal);
-  if (!failure) return;
-  const cause = `\`${command}\` ${failure.how}`;
-  const { output } = failure;
+  const { signal, session, timeout } = options;
+  const { lastLines, supervise } = await import("../../checks/command.ts");
+  const ended = await supervise(command, { cwd: workspace.project.cwd, signal, seconds: timeout });
+  if (ended.status === 0) return;
+  const cause = `\`${command}\` ${ended.how}`;
+  const output = lastLines(ended.output);
   const { step } = workspace.store.steps.resolve(undoId);
   const revert = (store: Store): Landing => ({
     changes: invert(store.changesOf(step)),
@@ -156,7 +207,7 @@ async function verify(workspace: Workspace, undoId: string, command: string, opt
       { output, exitCode: EXIT.rollbackUnfinished },
     );
   });
-  const id = reverted.undoId ?? step.id;
+  const id = step.kind === "apply" ? planOf(workspace.store, step) : (reverted.undoId ?? step.id);
   throw new TxError(
     "VERIFY",
     `${cause}, so the change was reverted`,
@@ -173,11 +224,15 @@ export async function land(workspace: Workspace, choose: ChooseLanding, options:
     throw new TxError("USAGE", `--on-conflict cannot be "${onConflict}"`, hint);
   }
   if (workspace.project.settingsError) workspace.note(brokenSettingsNote(workspace.project.settingsError));
-  const result = await landLocked(workspace, choose, options).catch((error: unknown) => {
+  const checksFirst = options.check !== undefined && !options.dryRun;
+  const chosen = checksFirst ? await checkFirst(workspace, choose, options) : choose;
+  const result = await landLocked(workspace, chosen, options).catch((error: unknown) => {
     // A failed landing has been rolled back. The reserve is kept for this: an undo after a turn has filled the disk.
     if (!isDiskFull(error) || releaseReserve(workspace.store.folder) === 0) throw error;
-    return landLocked(workspace, choose, options);
+    return landLocked(workspace, chosen, options);
   });
+  if (options.check !== undefined && options.dryRun && result.id !== null)
+    result.notes.push(...(await (await import("../commands/try.ts")).assertPasses(workspace, result.id, options)));
   if (result.undoId !== null && options.verify !== undefined) {
     await verify(workspace, result.undoId, options.verify, options);
     result.notes.push(`verified: ${options.verify}`);

@@ -10,6 +10,7 @@ import { inPortions } from "../../store/space.ts";
 import { StatCache } from "../../store/stat-cache.ts";
 import type { Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
+import { forgetOldTries } from "../../store/tries.ts";
 
 function assertSound(reach: Reach, steps: readonly Step[], onProgress?: OnProgress): void {
   const isDamaged = (step: Step, index: number): boolean => {
@@ -28,6 +29,7 @@ function assertSound(reach: Reach, steps: readonly Step[], onProgress?: OnProgre
 /** All that the store needs now, and the newest step that was looked at. */
 function findNeeded(store: Store, onProgress?: OnProgress): { reach: Reach; seq: number } {
   store.setFact(LAST_STOPPED, undefined);
+  forgetOldTries(store);
   const reach = new Reach(store);
   const steps = store.steps.list();
   assertSound(reach, steps, onProgress);

@@ -1,5 +1,6 @@
 import { TxError } from "../../base/error.ts";
 import { byteSize, count, shortList } from "../../base/wording.ts";
+import { removeCheckouts } from "../../checkout/slots.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
 import { droppedPlans, saveDroppedPlans, withDroppedPlans } from "../../store/dropped-plans.ts";
 import { stateOf } from "../../store/history.ts";
@@ -39,6 +40,8 @@ export interface UpkeepResult {
 
 /** The share of the file that must be free before the automatic run rewrites it. */
 const WORTH_COMPACTING = 0.1;
+/** The automatic run leaves a checkout, with its warm caches, until it has been idle this long. */
+const CHECKOUT_DAYS = 7;
 /** What a blob costs besides its data: its hash twice, and half-filled pages. */
 const BLOB_OVERHEAD = { bytes: 200, factor: 1.2 };
 
@@ -153,6 +156,12 @@ function forgetDroppedPlans(store: Store, maxBytes: number, { auto }: GcOptions)
   saveDroppedPlans(store, spared);
 }
 
+function dropCheckouts(workspace: Workspace, usedBefore: number): void {
+  const removed = removeCheckouts(workspace.project, usedBefore);
+  if (removed.count > 0)
+    workspace.note(`removed ${count(removed.count, "checkout")} (${byteSize(removed.bytes)} of sources)`);
+}
+
 /** Removes old steps and the content that only they needed. Every id that stays works as before. */
 export async function gc(workspace: Workspace, options: GcOptions = {}): Promise<UpkeepResult> {
   const { keep, auto, onProgress } = options;
@@ -163,6 +172,7 @@ export async function gc(workspace: Workspace, options: GcOptions = {}): Promise
   // The cut is one place in the sequence, so a clock that jumped leaves no hole in the history.
   const recent = (all: Step[]): number =>
     keep ?? Math.max(keepSteps, all.findLastIndex(({ time }) => Date.now() - time < keepDays * DAY_MS) + 1);
+  dropCheckouts(workspace, auto ? Date.now() - CHECKOUT_DAYS * DAY_MS : Infinity);
   return workspace.exclusively(async (store) => {
     const sizeBefore = fileBytes(store.database);
     await closeAbandonedIfRoom(workspace, store);
@@ -243,6 +253,8 @@ function removeNamed(store: Store, ids: readonly string[]): Dropped {
 export async function drop(workspace: Workspace, ids: readonly string[] | "all"): Promise<UpkeepResult> {
   if (ids !== "all" && ids.length === 0)
     throw new TxError("USAGE", "no id to drop", "Name ids from `txedit log`, or drop everything with --all.");
+  // A checkout may hold the very bytes that are to be forgotten.
+  dropCheckouts(workspace, Infinity);
   return workspace.exclusively((store) => {
     const sizeBefore = fileBytes(store.database);
     const remove = (): Dropped => (ids === "all" ? removeAll(store) : removeNamed(store, ids));
