@@ -20,12 +20,12 @@ export function saveDroppedPlans(store: Store, plans: readonly DroppedPlan[]): v
   store.setFact(DROPPED_PLANS, plans.length > 0 ? plans : undefined);
 }
 
-/** Lets `remove` see the dropped plans as steps. Those that it leaves stay dropped. Call it in a transaction. */
-export function withDroppedPlans<T>(store: Store, remove: () => T): T {
+/** Lets `work` see the dropped plans as steps. Those that it leaves stay dropped. Call it in a transaction. */
+export function withDroppedPlans<T>(store: Store, work: () => T): T {
   const plans = droppedPlans(store);
   const steps = plans.flatMap((plan) => plan.steps);
   for (const step of steps) store.steps.putBack(step);
-  const result = remove();
+  const result = work();
   const left = plans.filter((plan) => plan.steps.every(({ id }) => store.steps.byId(id)));
   for (const { id } of steps) store.steps.remove(id);
   saveDroppedPlans(store, left);

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { dryRun, json } from "../support/command.ts";
+import { dryRun, json, txedit } from "../support/command.ts";
 import { makeTree, readTree } from "../support/tree.ts";
 import { serve } from "./support.ts";
 
 async function withDroppedPlan() {
   const root = makeTree({ "a.txt": "one\n" });
   const { id } = dryRun(root, `tx.write("a.txt", "two\\n")`);
+  txedit(root, ["try", id, "--", "true"]);
   const { call } = await serve(root);
   await call("drop", { id });
   const dropped = async () => (await call("timeline", {})).result.dropped.map((plan) => plan.id);
@@ -27,12 +28,13 @@ test("every action is safe to send twice", async () => {
   expect(readTree(root)).toEqual({ "a.txt": "one\n" });
 });
 
-test("a dropped plan keeps its content through the drop of another and the automatic gc", async () => {
+test("a dropped plan keeps its content and its try through the drop of another and the automatic gc", async () => {
   const { root, id, call } = await withDroppedPlan();
   const other = dryRun(root, `tx.write("b.txt", "bee\\n")`);
   expect(json(root, ["drop", other.id])).toMatchObject({ removed: [other.id], kept: 0 });
   expect(json(root, ["gc", "--auto"]).ok).toBe(true);
   await call("undrop", { id });
+  expect(json(root, ["show", id]).step.lastTry.passed).toBe(true);
   json(root, ["apply", id]);
   expect(readTree(root)).toEqual({ "a.txt": "two\n" });
 });

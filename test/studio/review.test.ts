@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { notesOf } from "../../src/base/finding.ts";
 import { beginTurn, endTurn } from "../../src/workspace/turns/turns.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
-import { dryRun, json, land } from "../support/command.ts";
+import { dryRun, json, land, txedit } from "../support/command.ts";
 import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts";
 import { BROWSER } from "./browser.mjs";
 import { available } from "./support.ts";
@@ -226,5 +226,22 @@ describe.runIf(available("chromium", BROWSER))("reviewing in the studio", () => 
     await confirm("Apply 2 files");
     expect(readTree(root)).toEqual({ "a.txt": "two\n", "b.txt": "bee\n" });
     expect(pendingIds(root)).toEqual([]);
+  });
+
+  test("shows a plan's last try with its output, and says when it no longer speaks for the plan", async () => {
+    const root = makeTree({ "a.txt": "one\n", "b.txt": "bee\n" });
+    const { id } = dryRun(root, `tx.write("a.txt", "two\\n"); tx.write("b.txt", "wasp\\n")`, "-m", "Tried");
+    txedit(root, ["try", id, "--", "sh", "-c", "cat a.txt; exit 3"]);
+    const { page, see } = await open(root);
+    await see("exited with 3", ".callout.bad");
+    expect((await page.locator(".callout pre").textContent()).trim()).toBe("two");
+    txedit(root, ["try", id, "--", "true"]);
+    await see("passed", ".callout.good");
+    await page.getByRole("checkbox", { name: "Include b.txt" }).uncheck();
+    await see("not on the ticked part", ".callout.warn");
+    await page.getByRole("checkbox", { name: "Include b.txt" }).check();
+    writeTree(root, { "c.txt": "mine\n" });
+    await see("The files have changed since", ".callout.warn");
+    expect(readTree(root)).toEqual({ "a.txt": "one\n", "b.txt": "bee\n", "c.txt": "mine\n" });
   });
 });

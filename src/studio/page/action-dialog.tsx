@@ -86,8 +86,8 @@ export function ActionDialog({ request, isSplit, onDone, onClose }: Props): VNod
           choices={choices}
           onChoose={setChoices}
         />
-        {forecast && <Findings forecast={forecast} />}
       </div>
+      <div class="callouts">{forecast && <Findings forecast={forecast} />}</div>
       <Preview loaded={loaded} isSplit={isSplit} />
       <footer>
         {forecast?.needsForce && (

@@ -5,6 +5,8 @@ import type { Api } from "../api.ts";
 export type Answer<Name extends keyof Api> = Awaited<ReturnType<Api[Name]>>;
 export type Failure = Pick<ErrorObject, "message" | "hint">;
 
+/** How often what is compared with the disk is read again. */
+export const DISK_REFRESH_MS = 2000;
 const POLL_MS = 300;
 const RETRY_MS = 1500;
 const UNREACHABLE: Failure = {

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { count } from "../../base/wording.ts";
-import { titleOf } from "../../present/view/wording.ts";
+import { count, printable, printableLines } from "../../base/wording.ts";
+import { age, titleOf } from "../../present/view/wording.ts";
+import type { LastTry } from "../../workspace/commands/last-try.ts";
 import type { LogEntry } from "../../workspace/history/inspect.ts";
-import { useCall } from "./calls.ts";
+import { DISK_REFRESH_MS, useCall } from "./calls.ts";
 
 function Draft({ edits }: { edits: LogEntry[] }): VNode {
   return (
@@ -19,9 +20,32 @@ function Draft({ edits }: { edits: LogEntry[] }): VNode {
   );
 }
 
-/** How a plan came to be. */
-export function PlanFacts({ plan }: { plan: LogEntry }): VNode | null {
-  const { value: facts } = useCall("plan", { id: plan.id });
+/** A pass is green only while it speaks for what would land. */
+function Try({ tried, isWhole }: { tried: LastTry; isWhole: boolean }): VNode {
+  const { command, passed, how, time, stale, output } = tried;
+  const toneOfPass = stale || !isWhole ? "warn" : "good";
+  return (
+    <details class={`callout ${passed ? toneOfPass : "bad"}`} open={!passed}>
+      <summary>
+        Last try: <code>{printable(command)}</code> {passed ? "passed" : printable(how)}, {age(time)}.
+        {stale && " The files have changed since."}
+        {!isWhole && " It ran on the whole plan, not on the ticked part."}
+      </summary>
+      <pre>{output === "" ? "It printed nothing." : printableLines(output)}</pre>
+    </details>
+  );
+}
+
+/** How a plan came to be, and how its last try went. `isWhole` says that all of it is ticked. */
+export function PlanFacts({ plan, isWhole }: { plan: LogEntry; isWhole: boolean }): VNode | null {
+  // A try goes stale with the disk, of which the timeline hears nothing.
+  const refreshMs = plan.lastTry && DISK_REFRESH_MS;
+  const { value: facts } = useCall("plan", { id: plan.id, version: plan.lastTry?.time }, refreshMs);
   if (!facts) return null;
-  return <>{facts.edits.length > 1 && <Draft edits={facts.edits} />}</>;
+  return (
+    <>
+      {facts.edits.length > 1 && <Draft edits={facts.edits} />}
+      {facts.lastTry && <Try tried={facts.lastTry} isWhole={isWhole} />}
+    </>
+  );
 }

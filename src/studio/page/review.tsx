@@ -7,7 +7,7 @@ import type { LogEntry } from "../../workspace/history/inspect.ts";
 import type { Timeline } from "../../workspace/history/timeline.ts";
 import { titleOf } from "../../present/view/wording.ts";
 import type { Request } from "./action-dialog.tsx";
-import { type Answer, type Loaded, useCall } from "./calls.ts";
+import { type Answer, DISK_REFRESH_MS, type Loaded, useCall } from "./calls.ts";
 import { useFiles } from "./counted-files.ts";
 import { DiffList, UnchangedFile } from "./diff-list.tsx";
 import { FileHistory } from "./file-history.tsx";
@@ -81,9 +81,6 @@ interface PartProps extends Props {
   /** Opens a file's history, or closes it. */
   showHistory(path: string | undefined): void;
 }
-
-/** How often what is compared with the disk is read again. */
-const DISK_REFRESH_MS = 2000;
 
 /** A value that changes whenever the comparison must be read again. */
 function versionOf(step: LogEntry | undefined, revision: string): unknown {
@@ -233,7 +230,7 @@ function Callouts({ selection, shown }: PartProps): VNode {
       {isOnPin && <Callout tone="plain">Pinned. Choose another moment to compare it with.</Callout>}
       <FailureCallout failure={failure} />
       {flawed.size > 0 && <Callout tone="bad" title={`${problems} in ${shortList([...flawed])}`} />}
-      {plan && <PlanFacts key={plan.id} plan={plan} />}
+      {plan && <PlanFacts key={plan.id} plan={plan} isWhole={shown.waiting.every(shown.ticks!.isTicked)} />}
       <Notes notes={comparison?.notes} />
       <Notes notes={allNotes} />
     </div>

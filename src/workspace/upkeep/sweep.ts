@@ -2,7 +2,7 @@ import { TxError } from "../../base/error.ts";
 import { shortList } from "../../base/wording.ts";
 import { type Journal, JOURNAL } from "../../land/recover.ts";
 import type { OnProgress } from "../../snapshot/scan.ts";
-import { droppedPlans } from "../../store/dropped-plans.ts";
+import { droppedPlans, withDroppedPlans } from "../../store/dropped-plans.ts";
 import { LAST_STOPPED } from "../../store/open-turns.ts";
 import { Reach } from "../../store/reachable.ts";
 import { explainIfDiskFull, withReserve } from "../../store/reserve.ts";
@@ -29,7 +29,7 @@ function assertSound(reach: Reach, steps: readonly Step[], onProgress?: OnProgre
 /** All that the store needs now, and the newest step that was looked at. */
 function findNeeded(store: Store, onProgress?: OnProgress): { reach: Reach; seq: number } {
   store.setFact(LAST_STOPPED, undefined);
-  forgetOldTries(store);
+  withDroppedPlans(store, () => forgetOldTries(store));
   const reach = new Reach(store);
   const steps = store.steps.list();
   assertSound(reach, steps, onProgress);
