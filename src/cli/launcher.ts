@@ -67,7 +67,8 @@ function load(request: string): unknown {
   const name = path.dirname(request) === __dirname ? `./${path.basename(request)}` : request;
   if (!OWN_CHUNK.test(name)) return ownRequire(name);
   if (loaded.has(name)) return loaded.get(name)!.module.exports;
-  const file = path.join(__dirname, name);
+  // Not path.join, which would run often enough to start V8's optimiser.
+  const file = __dirname + path.sep + path.basename(name);
   const source = `(function (exports, require, module, __filename, __dirname) {${disk.readFileSync(file, "utf8")}\n})`;
   const script = new vm.Script(source, { filename: file, cachedData: cache.get(name) });
   if (script.cachedDataRejected !== false) v8TagAtMiss ??= v8Tag();

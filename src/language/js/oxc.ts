@@ -50,6 +50,8 @@ function oxc(): Binding {
 }
 
 function hasDeepBrackets(text: string): boolean {
+  // Most files have too few, and the loop below would start V8's optimiser, which costs a small edit dearly.
+  if ((text.match(/[([{]/g)?.length ?? 0) <= SAFE.brackets) return false;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
