@@ -15,6 +15,7 @@ import type { Fields } from "./fields.ts";
 import { newSecret } from "./guard.ts";
 import { OpenComparisons, subjectOf } from "./open-comparisons.ts";
 import { withHunks } from "../present/view/row-hunks.ts";
+import { warmUpHighlighter } from "../present/view/highlight.ts";
 import { fileView } from "../present/view/rows.ts";
 
 const REMEMBERED_WRITES = 100;
@@ -76,6 +77,8 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
     async timeline() {
       const known = troubles();
       const read = await timeline(workspace);
+      // The page needs a moment to draw this before it asks for a diff.
+      setImmediate(warmUpHighlighter, (read.pending[0] ?? read.moments[0])?.paths[0] ?? "");
       return { ...read, ...known, revision: `${read.revision} ${JSON.stringify(known)}`, demo, watching };
     },
     compare: (fields: Fields) => open.read(subjectOf(fields)),

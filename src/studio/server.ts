@@ -35,16 +35,19 @@ interface Site {
 
 const STATUS = { ok: 200, seeOther: 303, badRequest: 400, noToken: 401, foreign: 403, notFound: 404, refused: 409 };
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const ICON_TYPE = "image/svg+xml";
 const ASSETS = new Map([
   ["/", { file: "index.html", type: "text/html" }],
   ["/studio.js", { file: "studio.js", type: "text/javascript" }],
   ["/studio.css", { file: "studio.css", type: "text/css" }],
-  ["/icon.svg", { file: "icon.svg", type: "image/svg+xml" }],
+  ["/icon.svg", { file: "icon.svg", type: ICON_TYPE }],
 ]);
 const USE_THE_ADDRESS = "Open the whole address that `txedit studio` printed.";
 
 function send(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
-  response.writeHead(status, { ...SAFE_HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
+  // A browser asks for the icon again at each change of the address.
+  const caching = type === ICON_TYPE ? { "cache-control": "max-age=3600" } : {};
+  response.writeHead(status, { ...SAFE_HEADERS, ...caching, "content-type": `${type}; charset=utf-8` }).end(body);
 }
 
 function refuse(response: ServerResponse, status: number, error: TxError): void {

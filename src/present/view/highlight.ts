@@ -63,3 +63,12 @@ export function highlight(path: string, lines: readonly string[]): Span[][] {
     coloured[index]?.map((span) => span.text).join("") === line ? coloured[index] : [{ text: line }],
   );
 }
+
+/** Loads the highlighter and compiles a file's language ahead of time, which is most of the cost of a first diff. */
+export function warmUpHighlighter(path: string): void {
+  try {
+    highlight(path, ["a"]);
+  } catch {
+    // The diff itself will meet the same failure, and report it.
+  }
+}

@@ -94,7 +94,8 @@ export interface StatusResult {
 const DEFAULT_LOG_LIMIT = 50;
 const RECENT_PLANS = 50;
 
-export function logEntry(store: Store, step: Step): LogEntry {
+/** Give `state` where it is known already, since working it out takes several queries. */
+export function logEntry(store: Store, step: Step, state = stateOf(store, step)): LogEntry {
   const { base: _base, ...turn } = step.turn ?? {};
   return {
     id: step.id,
@@ -102,7 +103,7 @@ export function logEntry(store: Store, step: Step): LogEntry {
     time: new Date(step.time).toISOString(),
     message: step.message ?? null,
     undoId: step.undoId ?? null,
-    state: stateOf(store, step) ?? null,
+    state: state ?? null,
     session: step.session ?? null,
     parent: step.parent ?? null,
     reverses: step.reverses ?? null,

@@ -53,12 +53,14 @@ function stateOfReverted(store: Store, snapshot: Step): StepState | null {
 export function momentsOf(store: Store, newestFirst: readonly Step[]): { moments: LogEntry[]; unsummed: number } {
   const summaries = summariesByStore.get(store) ?? summariesByStore.set(store, new Map()).get(store)!;
   const unsummed = sumUp(store, newestFirst, summaries);
-  const reverted = new Set(newestFirst.map(({ origin }) => origin));
+  const reverted = new Set(newestFirst.flatMap(({ origin }) => origin ?? []));
+  const neverReverted = ({ id, origin = id, parent = id }: Step): boolean =>
+    !reverted.has(origin) && !reverted.has(parent);
   // The oldest stays, as the tree that all the rest starts from.
   const isEmpty = (step: Step): boolean =>
     step.message === undefined && summaries.get(step.id)?.files === 0 && step !== newestFirst.at(-1);
   const rowOf = (step: Step): LogEntry => {
-    if (step.kind !== "snapshot") return logEntry(store, step);
+    if (step.kind !== "snapshot") return logEntry(store, step, neverReverted(step) ? "landed" : undefined);
     const summary = summaries.get(step.id);
     const state = summary && reverted.has(step.id) ? stateOfReverted(store, step) : null;
     return { ...logEntry(store, step), ...(summary ?? summarize([])), state };
