@@ -59,18 +59,13 @@ class Writes {
   }
 }
 
-/** The calls that the page can make. It takes their types from here. */
-export function createApi(workspace: Workspace, { demo = false, recorder }: ApiOptions) {
-  const open = new OpenComparisons(workspace);
+function timelineCalls(workspace: Workspace, { demo = false, recorder }: ApiOptions) {
   const watching = recorder !== undefined;
   /** What may have kept changes out of the timeline. */
   const troubles = () => ({
     snapshotFailure: recorder?.failure?.toJSON(),
     hookFailure: hookFailures(workspace.store.folder).find(({ isHarmless }) => !isHarmless),
   });
-  const writes = new Writes(workspace);
-  /** The page names files from the root, wherever the studio was started. */
-  const fileOf = (fields: Fields): string => join(workspace.project.root, fields.text("path"));
   return {
     /** Differs whenever `timeline` would. A page asks often, since a call that waited would hold one of its few connections. */
     revision: () => `${revisionOf(workspace)} ${JSON.stringify(troubles())}`,
@@ -81,6 +76,17 @@ export function createApi(workspace: Workspace, { demo = false, recorder }: ApiO
       setImmediate(warmUpHighlighter, (read.pending[0] ?? read.moments[0])?.paths[0] ?? "");
       return { ...read, ...known, revision: `${read.revision} ${JSON.stringify(known)}`, demo, watching };
     },
+  };
+}
+
+/** The calls that the page can make. It takes their types from here. */
+export function createApi(workspace: Workspace, options: ApiOptions) {
+  const open = new OpenComparisons(workspace);
+  const writes = new Writes(workspace);
+  /** The page names files from the root, wherever the studio was started. */
+  const fileOf = (fields: Fields): string => join(workspace.project.root, fields.text("path"));
+  return {
+    ...timelineCalls(workspace, options),
     compare: (fields: Fields) => open.read(subjectOf(fields)),
     plan: (fields: Fields) => planFacts(workspace, fields.text("id")),
     forecast: async (fields: Fields) => open.add(await forecast(workspace, actionOf(fields))),
