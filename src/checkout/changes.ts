@@ -17,9 +17,9 @@ import { IgnoreRules } from "../tree/ignore.ts";
 import type { Project } from "../tree/project.ts";
 import { isTooDeepToEnter, Skipped, TOO_DEEP } from "../tree/unreachable.ts";
 import type { TreeView } from "../tree/view.ts";
-import { hasKind, ifReadable, OWNER_RIGHTS, stampOf } from "./files.ts";
+import { hasKind, hasStamp, ifReadable, OWNER_RIGHTS, stampOf } from "./files.ts";
 import { ignoresItself } from "./kinds.ts";
-import { type FolderItem, identityOf, type Item, pathIn } from "./manifest.ts";
+import { type FolderItem, hasName, identityOf, type Item, pathIn } from "./manifest.ts";
 import type { Site } from "./site.ts";
 import { byName } from "./sources.ts";
 
@@ -76,26 +76,27 @@ export class ChangeFinder {
       throw new TxError("OUTSIDE_ROOT", "the command removed or replaced the project's root", hint);
     }
     const rules = IgnoreRules.of(this.#view.project, (file) => readIfAllowed(path.join(copy, file)));
-    this.#folder("", root.items, rules);
+    this.#folder("", root, rules);
     return findMoves(toChangeset(this.#changes));
   }
 
   /** Tells whether the folder holds something, and nothing but what is ignored. */
-  #folder(folder: string, items: readonly Item[], above: IgnoreRules): boolean {
+  #folder(folder: string, given: FolderItem | undefined, above: IgnoreRules): boolean {
     const copy = path.join(this.#site.copy, folder) + path.sep;
-    const present = byName(fs.readdirSync(copy, { withFileTypes: true }));
-    const rules = above.enter(folder, (name) => present.has(name));
-    const known = items.filter((item) => !("stamp" in item && this.#isUntouched(copy + item.name, item.stamp)));
-    for (const item of known) this.#compare(pathIn(folder, item.name), item, rules);
-    if (known.every(({ name }) => present.has(name)) && present.size === items.length) return false;
-    const given = byName(items);
-    const added = [...present.values()].filter(({ name }) => !given.has(name));
+    const items = given?.items ?? [];
+    const hasSameNames = given !== undefined && hasStamp(copy, given.copyStamp);
+    const present = hasSameNames ? [] : fs.readdirSync(copy, { withFileTypes: true });
+    const rules = above.enter(folder, (name) =>
+      hasSameNames ? hasName(given, name) : present.some((entry) => entry.name === name),
+    );
+    for (const item of items) {
+      const isUntouched = "stamp" in item && hasStamp(copy + item.name, item.stamp);
+      if (!isUntouched) this.#compare(pathIn(folder, item.name), item, rules);
+    }
+    if (present.length === 0) return false;
+    const known = byName(items);
+    const added = present.filter(({ name }) => !known.has(name));
     return added.map((entry) => this.#add(folder, entry, rules)).every((isIgnored) => isIgnored);
-  }
-
-  #isUntouched(copy: string, stamp: number): boolean {
-    const stats = quickStat(copy);
-    return stats !== undefined && stampOf(stats) === stamp;
   }
 
   /** Tells whether it is ignored. */
@@ -114,10 +115,10 @@ export class ChangeFinder {
   #compare(file: string, item: Item | undefined, rules: IgnoreRules): boolean {
     const after = this.#now(file);
     if (after.kind === "unknown") this.skipped.add(file, after.reason);
-    const items = item && "items" in item ? item.items : [];
+    const folder = item && "items" in item ? item : undefined;
     const isEntered = after.kind === "directory";
-    if (!isEntered) for (const inner of items) this.#removed(pathIn(file, inner.name), inner);
-    if (isEntered && this.#folder(file, items, rules) && !item) return true;
+    if (!isEntered) for (const inner of folder?.items ?? []) this.#removed(pathIn(file, inner.name), inner);
+    if (isEntered && this.#folder(file, folder, rules) && !item) return true;
     this.#record(file, item, after.kind === "unknown" ? ABSENT : after);
     return false;
   }

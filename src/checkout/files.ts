@@ -2,7 +2,8 @@
 import fs, { type Dirent } from "node:fs";
 import path from "node:path";
 import { errorCode } from "../base/error.ts";
-import { PERMISSION_BITS } from "../change/entry.ts";
+import { defaultMode, PERMISSION_BITS } from "../change/entry.ts";
+import { quickStat } from "../snapshot/quick-stat.ts";
 import type { StampFields } from "../snapshot/stamps.ts";
 import { lstatIfPresent } from "../tree/disk-entry.ts";
 import { whyUnreadable } from "../tree/unreachable.ts";
@@ -31,6 +32,11 @@ export function stampOf({ ino, size, mode, mtimeMs, ctimeMs }: StampFields): num
     high = Math.imul(high ^ (high >>> HASH.shift) ^ low, HASH.high);
   }
   return (high & HASH.highBits) * HASH.wordSize + (low >>> 0);
+}
+
+export function hasStamp(file: string, stamp: number | string | undefined): boolean {
+  const stats = quickStat(file);
+  return stats !== undefined && stampOf(stats) === stamp;
 }
 
 export function hasKind({ mode }: StampFields, kind: "S_IFREG" | "S_IFDIR" | "S_IFLNK"): boolean {
@@ -83,11 +89,12 @@ export function setTime(file: string, time: number): void {
 }
 
 /** Writes a new file. It never writes through a link, or into a file that has another name. */
-export function createFile(file: string, bytes: Uint8Array | string, mode: number, time?: number): void {
-  const descriptor = fs.openSync(file, "wx");
+export function createFile(file: string, bytes: Uint8Array, mode: number, time?: number): void {
+  const isNarrowed = (mode & PERMISSION_BITS & ~defaultMode("directory")) !== 0;
+  const descriptor = fs.openSync(file, "wx", mode & PERMISSION_BITS);
   try {
-    fs.writeFileSync(descriptor, bytes);
-    fs.fchmodSync(descriptor, mode & PERMISSION_BITS);
+    for (let done = 0; done < bytes.length;) done += fs.writeSync(descriptor, bytes, done);
+    if (isNarrowed) fs.fchmodSync(descriptor, mode & PERMISSION_BITS);
     if (time !== undefined) fs.futimesSync(descriptor, time / MS_PER_SECOND, time / MS_PER_SECOND);
   } finally {
     fs.closeSync(descriptor);

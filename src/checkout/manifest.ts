@@ -28,6 +28,11 @@ export interface FolderItem {
   /** The ignore rules that chose the items. */
   rules: string;
   items: Item[];
+  /** The names that those rules left out, and .git. */
+  ignored: string[];
+  /** The stamps of the project's folder and of the copy. While one holds, that side has just these names. */
+  realStamp?: number;
+  copyStamp?: number;
 }
 
 export type Item = FileItem | LinkItem | FolderItem;
@@ -60,7 +65,7 @@ export interface Manifest {
   command?: string;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 
 export function identityOf({ content, mode }: FileEntry): string {
   return `${content.hash} ${mode}`;
@@ -84,6 +89,10 @@ export function saveManifest(site: Site, manifest: Manifest): void {
   // ext4 flushes a file that is written over.
   fs.rmSync(fileOf(site), { force: true });
   fs.writeFileSync(fileOf(site), JSON.stringify(manifest));
+}
+
+export function hasName({ items, ignored }: FolderItem, name: string): boolean {
+  return ignored.includes(name) || items.some((item) => item.name === name);
 }
 
 export function pathIn(folder: string, name: string): string {

@@ -12,10 +12,10 @@ import { IgnoreRules } from "../tree/ignore.ts";
 import { relativePath } from "../tree/root.ts";
 import { isTooDeepToEnter, Skipped, TOO_DEEP, whyUnreadable } from "../tree/unreachable.ts";
 import type { TreeView } from "../tree/view.ts";
-import { copyFile, createFile, hasKind, ifReadable, isGone, makeLink } from "./files.ts";
+import { copyFile, createFile, hasKind, hasStamp, ifReadable, isGone, makeLink } from "./files.ts";
 import { OWNER_RIGHTS, removeInside, removeTree, stampOf } from "./files.ts";
 import { ignoresItself } from "./kinds.ts";
-import { type FileItem, type FolderItem, identityOf, type Item, type LinkItem, pathIn } from "./manifest.ts";
+import { type FileItem, type FolderItem, hasName, identityOf, type Item, type LinkItem, pathIn } from "./manifest.ts";
 import type { Site } from "./site.ts";
 
 export interface SourceOptions {
@@ -33,9 +33,14 @@ interface Level {
   amount: Amount;
 }
 
+type Listed = Pick<Dirent, "name" | "isDirectory" | "isFile" | "isSymbolicLink">;
+
+/** A folder of the disk, or one to which the view gives a mode. */
+type FolderSource = StampFields | { mode: number; isOnDisk: boolean };
+
 /** What the copy has under one name, and what it was last given there. */
 interface Existing {
-  present: Dirent | undefined;
+  present: Listed | undefined;
   old: Item | undefined;
 }
 
@@ -48,6 +53,23 @@ export function byName<T extends { name: string }>(list: readonly T[] = []): Map
   const map = new Map<string, T>();
   for (const one of list) map.set(one.name, one);
   return map;
+}
+
+function listedFolder(name: string): Listed {
+  return { name, isDirectory: () => true, isFile: () => false, isSymbolicLink: () => false };
+}
+
+function keyOf(rules: IgnoreRules): string {
+  return rules.signature + rules.indexStamp;
+}
+
+/** Its folders answer for themselves. */
+function isSameFolder({ items, ...made }: FolderItem, old: FolderItem | undefined): boolean {
+  if (!old) return false;
+  const { items: oldItems, ...was } = old;
+  const hasSameItems =
+    items.length === oldItems.length && items.every((item, at) => "items" in item || item === oldItems[at]);
+  return hasSameItems && JSON.stringify(made) === JSON.stringify(was);
 }
 
 export class Sources {
@@ -96,36 +118,82 @@ export class Sources {
       return entry.kind === "file" ? ifReadable(() => entry.content.text) : undefined;
     });
     const level = { folder: "", real: root + path.sep, copy: copy + path.sep, rules, amount: { files: 0, bytes: 0 } };
-    return this.#folder(level, fs.statSync(root).mode, fs.readdirSync(root, { withFileTypes: true }), old);
+    return this.#folder(level, fs.statSync(root), old)!;
   }
 
   /** `level` comes with the rules of the folder above. */
-  #folder(level: Level, mode: number, entries: Dirent[], old: FolderItem | undefined): FolderItem {
-    const { folder, real, copy } = level;
-    const onDisk = byName(entries);
+  #folder(level: Level, source: FolderSource, old: FolderItem | undefined): FolderItem | undefined {
+    const { folder, real } = level;
     const ofView = this.#planned ? this.#planned.get(folder) : new Set(this.#view.list(path.resolve(real)).keys());
-    level.rules = level.rules.enter(folder, (name) => onDisk.has(name) || ofView?.has(name) === true);
-    this.#open(copy, mode & PERMISSION_BITS);
-    const present = byName(fs.readdirSync(copy, { withFileTypes: true }));
-    const given = byName(old?.items);
-    // A plan's paths are there whatever the rules say, so such a folder tells nothing about the rules.
-    const rules = ofView ? "" : level.rules.signature + level.rules.indexStamp;
-    const hasSameRules = rules !== "" && rules === old?.rules;
-    const items: Item[] = [];
-    for (const name of ofView ? new Set([...onDisk.keys(), ...ofView]) : onDisk.keys()) {
-      const existing = { present: present.get(name), old: given.get(name) };
-      const entry = ofView?.has(name) ? this.#view.entry(real + name) : undefined;
-      const item = this.#place(level, name, entry, onDisk.get(name), existing, hasSameRules);
-      if (item) present.delete(name);
-      if (typeof item === "object") items.push(item);
-      this.hasChanged ||= item !== "ignored" && item !== existing.old && !(item && "items" in item);
+    const isVouchedFor = !ofView && "ino" in source && !isTooYoung(source, this.#began);
+    const realStamp = isVouchedFor ? stampOf(source) : undefined;
+    let item = old && isVouchedFor && realStamp === old.realStamp ? this.#asBefore(level, old) : undefined;
+    if (!item) {
+      const entries = "ino" in source || source.isOnDisk ? fs.readdirSync(real, { withFileTypes: true }) : [];
+      if (folder !== "" && entries.some(({ name }) => name === ".git") && isLinkedWorktree(real)) return undefined;
+      const name = path.posix.basename(folder);
+      item = { name, mode: source.mode & PERMISSION_BITS, rules: "", items: [], ignored: [], realStamp };
+      this.#fill(level, item, byName(entries), ofView, old);
     }
-    this.#sweep(level, present);
+    for (const name of item.ignored) this.ignored.push(pathIn(folder, name));
     this.#options.counter?.count(folder, level.amount);
     this.bytes += level.amount.bytes;
-    const item = { name: path.posix.basename(folder), mode: mode & PERMISSION_BITS, rules, items };
-    this.hasChanged ||= item.mode !== old?.mode || rules !== old.rules || items.length !== old.items.length;
     return item;
+  }
+
+  /** The quick way through a folder in which no name and no file has changed, on either side. */
+  #asBefore(above: Level, old: FolderItem): FolderItem | undefined {
+    const { folder, real, copy } = above;
+    const rules = above.rules.enter(folder, (name) => hasName(old, name));
+    if (keyOf(rules) !== old.rules || !hasStamp(copy, old.copyStamp)) return undefined;
+    const amount = { files: 0, bytes: 0 };
+    for (const item of old.items) {
+      if (!("stamp" in item)) continue;
+      const stats = quickStat(real + item.name);
+      if (!stats || stampOf(stats) !== item.from || !hasStamp(copy + item.name, item.stamp)) return undefined;
+      amount.files++;
+      amount.bytes += stats.size;
+    }
+    const level = Object.assign(above, { rules, amount });
+    const items = old.items.flatMap((item): Item | Item[] => {
+      if ("target" in item) this.links.set(pathIn(folder, item.name), item.target);
+      if (!("items" in item)) return item;
+      const listed = listedFolder(item.name);
+      return this.#attempt(level, item.name, () => this.#fromDisk(level, listed, { present: listed, old: item })) ?? [];
+    });
+    return { ...old, items, ...(items.length !== old.items.length && { realStamp: undefined }) };
+  }
+
+  #fill(
+    level: Level,
+    made: FolderItem,
+    onDisk: Map<string, Listed>,
+    ofView: Set<string> | undefined,
+    old?: FolderItem,
+  ): void {
+    const { folder, real, copy } = level;
+    level.rules = level.rules.enter(folder, (name) => onDisk.has(name) || ofView?.has(name) === true);
+    // A plan's paths are there whatever the rules say, so such a folder tells nothing about the rules.
+    made.rules = ofView ? "" : keyOf(level.rules);
+    const hasSameRules = !ofView && made.rules === old?.rules;
+    this.#open(copy, made.mode);
+    const present = byName(fs.readdirSync(copy, { withFileTypes: true }));
+    const given = byName(old?.items);
+    for (const name of ofView ? new Set([...onDisk.keys(), ...ofView]) : onDisk.keys()) {
+      if (name !== ".git" && level.rules.isReserved(pathIn(folder, name))) continue;
+      const existing = { present: present.get(name), old: given.get(name) };
+      const entry = ofView?.has(name) ? this.#view.entry(real + name) : undefined;
+      const item = this.#attempt(level, name, () =>
+        this.#place(level, name, entry, onDisk.get(name), existing, hasSameRules),
+      );
+      if (item === "ignored") made.ignored.push(name);
+      else if (item) made.items.push(item);
+      // What was left out is looked at again, and said again, each time.
+      else made.realStamp = undefined;
+      if (item) present.delete(name);
+    }
+    if (!this.#sweep(level, present)) made.copyStamp = stampOf(quickStat(copy)!);
+    this.hasChanged ||= !isSameFolder(made, old);
   }
 
   #open(copy: string, mode: number): void {
@@ -133,8 +201,12 @@ export class Sources {
     if ((mode & OWNER_RIGHTS) !== OWNER_RIGHTS) this.closed.push([copy, mode]);
   }
 
-  /** Removes what the view does not have. What the rules ignore may be something built, so that is only listed. */
-  #sweep({ folder, copy, rules }: Level, extra: Map<string, Dirent>): void {
+  /**
+   * Removes what the view does not have. What the rules ignore may be something built, so that is only listed.
+   * Tells whether any of that stays.
+   */
+  #sweep({ folder, copy, rules }: Level, extra: Map<string, Listed>): boolean {
+    const known = this.leftovers.length;
     for (const [name, entry] of extra) {
       const file = pathIn(folder, name);
       const isIgnored = !rules.isReserved(file) && rules.ignoredBy(file, entry.isDirectory()) !== undefined;
@@ -143,67 +215,66 @@ export class Sources {
       extra.delete(name);
     }
     if (extra.size > 0) removeInside(copy, (name) => !extra.has(name));
+    return this.leftovers.length > known;
+  }
+
+  /** Undefined, with a note, for a path that cannot be read. */
+  #attempt<T>({ folder, copy }: Level, name: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      const reason = whyUnreadable(error);
+      if (reason === undefined && !isGone(error)) throw error;
+      if (reason !== undefined) this.skipped.add(pathIn(folder, name), reason);
+      return void removeTree(copy + name);
+    }
   }
 
   #place(
     level: Level,
     name: string,
     entry: Entry | undefined,
-    onDisk: Dirent | undefined,
+    onDisk: Listed | undefined,
     existing: Existing,
     hasSameRules: boolean,
   ): Item | "ignored" | undefined {
-    const file = pathIn(level.folder, name);
-    try {
-      if (entry && entry.kind !== "unknown") return this.#fromView(level, name, entry, onDisk, existing);
-      const isAsBefore = hasSameRules && existing.old && "items" in existing.old === onDisk?.isDirectory();
-      if (onDisk && !isAsBefore && this.#isIgnored(level, onDisk)) return this.#ignore(level, name);
-      if (entry && entry.reason !== IGNORED[1] && entry.reason !== ANOTHER_PROJECT) this.unknown.push(file);
-      // A moment has nothing where it lists nothing, unless it knows that folder only in part.
-      if (!onDisk || (!this.#planned && this.#view.entry(level.real + name).kind === "absent")) return undefined;
-      return this.#fromDisk(level, onDisk, existing);
-    } catch (error) {
-      const reason = whyUnreadable(error);
-      if (reason === undefined && !isGone(error)) throw error;
-      if (reason !== undefined) this.skipped.add(file, reason);
-      return void removeTree(level.copy + name);
-    }
+    if (entry && entry.kind !== "unknown") return this.#fromView(level, name, entry, onDisk, existing);
+    const isAsBefore = hasSameRules && existing.old && "items" in existing.old === onDisk?.isDirectory();
+    if (onDisk && !isAsBefore && this.#isIgnored(level, onDisk)) return "ignored";
+    if (entry && entry.reason !== IGNORED[1] && entry.reason !== ANOTHER_PROJECT)
+      this.unknown.push(pathIn(level.folder, name));
+    // A moment has nothing where it lists nothing, unless it knows that folder only in part.
+    if (!onDisk || (!this.#planned && this.#view.entry(level.real + name).kind === "absent")) return undefined;
+    return this.#fromDisk(level, onDisk, existing);
   }
 
-  #isIgnored({ folder, real, rules }: Level, entry: Dirent): boolean {
+  #isIgnored({ folder, real, rules }: Level, entry: Listed): boolean {
     const file = pathIn(folder, entry.name);
     if (rules.ignoredBy(file, entry.isDirectory()) !== undefined) return true;
     return entry.isDirectory() && ignoresItself(real + entry.name) && !rules.tracks(file, true);
-  }
-
-  #ignore({ folder, rules }: Level, name: string): "ignored" | undefined {
-    const file = pathIn(folder, name);
-    if (name !== ".git" && rules.isReserved(file)) return undefined;
-    this.ignored.push(file);
-    return "ignored";
   }
 
   #fromView(
     level: Level,
     name: string,
     entry: Entry,
-    onDisk: Dirent | undefined,
+    onDisk: Listed | undefined,
     existing: Existing,
   ): Item | undefined {
     if (entry.kind === "symlink") return this.#link(level, name, entry.target, existing);
     if (entry.kind === "directory")
-      return this.#enter(level, name, entry.mode, onDisk?.isDirectory() === true, existing);
+      return this.#enter(level, name, { mode: entry.mode, isOnDisk: onDisk?.isDirectory() === true }, existing);
     if (entry.kind === "file") return this.#file(level, name, { from: identityOf(entry), source: entry }, existing);
     return void removeTree(level.copy + name);
   }
 
-  #fromDisk(level: Level, onDisk: Dirent, existing: Existing): Item | undefined {
+  #fromDisk(level: Level, onDisk: Listed, existing: Existing): Item | undefined {
     const { name } = onDisk;
     const real = level.real + name;
     const stats = quickStat(real);
     if (!stats && name.includes("\ufffd")) this.skipped.add(pathIn(level.folder, name), "not named in UTF-8");
     if (!stats) return undefined;
-    if (hasKind(stats, "S_IFDIR")) return this.#enter(level, name, stats.mode, true, existing);
+    if (hasKind(stats, "S_IFDIR")) return this.#enter(level, name, stats, existing);
     if (hasKind(stats, "S_IFLNK")) return this.#link(level, name, fs.readlinkSync(real), existing);
     if (!hasKind(stats, "S_IFREG"))
       return void this.skipped.add(pathIn(level.folder, name), "a socket, pipe or device");
@@ -222,12 +293,10 @@ export class Sources {
     return size <= Math.min(snapshot.maxFileBytes, limits.stagedBytes);
   }
 
-  #enter(above: Level, name: string, mode: number, isOnDisk: boolean, { present, old }: Existing): Item | undefined {
+  #enter(above: Level, name: string, source: FolderSource, { present, old }: Existing): Item | undefined {
     const folder = pathIn(above.folder, name);
     const real = above.real + name + path.sep;
     if (isTooDeepToEnter(folder)) return void this.skipped.add(folder, TOO_DEEP);
-    const entries = isOnDisk ? fs.readdirSync(real, { withFileTypes: true }) : [];
-    if (entries.some((entry) => entry.name === ".git") && isLinkedWorktree(real)) return undefined;
     if (!present?.isDirectory()) {
       if (present) removeTree(above.copy + name);
       fs.mkdirSync(above.copy + name);
@@ -239,7 +308,7 @@ export class Sources {
       rules: above.rules,
       amount: { files: 0, bytes: 0 },
     };
-    return this.#folder(level, mode, entries, old && "items" in old ? old : undefined);
+    return this.#folder(level, source, old && "items" in old ? old : undefined);
   }
 
   #link({ folder, copy }: Level, name: string, target: string, { present, old }: Existing): LinkItem {
