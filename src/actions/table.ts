@@ -32,6 +32,10 @@ export interface Action {
   run(tx: Tx, request: Request & { path: string }, stage: Stage): unknown;
 }
 
+const HINTS: Action["hints"] = {
+  ENCODING: "If it is text, declare its encoding in .editorconfig, as in `[*.txt]` and `charset = latin1`.",
+};
+
 const AT_A_PLACE = {
   usage: "PLACE",
   arity: [1, 2],
@@ -62,10 +66,26 @@ function withinSeconds(seconds: number, work: () => unknown): unknown {
   }
 }
 
-function sub(tx: Tx, { files, operands: [old, fresh], flags }: Request, { project }: Stage): unknown {
+/** sed's spellings would land as plain text. */
+function checkTemplate(pattern: RegExp, template: string, stage: Stage): void {
+  const group = /(?<!\\)\\([1-9])/.exec(template)?.[1];
+  const groups = new RegExp(`${pattern.source}|`).exec("")!.length - 1;
+  if (Number(group) <= groups && !template.includes("$"))
+    throw new TxError(
+      "USAGE",
+      `NEW holds \\${group}, which would be written as it is`,
+      `Write $${group} for that group.`,
+    );
+  if (/\\[nt]/.test(template))
+    stage.note("NEW's backslashes were written as they are; for a newline, quote it as $'a\\nb'");
+}
+
+function sub(tx: Tx, { files, operands: [old, fresh], flags }: Request, stage: Stage): unknown {
   const options = { word: flags.has("word"), paths: flags.has("paths") };
   if (!flags.has("regexp")) return tx.replaceAll(files, old!, fresh!, options);
-  return withinSeconds(project.settings.timeout, () => tx.replaceAll(files, regExpOf(old!), fresh!, options));
+  const pattern = regExpOf(old!);
+  checkTemplate(pattern, fresh!, stage);
+  return withinSeconds(stage.project.settings.timeout, () => tx.replaceAll(files, pattern, fresh!, options));
 }
 
 export const ACTIONS = {
@@ -144,7 +164,7 @@ export async function perform(name: ActionName, request: Request, tx: Tx, stage:
   try {
     await action.run(tx, { ...request, files, path: files[0]! }, stage);
   } catch (error) {
-    const hint = error instanceof TxError ? action.hints?.[error.code] : undefined;
+    const hint = error instanceof TxError ? { ...HINTS, ...action.hints }[error.code] : undefined;
     if (!(error instanceof TxError) || hint === undefined) throw error;
     throw new TxError(error.code, error.message, hint, error.details);
   }

@@ -1,6 +1,6 @@
 // How a symbol is named, and which one a name means: the same for an outline, a compiler and a language server.
 import { TxError } from "../base/error.ts";
-import { clip, count, printable, shortList } from "../base/wording.ts";
+import { clip, count, printable, shellWord, shortList } from "../base/wording.ts";
 import { likeness } from "../text/likeness.ts";
 import { LineIndex } from "../text/lines.ts";
 import type { Span } from "../text/splice.ts";
@@ -110,7 +110,7 @@ export function symbolNotFound(wanted: SymbolName, known: readonly Candidate[], 
   let others = "";
   if (near.length > 0) others = `; the nearest: ${shortList(near.map(({ shown }) => shown))}`;
   else if (known.length > 0) others = `; it has ${shortList(scored.map(({ shown }) => shown))}`;
-  const hint = `Use a name that tx.outline(${JSON.stringify(path)}) lists, or ${otherwise}`;
+  const hint = `Use a name that \`txedit outline ${shellWord(path)}\` lists, or ${otherwise}`;
   return new TxError("NOT_FOUND", `${path} has no symbol ${quotedName(wanted)}${others}`, hint);
 }
 

@@ -144,6 +144,13 @@ function inOtherFile(stage: Stage, { file }: TextFile, { pattern }: Miss): Clue 
   return { says: `The text is in ${printable(holder)}.`, hint: "If you meant that file, change the path." };
 }
 
+/** Only ASCII can be found in a file whose encoding is unknown. */
+export function inUnknownEncoding({ encoding }: TextFile, { pattern }: Miss): Clue | undefined {
+  if (encoding.name !== "unknown" || !/[^\0-\x7f\p{Surrogate}]/u.test(String(pattern))) return undefined;
+  const hint = "Declare its encoding in .editorconfig, as in `charset = latin1`, or look for ASCII text only.";
+  return { says: "The file is not UTF-8, so only ASCII text can match.", hint };
+}
+
 /** The error for text that a file does not hold, with what a second try needs in order to succeed. */
 export function noMatch(stage: Stage, file: TextFile, miss: Miss): TxError {
   const { pattern, range } = miss;
@@ -151,7 +158,7 @@ export function noMatch(stage: Stage, file: TextFile, miss: Miss): TxError {
     typeof pattern === "string" ? `"${clip(pattern, SUBJECT_LENGTH)}"` : clip(String(pattern), SUBJECT_LENGTH);
   const subject = miss.subject ?? printable(quoted);
   const misplaced = outsideRange(file, miss);
-  const slip = misplaced ?? miswritten(file, miss);
+  const slip = misplaced ?? inUnknownEncoding(file, miss) ?? miswritten(file, miss);
   const clues = misplaced
     ? [misplaced]
     : [

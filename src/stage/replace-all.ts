@@ -1,5 +1,6 @@
 import path from "node:path";
-import { TxError } from "../base/error.ts";
+import { inUnknownEncoding } from "./misses.ts";
+import { TxError, withDetails } from "../base/error.ts";
 import { count, shortList } from "../base/wording.ts";
 import { findMatches, type Match, type Pattern } from "../text/match.ts";
 import { applySplices, type Splice } from "../text/splice.ts";
@@ -15,6 +16,8 @@ import {
 import { move, remove } from "./file-operations.ts";
 import { noFileMatches, quickTest } from "./search-files.ts";
 import type { Stage } from "./stage.ts";
+
+const UNREADABLE = "not UTF-8, so only ASCII text can match there";
 
 export type Pair = readonly [old: Pattern, replacement: Replacement];
 
@@ -69,7 +72,9 @@ function beginsAStrayLine(old: string, { start, text }: Splice): boolean {
   return start === old.length && old.endsWith("\n") && /[^\n]$/.test(text);
 }
 
-function replaceInText(stage: Stage, files: Files, searches: readonly Search[], options: ReplaceAllOptions): void {
+/** Gives the files whose encoding kept a text from being looked for. */
+function replaceInText(stage: Stage, files: Files, searches: readonly Search[], options: ReplaceAllOptions): string[] {
+  const unreadable: string[] = [];
   const tests = searches.map(({ pattern }) => quickTest(pattern));
   for (const file of stage.textFiles(files, (bytes) => tests.some((test) => test(bytes)))) {
     const splices = searches.flatMap((search) =>
@@ -78,7 +83,10 @@ function replaceInText(stage: Stage, files: Files, searches: readonly Search[], 
     if (splices.some((splice) => beginsAStrayLine(file.text, splice)))
       stage.note("the RegExp also matched after a file's last newline; end it with (?=[^]) to leave that place out");
     if (splices.length > 0) stage.splice(file, splices);
+    if (searches.some(({ pattern }) => inUnknownEncoding(file, { pattern }))) unreadable.push(file.path);
   }
+  if (unreadable.length > 0) stage.note(`${UNREADABLE}: ${shortList(unreadable)}`);
+  return unreadable;
 }
 
 /** Removes the folders above a moved file that its move emptied. */
@@ -156,13 +164,14 @@ export function replaceAll(
 ): number {
   const searches = pairs.map(searchFor);
   return stage.overlay.atomically(() => {
-    replaceInText(stage, files, searches, options);
+    const unreadable = replaceInText(stage, files, searches, options);
     if (options.paths) replaceInPaths(stage, files, searches, options);
     const failures = searches.flatMap((search, index) => {
       const error = miscountOf(stage, files, search, options);
       return error ? [{ label: `edit ${index + 1}`, error }] : [];
     });
-    if (failures.length > 0) throw searches.length === 1 ? failures[0]!.error : joinFailures(failures, searches.length);
-    return searches.reduce((sum, search) => sum + totalOf(search), 0);
+    if (failures.length === 0) return searches.reduce((sum, search) => sum + totalOf(search), 0);
+    const error = searches.length === 1 ? failures[0]!.error : joinFailures(failures, searches.length);
+    throw unreadable.length > 0 ? withDetails(error, { notes: [`${UNREADABLE}: ${shortList(unreadable)}`] }) : error;
   });
 }

@@ -125,6 +125,11 @@ export function encode(text: string, encoding: Encoding): Buffer {
   return encoding.bom ? Buffer.concat([BOM_BYTES[encoding.name] ?? BOM_BYTES.utf8!, body]) : body;
 }
 
+/** For a reader, who would take U+FFFD for damage: each byte of an unknown encoding as \xE9. */
+export function withRawBytesSpelt(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, (unit) => `\\x${Buffer.from(unit, "latin1").toString("hex").toUpperCase()}`);
+}
+
 /** True for text that was read from a file of unknown encoding and has gained nothing but ASCII since. */
 export function holdsRawBytes(text: string): boolean {
   return !text.isWellFormed() && !NEITHER_ASCII_NOR_RAW.test(text);

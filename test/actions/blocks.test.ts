@@ -130,3 +130,12 @@ describe("the commands", () => {
 test.each(["import os\nos.remove('a')\n", "print(1)\n"])("Python on standard input is pointed to exec", (input) => {
   expect(json(makeTree({}), [], { input }).error.hint).toContain("txedit exec -- python3");
 });
+
+test("sed's \\1 is refused, with the right spelling", async () => {
+  expect((await failure(staging(FIVE, "@@@ a.txt sub -E '(l)1' '\\1x'\n"))).hint).toBe("Write $1 for that group.");
+});
+
+test.each(["edit", "sub"])("%s says when an encoding keeps a text from matching", async (action) => {
+  const error = await failure(staging({ x: Buffer.from("café\n", "latin1") }, `@@@ x ${action} café tea\n`));
+  expect(JSON.stringify(error)).toContain("not UTF-8");
+});

@@ -43,3 +43,8 @@ test("many different changes stay within 1,000 bytes, and the rest is counted", 
   expect(Buffer.byteLength(brief)).toBeLessThan(950);
   expect(brief).toMatch(/… and \d+ more changes; in all 200 files, \+200 -200 \(txedit show \w+ --patch\)\n$/);
 });
+
+test("bytes of an unknown encoding are spelt out, and not shown as damage", async () => {
+  const files = { a: Buffer.from("caf\xe9 = 1\n", "latin1") };
+  expect(await briefFor(files, "@@@ a edit 1 2\n")).toBe("a:1 was `caf\\xE9 = 1`\n");
+});

@@ -74,6 +74,12 @@ describe("a symbol", () => {
     expect(replace("first", `// New.\n${body}`)).toBe(CLASS.replace("/** First. */\n  @logged", "// New."));
   });
 
+  test("says when a plain comment has replaced its doc comment", () => {
+    const { tx, notes } = txOn({ "a.ts": CLASS });
+    tx.replace("a.ts", { symbol: "first" }, "// New.\nfirst() {}");
+    expect(notes().join()).toContain("REMOVED");
+  });
+
   test("is deleted with its comment, decorators and one gap", () => {
     expect(without("first")).toBe("class A {\n  second() {\n    return 2;\n  }\n\n  third() {}\n}\n");
     expect(without("second")).toBe(CLASS.replace("  second() {\n    return 2;\n  }\n\n", ""));

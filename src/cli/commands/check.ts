@@ -12,7 +12,7 @@ const { on: _on, format: _format, ...FIX_FLAGS } = EDIT_FLAGS;
 export const checkCommand: Command = {
   usage: "[ID]",
   about:
-    "Check what has changed since ID, by default the turn's start, whichever tool changed it. It finds broken syntax, conflict markers,\nplaceholders, broken imports and damaged bytes, and exits 1 if there are any.",
+    "Check what has changed since ID, by default the turn's start, whichever tool changed it. It finds broken syntax, conflict markers,\nplaceholders, broken JS/TS imports (Python's with --typecheck) and damaged bytes, and exits 1 if there are any.",
   arity: [0, 1],
   flags: { fix: { help: "make an edit that gives back line endings, BOMs, encodings and modes" }, ...FIX_FLAGS },
   examples: ["txedit check", "txedit check --typecheck", "txedit check --fix -y"],

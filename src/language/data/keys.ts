@@ -61,9 +61,10 @@ function set(stage: Stage, path: string, key: Key, valueFor: (old: DataNode | un
   file.set(keys, valueFor(trail.missing.length === 0 ? resolved(trail.node) : undefined));
   save(stage, path, file);
   const alike = lookalike(trail);
-  if (alike === undefined) return;
+  if (alike === undefined && trail.missing.length < 2) return;
   const made = keyText([...trail.found, trail.missing[0]!]);
-  stage.note(`${printable(path)}: ${made} is a new key, beside the similar ${keyText([alike])}`);
+  const beside = alike === undefined ? "" : `, beside the similar ${keyText([alike])}`;
+  stage.note(`${printable(path)}: ${made} is a new key${beside}`);
 }
 
 function jsonOrString(text: string): Value {

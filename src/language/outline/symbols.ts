@@ -28,5 +28,5 @@ export function findSymbol(path: string, text: string, symbol: string): Span & {
   assertUnambiguous(wanted, found);
   if (found[0]) return { start: found[0].extent.start, end: found[0].extent.end, line: found[0].extent.line };
   const caveat = source.root.hasError ? " Part of the file did not parse, which can hide a symbol." : "";
-  throw symbolNotFound(wanted, outline, `find the place by its text with tx.find({ from, to }).${caveat}`);
+  throw symbolNotFound(wanted, outline, `name the place by its text.${caveat}`);
 }

@@ -58,12 +58,21 @@ function withCommaOf(file: TextFile, { symbol }: Lines, text: string): string {
   return needsComma ? text.replace(/\s*$/, (space) => `,${space}`) : text;
 }
 
+/** Text that begins with a comment replaces all that stood above the name, which may be more than was meant. */
+function losesHead(file: TextFile, { start, symbol }: Lines, text: string): boolean {
+  if (!symbol || !COMMENT.test(text)) return false;
+  const opening = (head: string): string | undefined => /\S{1,3}/.exec(head)?.[0];
+  const isDecorated = (head: string): boolean => DECORATOR.test(head.replace(COMMENT_LINES, ""));
+  const aboveName = file.text.slice(start, linesOf(file).start(symbol.line));
+  const losesComment = COMMENT.test(aboveName) && opening(aboveName) !== opening(text);
+  return losesComment || (isDecorated(aboveName) && !isDecorated(text));
+}
+
 export function replacing(stage: Stage, file: TextFile, place: Lines, text: string): Splice {
   const head = keptHead(file, place, text);
-  if (head !== "") {
-    const what = `the comment or decorators above ${place.symbol!.name}`;
-    stage.note(`${file.path}: kept ${what}; text that begins with its own replaces them`);
-  }
+  const what = `the comment or decorators above ${place.symbol?.name}`;
+  if (head !== "") stage.note(`${file.path}: kept ${what}; text that begins with its own replaces them`);
+  if (losesHead(file, place, text)) stage.note(`${file.path}: REMOVED ${what}, since the text begins with a comment`);
   const span = { start: place.start + head.length, end: place.end };
   const lines = indentedAs(file, place, withCommaOf(file, place, asLines(text)), span);
   return { ...span, text: endsBare(file, place.end) ? withoutEnding(lines) : lines };

@@ -1,10 +1,11 @@
 // What the sender of an edit does not know yet: where each change landed, and how often.
+import { withRawBytesSpelt } from "../../text/encoding.ts";
 import { groupBy } from "../../base/collections.ts";
 import { clip, count, printable, shortList } from "../../base/wording.ts";
 import type { FileDiff } from "../../change/file-diff.ts";
 import { lineTotals } from "../../change/file-summary.ts";
 import { isBlank } from "../../text/likeness.ts";
-import { addedBy, blockOf, joined, keyOf, removedBy, type Spot, spotsOf } from "./spots.ts";
+import { addedBy, blockOf, joined, keyOf, linesIn, removedBy, type Spot, spotsOf } from "./spots.ts";
 import { type Surroundings, surroundings } from "./surroundings.ts";
 
 /** A row is made only if there is room for it, since naming a symbol means parsing its file. */
@@ -22,7 +23,7 @@ const MAX_EXAMINED_BYTES = 32 << 20;
 
 function quoted(text: string): string {
   const mark = text.includes("`") ? '"' : "`";
-  return mark + clip(text.trim(), QUOTED_LENGTH) + mark;
+  return mark + clip(withRawBytesSpelt(text.trim()), QUOTED_LENGTH) + mark;
 }
 
 const lineOf = (spot: Spot): string => `${spot.file.path}:${spot.newStart + 1}`;
@@ -32,7 +33,7 @@ const firstText = (lines: readonly string[]): string => quoted(lines.find((line)
 function quotedNear(line: string, column: number): string {
   const start = column - QUOTED_LENGTH / 2;
   const fits = line.trim().length <= QUOTED_LENGTH || start <= line.search(/\S/);
-  return quoted(fits ? line : `…${line.slice(start).toWellFormed()}`);
+  return quoted(fits ? line : `…${line.slice(start)}`);
 }
 
 /** Blanks that change are the whole news, so they are spelt out. */
@@ -123,8 +124,8 @@ function fileNews({ summary, pair: { before, after } }: FileDiff): [kind: string
   if (mode) return [`mode ${mode.to} for`, path];
   const holdsText = [before, after].every((entry) => entry.kind === "file" && entry.content.weight > 0);
   if (summary.binary || !holdsText) return ["rewrote", `${path} (+${added} -${removed})`];
-  const textIsSame = before.kind === "file" && after.kind === "file" && before.content.text === after.content.text;
-  return textIsSame ? ["changed the encoding of", path] : undefined;
+  const linesAreSame = added === removed && linesIn(before).join("") === linesIn(after).join("");
+  return linesAreSame ? ["changed only the line endings or encoding of", path] : undefined;
 }
 
 function fileRows(diffs: readonly FileDiff[]): Row[] {
@@ -148,7 +149,8 @@ export function briefOf(diffs: readonly FileDiff[], sent: string, commandForAll:
     for (const entry of [pair.before, pair.after]) bytes += entry.kind === "file" ? entry.content.weight : 0;
     return bytes <= MAX_EXAMINED_BYTES;
   });
-  const rows = [...fileRows(diffs), ...lineRows(examined, sent)];
+  const unexamined = new Set(text.slice(examined.length).filter(({ summary }) => summary.status === "modified"));
+  const rows = [...fileRows(diffs.filter((diff) => !unexamined.has(diff))), ...lineRows(examined, sent)];
   let shown = "";
   let used = 0;
   for (; used < rows.length; used++) {

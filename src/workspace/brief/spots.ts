@@ -2,7 +2,9 @@
 import type { FilePair } from "../../change/changeset.ts";
 import { diffLines, type LineEdit } from "../../change/line-diff.ts";
 import { isBlank } from "../../text/likeness.ts";
-import { splitLines } from "../../text/lines.ts";
+import type { Entry } from "../../change/entry.ts";
+import { decode } from "../../text/encoding.ts";
+import { splitLines, withEndings } from "../../text/lines.ts";
 
 export interface Sides {
   readonly path: string;
@@ -72,9 +74,15 @@ function spotsOfEdit(file: Sides, edit: LineEdit): Spot[] {
   });
 }
 
+/** Both sides are read the same way, whatever encoding the edit named. Line endings are told for the whole file. */
+export function linesIn(entry: Entry): string[] {
+  if (entry.kind !== "file") return [];
+  const { content } = entry;
+  const text = content.decoded.encoding.name === "utf8" ? content.text : decode(content.bytes).text;
+  return splitLines(text.includes("\r") ? withEndings(text, "\n") : text);
+}
+
 export function spotsOf({ path, before, after }: FilePair): Spot[] {
-  const linesIn = (entry: FilePair["before"]): string[] =>
-    entry.kind === "file" ? splitLines(entry.content.text) : [];
   const file = { path, old: linesIn(before), fresh: linesIn(after) };
   return diffLines(file.old, file.fresh).flatMap((edit) => spotsOfEdit(file, edit));
 }
