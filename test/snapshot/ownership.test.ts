@@ -7,6 +7,7 @@ import { log, status } from "../../src/workspace/history/inspect.ts";
 import { diff, fileAt, snap } from "../../src/workspace/history/snapshots.ts";
 import { apply, redo, undo } from "../../src/workspace/land/apply.ts";
 import { restore } from "../../src/workspace/land/restore.ts";
+import { beginTurn } from "../../src/workspace/turns/turns.ts";
 import { json, start, txedit } from "../support/command.ts";
 import { makeTree, numberedLines, readTree, writeTree } from "../support/tree.ts";
 import { failure, workspaceOn } from "../support/workspace.ts";
@@ -316,4 +317,14 @@ describe("a moment is what the disk held", () => {
     await undo(workspace);
     expect((await status(workspace)).pending.map((entry) => entry.id)).toEqual([id]);
   });
+});
+
+test("after two turns that were both broken off, undo takes the newer", async () => {
+  const { workspace, write, tree } = workspaceOn({ "txedit.json": "{}" });
+  for (const name of ["first", "second"]) {
+    await beginTurn(workspace, { session: "s" });
+    write({ [name]: "x\n" });
+  }
+  await undo(workspace);
+  expect(tree()).toEqual({ "txedit.json": "{}", first: "x\n" });
 });

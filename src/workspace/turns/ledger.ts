@@ -109,7 +109,8 @@ export class Ledger {
       coverage,
       git: gitStateOf(project.root),
       calls: [],
-      looks: [this.look],
+      // It is newer than the turns that this same event has just closed.
+      looks: [{ ...this.look, seq: Math.max(this.look.seq, start.seq) }],
       lastSign: this.look.at,
       foreign: [],
     };
