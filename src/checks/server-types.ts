@@ -1,4 +1,5 @@
 // The type errors that a change introduces in the languages that a language server checks.
+import { backTo } from "../tree/view.ts";
 import path from "node:path";
 import { groupBy } from "../base/collections.ts";
 import { TxError } from "../base/error.ts";
@@ -108,7 +109,7 @@ async function checkOrExplain(subject: Subject): Promise<Finding[]> {
   }
 }
 
-/** `known` holds the errors that other checkers found. A server's word for one of those is left out. */
+/** `known` holds the errors that other checkers found. A server's word on one of those lines is left out. */
 export async function checkWithServers(
   project: Project,
   changes: Changeset,
@@ -118,12 +119,12 @@ export async function checkWithServers(
   if (served.length === 0) return [];
   const disk = new DiskTree(project);
   const cwd = (): string => project.root;
-  const before = Stage.on(disk, { cwd });
+  const before = Stage.on(disk, { cwd, planned: backTo(disk, changes) });
   const after = Stage.on(disk, { cwd, planned: changes.filter((change) => change.after.kind !== "unknown") });
   const found: Finding[] = [];
   for (const [family, own] of groupBy(served, (change) => servedFamilyOf(change.path)!))
     found.push(...(await checkOrExplain({ before, after, family, changes: own })));
-  const placeOf = ({ path: file, line, column }: Finding): string => `${line}:${column}:${file}`;
+  const placeOf = ({ path: file, line }: Finding): string => `${line}:${file}`;
   const taken = new Set(known.filter(({ code }) => code === "type").map(placeOf));
   return found.filter((finding) => !taken.has(placeOf(finding)));
 }

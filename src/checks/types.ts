@@ -23,7 +23,7 @@ async function checkPythonNames(project: Project, changes: Changeset): Promise<F
   return newUndefinedNames(project, changes).map((problem): Finding => ({ code: "type", ...problem }));
 }
 
-/** The type errors that the changes introduce anywhere in the project. Their `before` is what is on disk now. */
+/** The type errors that the changes introduce anywhere in the project. */
 export async function checkTypes(project: Project, changes: Changeset): Promise<Finding[]> {
   if (changes.length === 0) return [];
   const inPython = await checkPythonNames(project, changes);

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import path from "node:path";
-import type { Changeset } from "../change/changeset.ts";
-import type { Entry, EntryKind } from "../change/entry.ts";
+import { type Change, type Changeset, invert } from "../change/changeset.ts";
+import { type Entry, type EntryKind, sameEntry } from "../change/entry.ts";
 import type { Project } from "./project.ts";
 
 /**
@@ -19,6 +19,13 @@ export interface TreeView {
   rulesOut(folder: string, name: string, test: (bytes: Buffer) => boolean): boolean;
   /** The only paths at which it differs from the disk. Undefined for a view that does not rest on the disk. */
   changedPaths(): readonly string[] | undefined;
+}
+
+/** What takes a view back to before `changes`. It is empty unless they have been written, as for `txedit check`. */
+export function backTo(view: TreeView, changes: Changeset): Changeset {
+  const differs = ({ path: file, after }: Change): boolean =>
+    after.kind !== "unknown" && !sameEntry(view.entry(path.join(view.project.root, file)), after);
+  return invert(changes).filter(differs);
 }
 
 /** A view with one side of a changeset put on it. */

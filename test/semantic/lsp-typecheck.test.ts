@@ -21,7 +21,14 @@ describe("pyright", () => {
 
   test("an old error moves with its file, and the importers of the old path break", () => {
     const result = dryRun(makeTree(files), 'tx.move("pkg/shape.py", "pkg/form.py")', "--typecheck");
-    expect(placesOf(result)).toEqual(["main.py:1", "pkg/__init__.py:1"]);
+    expect(placesOf(result).sort()).toEqual(["main.py:1", "pkg/__init__.py:1"]);
+  });
+
+  test("check finds the new error of an edit that is on the disk already", () => {
+    const root = makeTree({ ...files, "txedit.json": "{}" });
+    json(root, ["snap"]);
+    fs.appendFileSync(path.join(root, "pkg/shape.py"), 'area("text")\n');
+    expect(placesOf(json(root, ["check", "--typecheck"]))).toEqual(["pkg/shape.py:3"]);
   });
 });
 

@@ -1,4 +1,4 @@
-import { sameEntry } from "../../../change/entry.ts";
+import { backTo } from "../../../tree/view.ts";
 import type * as Native from "typescript/sync";
 import { groupBy } from "../../../base/collections.ts";
 import type { Problem } from "../../../base/error.ts";
@@ -137,12 +137,9 @@ export function introducedProblems(project: Project, changes: Changeset): { prob
   const root = compilerPath(project.root);
   const before = new Overlay(new DiskTree(project));
   const after = new Overlay(before.base);
-  for (const change of changes) {
-    const { file, entry } = after.locate(`${root}/${change.path}`, false);
-    if (change.after.kind !== "unknown") after.put(file, change.after);
-    // `txedit check` asks about a change that is on the disk already.
-    if (change.before.kind !== "unknown" && !sameEntry(entry, change.before)) before.put(file, change.before);
-  }
+  const located = (file: string): string => before.locate(`${root}/${file}`, false).file;
+  for (const change of changes) if (change.after.kind !== "unknown") after.put(located(change.path), change.after);
+  for (const change of backTo(before.base, changes)) before.put(located(change.path), change.after);
   const { found, unseen } = problemsAfter(after, changes);
   const origins = new Map(changes.map(({ path, from = path }) => [`${root}/${path}`, `${root}/${from}`]));
   const originOf = (file: string): string => origins.get(file) ?? file;
