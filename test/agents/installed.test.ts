@@ -91,7 +91,10 @@ function takeTurn(place, name) {
     expect(fire(place, file, { ...fields(place.root), ...event })).toEqual([{ status: 0, stdout: "" }]);
   quietly({ hook_event_name: begin, prompt: "shout" });
   quietly({ hook_event_name: before, ...tool(place.root) });
-  writeTree(place.root, { "a.txt": "A\n", "b.txt": null, "c.txt": "c\n" });
+  writeTree(place.root, { "a.txt": "A\n" });
+  const shell = { gemini: "run_shell_command", cursor: "Shell" }[name] ?? "Bash";
+  quietly({ hook_event_name: before, tool_name: shell, tool_input: { command: "make" } });
+  writeTree(place.root, { "b.txt": null, "c.txt": "c\n" });
   quietly({ hook_event_name: end });
 }
 
@@ -124,6 +127,7 @@ test("the installed server starts, and a hook's turn holds what it lands", async
   const before = readTree(root);
   const { call } = await connect(root, { command, args, env });
   fire(place, AGENTS.claude.file, { ...common(root), hook_event_name: "UserPromptSubmit", prompt: "both" });
+  fire(place, AGENTS.claude.file, { ...common(root), hook_event_name: "PreToolUse", tool_name: "mcp__txedit__run" });
   await call("run", { script: 'tx.write("a.txt", "A\\n")', apply: true });
   writeTree(root, { "b.txt": null });
   fire(place, AGENTS.claude.file, { ...common(root), hook_event_name: "Stop" });

@@ -47,6 +47,6 @@ describe.each(WITH_PARSERS)("grammars/%s", (id) => {
     const outline = outlineOf(valid.name, valid.text);
     expect(outline).not.toEqual([]);
     for (const { qualifiedName, line, start, end } of outline)
-      expect(findSymbol(valid.name, valid.text, `${qualifiedName}@${line}`)).toEqual({ start, end });
+      expect(findSymbol(valid.name, valid.text, `${qualifiedName}@${line}`)).toEqual({ start, end, line });
   });
 });
