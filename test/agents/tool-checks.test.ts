@@ -4,6 +4,8 @@ import { describe, expect, test } from "vitest";
 import { check, fixDamage } from "../../src/workspace/edit/check.ts";
 import { perform } from "../../src/workspace/turns/requests.ts";
 import { checksOutFiles } from "../../src/agents/git-commands.ts";
+import { readEvent } from "../../src/agents/hooks/events.ts";
+import { replyFor } from "../../src/agents/hooks/replies.ts";
 import { json } from "../support/command.ts";
 import { git } from "../support/git.ts";
 import { workspaceOn } from "../support/workspace.ts";
@@ -130,4 +132,14 @@ test("check --typecheck exits 1 for a type error made since the turn's start, an
   const { exit, problems } = json(root, ["check", "--typecheck"]);
   expect(exit).toBe(1);
   expect(problems.map(({ path: name, line }) => `${name}:${line}`)).toEqual(["a.ts:2", "b.py:2"]);
+});
+
+test.each([
+  ["claude", {}, ["hookSpecificOutput"]],
+  ["gemini", { timestamp: "now" }, ["hookSpecificOutput"]],
+  ["claude", { timestamp: "now" }, ["additionalContext", "hookSpecificOutput"]],
+  ["claude", { workspace_roots: ["/p"] }, ["additional_context"]],
+])("the hook for %s answers an event with %j in its sender's shape", (agent, fields, keys) => {
+  const event = readEvent(JSON.stringify({ hook_event_name: "PostToolUse", ...fields }), "/p");
+  expect(Object.keys(JSON.parse(replyFor(agent, event, "text")))).toEqual(keys);
 });

@@ -13,6 +13,8 @@ export interface HookEvent {
   /** The agent's current folder, and the folders of its project, where the event names them. */
   cwd: string | undefined;
   roots: string[];
+  /** Copilot's events have one and Claude Code's do not, which tells who is running Claude Code's hooks. */
+  hasTimestamp: boolean;
 }
 
 type Fields = Record<string, unknown>;
@@ -127,5 +129,11 @@ export function readEvent(input: string, defaultFolder: string): HookEvent {
   const given = Array.isArray(event.workspace_roots) ? event.workspace_roots : [];
   const roots = given.flatMap((root) => textOf(root) ?? []).map((root) => nativePath(root));
   const does = (Object.keys(EVENTS) as TurnRequest["does"][]).find((kind) => EVENTS[kind].includes(name.toLowerCase()));
-  return { name, request: does && requestOf(does, event, cwd ?? roots[0] ?? defaultFolder), cwd, roots };
+  return {
+    name,
+    request: does && requestOf(does, event, cwd ?? roots[0] ?? defaultFolder),
+    cwd,
+    roots,
+    hasTimestamp: "timestamp" in event,
+  };
 }
