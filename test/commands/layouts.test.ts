@@ -222,11 +222,14 @@ inBothModes((at, isBound) => {
     const top = committed({ a: "1\n", "sub/a": "1\n", "sub/txedit.json": "{}" });
     const tx = at(rootIn(top));
     const id = tx.plan({ a: "2\n" });
-    const before = stamps(path.join(top, ".git"));
+    // Without a namespace, git renews the time of an object that it finds it need not write.
+    const renewable = isBound ? /^$/ : /(?<=objects\/\w\w\/\w+) .*/g;
+    const state = () => stamps(path.join(top, ".git")).replace(renewable, "");
+    const before = state();
     const commit = "git -c user.name=t -c user.email=t@example.invalid commit -qam tried";
     const { output } = tx.try(id, `git diff --name-only --relative; ${commit}; git tag t; git log --format=%s`);
     expect(output).toBe("a\ntried\nstart\n");
-    expect(stamps(path.join(top, ".git"))).toBe(before);
+    expect(state()).toBe(before);
     expect(tx.try(id, "git log --format=%s; git tag").output).toBe("start\n");
   });
 
