@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "rolldown";
+import { chunkGroups, lightInterop, loadOnFirstUse } from "./chunks.mjs";
 
 const root = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
 const dist = path.join(root, "dist");
@@ -23,13 +24,6 @@ function findEntries() {
   return Object.fromEntries(files.map((file) => [path.basename(file, ".entry.ts"), path.join(root, "src", file)]));
 }
 
-/** The bundler's own interop copies every export of a built-in into each chunk that imports it, at every start. */
-const lightInterop = {
-  name: "light-interop",
-  renderChunk: (code) =>
-    code.replace(/^(node_\w+) = (?:\w+\.)?__toESM\(\1, 1\);$/gm, "$1 = { __proto__: $1, default: $1 };"),
-};
-
 function emitTypes() {
   const compiler = path.join(
     path.dirname(createRequire(import.meta.url).resolve("typescript/package.json")),
@@ -46,7 +40,8 @@ const { output } = await build({
   cwd: root,
   input: findEntries(),
   platform: "node",
-  plugins: [lightInterop],
+  preserveEntrySignatures: "allow-extension",
+  plugins: [lightInterop, loadOnFirstUse],
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
   resolve: { mainFields: ["module", "main"] },
   output: {
@@ -54,6 +49,7 @@ const { output } = await build({
     format: "cjs",
     entryFileNames: "[name].cjs",
     chunkFileNames: "chunk-[name].cjs",
+    codeSplitting: chunkGroups(root),
     comments: false,
     // One wider character makes a whole chunk slower to read.
     charset: "ascii",

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
+import { lightInterop } from "../chunks.mjs";
 
 /** The command's first file is bundled alone, so that it can load all the others through the code cache. */
 export default async function buildLauncher({ root, dist }) {
@@ -17,6 +18,7 @@ export default async function buildLauncher({ root, dist }) {
   await build({
     input: path.join(root, "src", "cli", "launcher.ts"),
     platform: "node",
+    plugins: [lightInterop],
     transform: { define },
     output: { file, format: "cjs", comments: false },
   });

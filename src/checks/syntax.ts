@@ -87,7 +87,7 @@ async function findIntroduced(
   const found = introducedComplaints({ text: old.text, verdict: oldVerdict }, { text: fresh.text, verdict });
   if (found.length > 0 || !checker.fallback || (oldVerdict.horizon ?? verdict.horizon) === undefined) return found;
   // The parser stopped at an old problem. One that reads on must say whether the rest got worse.
-  const [before, after] = checker.fallback.check([old, fresh]) as [Verdict, Verdict];
+  const [before, after] = checker.fallback().check([old, fresh]) as [Verdict, Verdict];
   const unseen = ({ end }: Complaint): boolean => end >= (verdict.horizon ?? 0);
   return before.unchecked
     ? []

@@ -21,8 +21,9 @@ setTimeout(() => {
 }, milliseconds);`;
 
 const INERT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|`[^`\\]*`|\/\/[^\n]*/g;
-const PLAIN_CALL =
-  /(?<![\w$.])(?:tx\.(?:read|exists|write|append|edit|insert|remove|move|copy|symlink|chmod|payload|indent|replaceAll)|console\.log)\(/g;
+const PLAIN_CALLS =
+  "read|exists|write|append|edit|insert|replace|delete|replaceAll|get|set|unset|remove|move|copy|symlink|chmod|payload|indent";
+const PLAIN_CALL = new RegExp(`(?<![\\w$.])(?:tx\\.(?:${PLAIN_CALLS})|console\\.log)\\(`, "g");
 /** No run of plain calls within the staging limits comes near this. */
 const AMPLE_SECONDS = 120;
 

@@ -6,7 +6,7 @@ import { sha256 } from "../change/content.ts";
 import type { FolderRecord, StatCache } from "../store/stat-cache.ts";
 import { IGNORED, sameNode, type TreeNode } from "../store/trees.ts";
 import { ANOTHER_PROJECT, isLinkedWorktree, readIfAllowed } from "../tree/git-folder.ts";
-import { globMatcher } from "../tree/glob.ts";
+import { globMatcher } from "../tree/glob-matcher.ts";
 import { IGNORE_FILES, IgnoreRules } from "../tree/ignore.ts";
 import type { Project } from "../tree/project.ts";
 import { isTooDeepToEnter, TOO_DEEP, whyUnreadable } from "../tree/unreachable.ts";

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { ancestorsOf, comparePaths } from "../change/changeset.ts";
 import { ANOTHER_PROJECT, isLinkedWorktree } from "../tree/git-folder.ts";
-import { globMatcher, isGlob, pathOrFolderMatcher } from "../tree/glob.ts";
+import { isGlob, pathOrFolderMatcher } from "../tree/glob.ts";
+import { globMatcher } from "../tree/glob-matcher.ts";
 import { IgnoreRules } from "../tree/ignore.ts";
 import { childPath, isInside, relativePath } from "../tree/root.ts";
 import { isTooDeepToEnter, Skipped, TOO_DEEP } from "../tree/unreachable.ts";

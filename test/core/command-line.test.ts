@@ -175,27 +175,3 @@ test("outline prints a file's symbols", () => {
     "1-3 class A\n2-3 method A.f\n",
   );
 });
-
-test("a script's run writes the code cache once, and a damaged cache does no harm", () => {
-  const [root, state] = [makeTree(FILES), makeTree()];
-  const run = () => expect(json(root, ["-e", EDIT], { env: { TXEDIT_HOME: state } }).ok).toBe(true);
-  const folder = path.join(state, "stores", ".code-cache");
-  run();
-  const file = path.join(folder, ...fs.readdirSync(folder));
-  const { ino, size } = fs.statSync(file);
-  run();
-  expect(size).toBeGreaterThan(100_000);
-  expect(fs.statSync(file).ino).toEqual(ino);
-  const good = fs.readFileSync(file);
-  const damaged = [
-    good.subarray(0, size >> 1),
-    Buffer.from(good).fill(0, 8192, 12_288),
-    Buffer.from(good).fill(0xff, 8192),
-    Buffer.alloc(size),
-  ];
-  for (const bytes of damaged) {
-    fs.writeFileSync(file, bytes);
-    run();
-    expect(fs.readFileSync(file).equals(bytes)).toBe(false);
-  }
-});

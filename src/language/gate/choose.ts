@@ -10,10 +10,11 @@ import { tomlChecker } from "../data/toml-check.ts";
 import { xmlChecker } from "../data/xml-check.ts";
 import { yamlChecker } from "../data/yaml-check.ts";
 
+/** Each is named only inside a function, so that its code is loaded only for a file that needs it. */
 const CHECKERS: Record<NonNullable<Language["checker"]>, (language: Language) => Checker> = {
   oxc: javascriptChecker,
   component: () => componentChecker,
-  python: pythonChecker,
+  python: (language) => pythonChecker(language),
   json: () => jsonChecker,
   "json-lines": () => jsonLinesChecker,
   yaml: () => yamlChecker,

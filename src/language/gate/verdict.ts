@@ -36,7 +36,7 @@ export interface Checker {
   /** For a large batch: tells on other threads which texts are clean, so that `check` is left only the rest. */
   clearInBackground?(subjects: readonly Subject[]): Promise<boolean[]>;
   /** A parser that reads on after an error, for the text past the horizon. */
-  readonly fallback?: Checker;
+  fallback?(): Checker;
   /** Complaints after the first new one tend to be its echoes. */
   readonly echoes?: boolean;
 }

@@ -82,7 +82,7 @@ export function javascriptChecker(grammar: Grammar): Checker {
   const isTypeScript = grammar.id !== "javascript";
   return {
     maxLength: MAX_PARSED_LENGTH,
-    fallback: grammarChecker(grammar),
+    fallback: () => grammarChecker(grammar),
     async clearInBackground(subjects) {
       const clean: boolean[] = [];
       const queue = subjects.entries();

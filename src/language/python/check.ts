@@ -96,5 +96,5 @@ export function pythonChecker(grammar: Grammar): Checker {
       : { note: "had no check of its indentation, for want of a working python3 on PATH" };
     return fallback.check(subjects).map((verdict) => ({ ...verdict, ...caveat }));
   };
-  return { maxLength: MAX_LENGTH, fallback, echoes: true, check };
+  return { maxLength: MAX_LENGTH, fallback: () => fallback, echoes: true, check };
 }

@@ -14,7 +14,7 @@ import { interrupted } from "../../store/lock.ts";
 import { assertEncodable, BOM, decodeExactly, type Encoding } from "../../text/encoding.ts";
 import { uniformEnding } from "../../text/lines.ts";
 import { lstatIfPresent } from "../../tree/disk-entry.ts";
-import { globMatcher } from "../../tree/glob.ts";
+import { globMatcher } from "../../tree/glob-matcher.ts";
 import type { Project } from "../../tree/project.ts";
 
 /** Long enough for a cold JVM on a busy machine. A shorter `timeout` setting wins. */
