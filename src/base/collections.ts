@@ -26,3 +26,24 @@ export function inBatches<T>(items: Iterable<T>, weightOf: (item: T) => number, 
   }
   return batches;
 }
+
+/**
+ * Works on up to `atOnce` items at a time. After a failure it begins no more, waits for those that it has begun, and
+ * throws the first error.
+ */
+export async function forEachOverlapping<T>(
+  items: readonly T[],
+  atOnce: number,
+  work: (item: T, index: number) => Promise<unknown>,
+): Promise<void> {
+  const queue = items.entries();
+  const errors: unknown[] = [];
+  const lane = async (): Promise<void> => {
+    for (const [index, item] of queue) {
+      await work(item, index).catch((error: unknown) => errors.push(error));
+      if (errors.length > 0) return;
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, lane));
+  if (errors.length > 0) throw errors[0];
+}

@@ -1,3 +1,4 @@
+import { longestMatch } from "../text/likeness.ts";
 import { type ChangedLines, changedLines, countLines, skipLines } from "./changed-lines.ts";
 import type { LineEdit } from "./line-diff.ts";
 
@@ -30,30 +31,19 @@ export interface Comparison extends ChangedLines {
   readonly end: number;
 }
 
-/** How many bytes the two share at their start (step 1) or end (-1). Halving leaves the comparing to native code. */
-function sharedBytes(a: Buffer, b: Buffer, limit: number, step: 1 | -1): number {
-  let shared = 0;
-  for (let most = limit; shared < most;) {
-    const tried = Math.ceil((shared + most) / 2);
-    const order =
-      step === 1
-        ? a.compare(b, shared, tried, shared, tried)
-        : a.compare(b, b.length - tried, b.length - shared, a.length - tried, a.length - shared);
-    if (order === 0) shared = tried;
-    else most = tried - 1;
-  }
-  return shared;
-}
-
 function lineStart(bytes: Buffer, offset: number): number {
   return offset <= 0 ? 0 : bytes.lastIndexOf(LF, offset - 1) + 1;
 }
 
 export function compareLines(old: Buffer, fresh: Buffer): Comparison {
   const shorter = Math.min(old.length, fresh.length);
-  const head = sharedBytes(old, fresh, shorter, 1);
+  const head = longestMatch(shorter, (from, to) => old.compare(fresh, from, to, from, to) === 0);
+  const tail = longestMatch(
+    shorter - head,
+    (from, to) => old.compare(fresh, fresh.length - to, fresh.length - from, old.length - to, old.length - from) === 0,
+  );
   const start = lineStart(old, head);
-  const end = skipLines(old, old.length - sharedBytes(old, fresh, shorter - head, -1), 1);
+  const end = skipLines(old, old.length - tail, 1);
   const newEnd = fresh.length - (old.length - end);
   return { start, end, ...changedLines(old.subarray(start, end), fresh.subarray(start, newEnd)) };
 }

@@ -6,7 +6,7 @@ import { sleepSync } from "../base/sleep.ts";
 /** Every call by which a landing changes the disk or the store. Tests swap it to fail or die at the Nth call. */
 export interface LandingIo {
   /** Opens a new file for writing, and fails if the name is taken. */
-  create(file: string): number;
+  create(file: string): Promise<number>;
   /** May write fewer bytes than it is given. */
   write(descriptor: number, bytes: Buffer, offset: number): number;
   sync(descriptor: number): Promise<void>;
@@ -28,13 +28,17 @@ export const OWNER_ACCESS = 0o700;
 const BUSY_CODES = ["EBUSY", "EPERM", "EACCES"];
 const BUSY_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
 
+/** Runs a call of node:fs on a thread of Node's pool. It is for those that may take a millisecond each. */
+function onAThread<T>(call: (done: (error: Error | null, result?: T) => void) => void): Promise<T> {
+  return new Promise((resolve, reject) =>
+    withRealDisk(() => call((error, result) => (error ? reject(error) : resolve(result!)))),
+  );
+}
+
 const plainIo: LandingIo = {
-  create: (file) => disk.openSync(file, "wx", PRIVATE_FILE),
+  create: (file) => onAThread((done) => fs.open(file, "wx", PRIVATE_FILE, done)),
   write: (descriptor, bytes, offset) => disk.writeSync(descriptor, bytes, offset),
-  sync: (descriptor) =>
-    new Promise((resolve, reject) =>
-      withRealDisk(() => fs.fsync(descriptor, (error) => (error ? reject(error) : resolve()))),
-    ),
+  sync: (descriptor) => onAThread((done) => fs.fsync(descriptor, done)),
   openFolder: (folder) => disk.openSync(folder, "r"),
   close: (descriptor) => disk.closeSync(descriptor),
   chmod: (file, mode) => disk.chmodSync(file, mode),

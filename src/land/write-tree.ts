@@ -1,4 +1,5 @@
 import path from "node:path";
+import { forEachOverlapping } from "../base/collections.ts";
 import { disk } from "../base/disk.ts";
 import { asTxError, errorCode, errorMessage, TxError } from "../base/error.ts";
 import { ancestorsOf, type Change, type Changeset } from "../change/changeset.ts";
@@ -7,7 +8,7 @@ import { interrupted } from "../store/lock.ts";
 import { type LandingIo, OWNER_ACCESS } from "./io.ts";
 import { releaseReplaced, replacing } from "./replace.ts";
 
-/** Syncs overlap, in batches well below any limit on open files. */
+/** Well below any limit on open files. */
 const OPEN_AT_ONCE = 128;
 /** Some systems cannot sync a folder at all. */
 const CANNOT_SYNC_FOLDER = ["EINVAL", "ENOTSUP", "EISDIR", "EPERM", "EBADF"];
@@ -32,33 +33,37 @@ function failureAt(file: string, error: unknown): TxError {
   return new TxError("IO", `cannot write ${file}: ${cause}`, asTxError(error).hint).causedBy(error);
 }
 
-/** Opens each, overlaps their syncs, and closes every one whatever fails. */
-async function syncEach<T extends { path: string }>(
-  io: LandingIo,
-  items: readonly T[],
-  open: (item: T, opened: (descriptor: number) => void) => void,
-): Promise<void> {
-  const sync = async (descriptor: number): Promise<void> => io.sync(descriptor);
-  for (let start = 0; start < items.length; start += OPEN_AT_ONCE) {
-    const failures: unknown[] = [];
-    const closings: Promise<unknown>[] = [];
-    for (const item of items.slice(start, start + OPEN_AT_ONCE)) {
-      const fail = (error: unknown): void => void failures.push(failureAt(item.path, error));
-      let descriptor: number | undefined;
-      try {
-        open(item, (opened) => (descriptor = opened));
-      } catch (error) {
-        fail(error);
-      }
-      if (descriptor !== undefined) {
-        const synced = sync(descriptor).catch(fail);
-        closings.push(synced.then(() => io.close(descriptor!)).catch(fail));
-      }
-      if (failures.length > 0) break;
+/** Works on many paths at once, so that their slow calls overlap. A failure names its path. */
+function eachAtOnce<T extends { path: string }>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+  return forEachOverlapping(items, OPEN_AT_ONCE, (item) =>
+    work(item).catch((error: unknown) => {
+      throw failureAt(item.path, error);
+    }),
+  );
+}
+
+async function writeTemporary(write: TreeWrite, file: string, change: Change): Promise<void> {
+  const { io } = write;
+  const { after } = change;
+  if (after.kind === "symlink") {
+    io.symlink(after.target, file);
+    giveOwner(write, file, change);
+  } else if (after.kind === "file") {
+    const descriptor = await io.create(file);
+    try {
+      writeAll(io, descriptor, after.content.bytes);
+      // In this order, since a change of owner clears the set-user-id bit.
+      giveOwner(write, file, change);
+      io.chmod(file, after.mode);
+      await io.sync(descriptor);
+    } finally {
+      io.close(descriptor);
     }
-    await Promise.all(closings);
-    if (failures.length > 0) throw failures[0];
   }
+}
+
+function writeAll(io: LandingIo, descriptor: number, bytes: Buffer): void {
+  for (let offset = 0; offset < bytes.length;) offset += io.write(descriptor, bytes, offset);
 }
 
 function giveOwner({ io, note }: TreeWrite, file: string, { path: shown, before, after }: Change): void {
@@ -85,7 +90,7 @@ function changesOnlyMode({ before, after }: Change): boolean {
 
 /** Writes and syncs every new file and link under a temporary name, in the nearest folder that exists already. */
 async function writeTemporaries(write: TreeWrite, changes: Changeset): Promise<Map<string, string>> {
-  const { root, io, token } = write;
+  const { root, token } = write;
   const made = changes.filter(({ before, after }) => before.kind !== "directory" && after.kind === "directory");
   const newFolders = new Set(made.map((change) => change.path));
   const leaves = changes.filter((change) => isLeaf(change.after) && !changesOnlyMode(change));
@@ -95,20 +100,7 @@ async function writeTemporaries(write: TreeWrite, changes: Changeset): Promise<M
       return [change.path, path.join(root, folder, `${temporaryPrefix(token)}${index}.tmp`)];
     }),
   );
-  await syncEach(io, leaves, (change, opened) => {
-    const { after } = change;
-    const file = temporaries.get(change.path)!;
-    if (after.kind === "symlink") io.symlink(after.target, file);
-    else if (after.kind === "file") {
-      const descriptor = io.create(file);
-      opened(descriptor);
-      const { bytes } = after.content;
-      for (let offset = 0; offset < bytes.length;) offset += io.write(descriptor, bytes, offset);
-    }
-    // In this order, since a change of owner clears the set-user-id bit.
-    giveOwner(write, file, change);
-    if (after.kind === "file") io.chmod(file, after.mode);
-  });
+  await eachAtOnce(leaves, (change) => writeTemporary(write, temporaries.get(change.path)!, change));
   return temporaries;
 }
 
@@ -117,11 +109,16 @@ async function syncFolders({ root, io }: TreeWrite, changes: Changeset): Promise
   const gone = new Set(changes.filter(({ after }) => after.kind !== "directory").map((change) => change.path));
   const parents = new Set(changes.map((change) => path.posix.dirname(change.path)));
   const folders = [...parents].filter((folder) => !gone.has(folder)).map((folder) => ({ path: folder }));
-  const sync = (descriptor: number): Promise<void> =>
-    io.sync(descriptor).catch((error: unknown) => {
+  await eachAtOnce(folders, async (folder) => {
+    const descriptor = io.openFolder(path.join(root, folder.path));
+    try {
+      await io.sync(descriptor);
+    } catch (error) {
       if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
-    });
-  await syncEach({ ...io, sync }, folders, (folder, opened) => opened(io.openFolder(path.join(root, folder.path))));
+    } finally {
+      io.close(descriptor);
+    }
+  });
 }
 
 /** Takes the tree from each `before` to each `after`. Stopped anywhere, it leaves a state that recovery knows. */

@@ -18,13 +18,30 @@ export function isBlank(line: string): boolean {
   return !/\S/.test(line);
 }
 
+/** The greatest count up to `limit` for which the items match, given a test of those from one count to another. */
+export function longestMatch(limit: number, matches: (from: number, to: number) => boolean): number {
+  let shared = 0;
+  // Halving leaves the comparing to native code.
+  for (let most = limit; shared < most;) {
+    const tried = Math.ceil((shared + most) / 2);
+    if (matches(shared, tried)) shared = tried;
+    else most = tried - 1;
+  }
+  return shared;
+}
+
+type Sequence = string | readonly unknown[];
+
+function isSame(a: Sequence, b: Sequence): boolean {
+  return typeof a === "string" ? a === b : a.every((item, at) => item === b[at]);
+}
+
 /** How many items two sequences share at their start, and how many more at their end. */
-export function sharedEnds<T>(a: ArrayLike<T>, b: ArrayLike<T>): { head: number; tail: number } {
+export function sharedEnds<T extends Sequence>(a: T, b: T): { head: number; tail: number } {
   const shorter = Math.min(a.length, b.length);
-  let head = 0;
-  while (head < shorter && a[head] === b[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  const fromEnd = (items: T, from: number, to: number): Sequence => items.slice(items.length - to, items.length - from);
+  const head = longestMatch(shorter, (from, to) => isSame(a.slice(from, to), b.slice(from, to)));
+  const tail = longestMatch(shorter - head, (from, to) => isSame(fromEnd(a, from, to), fromEnd(b, from, to)));
   return { head, tail };
 }
 

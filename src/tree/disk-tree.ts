@@ -33,6 +33,8 @@ export class DiskTree implements TreeView {
   readonly #isLight: boolean;
   readonly #seen = new Map<string, Seen>();
   readonly #listings = new Map<string, ReadonlyMap<string, EntryKind>>();
+  /** The file that `rulesOut` last let through, which its caller reads next. */
+  #lastHit: { file: string; bytes: Buffer } | undefined;
 
   /**
    * A `light` tree is for changes of any size. It keeps entries, with their owners, but neither bytes nor stats. So a
@@ -75,7 +77,10 @@ export class DiskTree implements TreeView {
       let size = 0;
       for (let got = 1; got > 0 && size < PEEK_BYTES; size += got)
         got = disk.readSync(descriptor, peeked, size, PEEK_BYTES - size, size);
-      return size < PEEK_BYTES && !test(peeked.subarray(0, size));
+      if (size === PEEK_BYTES) return false;
+      if (!test(peeked.subarray(0, size))) return true;
+      this.#lastHit = { file, bytes: Buffer.from(peeked.subarray(0, size)) };
+      return false;
     } finally {
       disk.closeSync(descriptor);
     }
@@ -121,7 +126,7 @@ export class DiskTree implements TreeView {
 
   #read(file: string, size: number): Buffer {
     const { stagedBytes } = this.project.settings.limits;
-    if (size <= stagedBytes) return disk.readFileSync(file);
+    if (size <= stagedBytes) return this.#lastHit?.file === file ? this.#lastHit.bytes : disk.readFileSync(file);
     throw new TxError(
       "LIMIT",
       `${relativePath(this.project.root, file)} is ${byteSize(size)}, past the limit of ${byteSize(stagedBytes)}`,

@@ -18,6 +18,7 @@ for (const name of [
   "existsSync",
   "readdirSync",
   "readFileSync",
+  "open",
   "openSync",
   "chmodSync",
   "renameSync",

@@ -1,4 +1,5 @@
 import type { OxcError, ParserOptions } from "oxc-parser";
+import { forEachOverlapping } from "../../base/collections.ts";
 import { grammarChecker } from "../gate/grammar.ts";
 import {
   type Checker,
@@ -85,11 +86,9 @@ export function javascriptChecker(grammar: Grammar): Checker {
     fallback: () => grammarChecker(grammar),
     async clearInBackground(subjects) {
       const clean: boolean[] = [];
-      const queue = subjects.entries();
-      const work = async (): Promise<void> => {
-        for (const [at, subject] of queue) clean[at] = await parsesCleanly(scriptOf(subject, isTypeScript));
-      };
-      await Promise.all(Array.from({ length: PARSES_AT_ONCE }, work));
+      await forEachOverlapping(subjects, PARSES_AT_ONCE, async (subject, at) => {
+        clean[at] = await parsesCleanly(scriptOf(subject, isTypeScript));
+      });
       return clean;
     },
     check: (subjects) =>

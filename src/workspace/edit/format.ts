@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import os from "node:os";
 import path from "node:path";
 import { disk } from "../../base/disk.ts";
+import { forEachOverlapping } from "../../base/collections.ts";
 import { type ErrorCode, TxError } from "../../base/error.ts";
 import { Child, type Ending } from "../../base/programs.ts";
 import { STDERR, STDOUT } from "../../base/terminal.ts";
@@ -99,7 +100,6 @@ function planJobs(project: Project, changes: Changeset): { jobs: Job[]; unmatche
 /** One formatter for each core. The first failure stops the others. */
 async function formatAll(project: Project, jobs: readonly Job[]): Promise<Map<string, Content>> {
   const formatted = new Map<string, Content>();
-  const waiting = jobs.toReversed();
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   // Formatters run in process groups of their own, which the terminal's signals do not reach.
@@ -107,14 +107,11 @@ async function formatAll(project: Project, jobs: readonly Job[]): Promise<Map<st
     stop.abort(interrupted());
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
   };
-  const work = async (): Promise<void> => {
-    for (let job = waiting.pop(); job && !stop.signal.aborted; job = waiting.pop())
-      formatted.set(job.path, await formatOne(project, job, stop.signal));
+  const format = async (job: Job): Promise<void> => {
+    if (!stop.signal.aborted) formatted.set(job.path, await formatOne(project, job, stop.signal));
   };
   for (const signal of INTERRUPTS) process.prependOnceListener(signal, onInterrupt);
-  await Promise.all(
-    Array.from({ length: os.availableParallelism() }, () => work().catch((error) => stop.abort(error))),
-  );
+  await forEachOverlapping(jobs, os.availableParallelism(), (job) => format(job).catch((error) => stop.abort(error)));
   for (const signal of INTERRUPTS) process.off(signal, onInterrupt);
   stop.signal.throwIfAborted();
   return formatted;
