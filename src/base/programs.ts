@@ -108,17 +108,37 @@ export function runSync(
   }
 }
 
-/** Runs a parser on `input`, without the variables that make an interpreter load other code. */
+/** This process's environment, without the variables that make an interpreter load other code. */
+function parserEnvironment(): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  for (const name of ["BASH_ENV", "ENV", "NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"]) delete env[name];
+  return env;
+}
+
+/** Runs a parser on `input`. */
 export function runParser(
   program: string,
   args: readonly string[],
   input: string,
   cwd?: string,
 ): Ending & { stdout: string; stderr: string } {
-  const env = { ...process.env };
-  for (const name of ["BASH_ENV", "ENV", "NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"]) delete env[name];
-  const result = runSync([program, ...args], { cwd, input, env, seconds: PARSER_SECONDS });
+  const result = runSync([program, ...args], { cwd, input, env: parserEnvironment(), seconds: PARSER_SECONDS });
   return { ...result, stdout: result.stdout.toString(), stderr: result.stderr.toString() };
+}
+
+/** As `runParser`, while this process goes on. It gives what the parser printed, however it ended or failed to start. */
+export async function startParser(program: string, args: readonly string[], input: string): Promise<string> {
+  let output: Channel | undefined;
+  try {
+    output = privateFile();
+    const stdio = ["ignore", output.writer, "ignore"] as const;
+    await new Child([program, ...args], { input, stdio, env: parserEnvironment(), seconds: PARSER_SECONDS }).ended;
+    return disk.readFileSync(output.reader, "utf8");
+  } catch {
+    return "";
+  } finally {
+    if (output) closeChannel(output);
+  }
 }
 
 /** Starts a program that is meant to outlive this process. `onFailure` is told how it failed, if this process lasts. */

@@ -10,7 +10,8 @@ import { toProblems, tooLarge } from "../language/gate/problems.ts";
 import { parsable } from "../language/tree-sitter.ts";
 
 const PROBLEMS_PER_FILE = 5;
-const LARGE_BATCH = 32;
+/** From this much text on, it pays to parse in the background. */
+const LARGE_BATCH_LENGTH = 128 << 10;
 
 function unchecked(path: string, reason?: string): Finding[] {
   const why = reason === undefined ? [] : findingsFor("doubt", [path], `${reason}, so its syntax was not checked`);
@@ -69,7 +70,8 @@ async function checkInBatches(subjects: readonly Subject[]): Promise<Map<Subject
   const batches = groupBy(subjects, ({ path, text }) => checkerFor(path, text)!);
   const verdicts = new Map(subjects.map((subject) => [subject, CLEAN]));
   for (const [checker, batch] of batches) {
-    const clean = batch.length >= LARGE_BATCH ? await checker.clearInBackground?.(batch) : undefined;
+    const length = batch.reduce((sum, { text }) => sum + text.length, 0);
+    const clean = length >= LARGE_BATCH_LENGTH ? await checker.clearInBackground?.(batch) : undefined;
     const rest = batch.filter((_, at) => !clean?.[at]);
     checker.check(rest).forEach((verdict, at) => verdicts.set(rest[at]!, verdict));
   }

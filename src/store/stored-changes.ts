@@ -55,14 +55,7 @@ export function loadChanges(blobs: Blobs, hash: string): Changeset {
   );
 }
 
-const PACKED_PER_TURN = 8;
-const WORTH_PACKING_AHEAD = 64;
-
-/** Hashes and packs many changes in small portions, so that it overlaps the parsing that goes on in other threads. */
-export async function packChanges(changes: Changeset): Promise<void> {
-  if (changes.length < WORTH_PACKING_AHEAD) return;
-  for (const [index, { before, after }] of changes.entries()) {
-    for (const entry of [before, after]) if (entry.kind === "file") packAhead(entry.content);
-    if (index % PACKED_PER_TURN === 0) await new Promise((resolve) => setImmediate(resolve));
-  }
+/** Does the costly part of storing a change now. */
+export function packChange({ before, after }: Change): void {
+  for (const entry of [before, after]) if (entry.kind === "file") packAhead(entry.content);
 }

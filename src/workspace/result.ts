@@ -8,6 +8,7 @@ import { renderWithin } from "../change/shorten.ts";
 import type { Impact } from "../checks/breakage.ts";
 import { summarize } from "../store/history.ts";
 import type { StepSummary } from "../store/steps.ts";
+import { packChange } from "../store/stored-changes.ts";
 import type { ViewOptions } from "./options.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -49,6 +50,16 @@ export interface Report {
   commandForAll?: string;
 }
 
+const WORTH_WORKING_AHEAD_BYTES = 256 << 10;
+const FILES_IN_A_PORTION = 8;
+
+async function inPortions<T>(items: readonly T[], work: (item: T) => unknown): Promise<void> {
+  for (const [index, item] of items.entries()) {
+    if (index % FILES_IN_A_PORTION === 0) await new Promise((resolve) => setImmediate(resolve));
+    work(item);
+  }
+}
+
 /** A changeset with its lines compared, which the stored summary and the result both need. */
 export class RenderedChanges {
   readonly changes: Changeset;
@@ -59,6 +70,17 @@ export class RenderedChanges {
     this.changes = changes;
     this.diffs = diffFiles(changes, { context: options.context });
     this.#options = options;
+  }
+
+  /**
+   * For a large change that is about to be stored: packs its bytes and compares its lines, which are needed anyway. It
+   * works in small portions, so that it overlaps the parsing that goes on in other threads.
+   */
+  async workAhead(): Promise<void> {
+    const bytes = this.changes.reduce((sum, { after }) => sum + (after.kind === "file" ? after.content.weight : 0), 0);
+    if (bytes < WORTH_WORKING_AHEAD_BYTES) return;
+    await inPortions(this.changes, packChange);
+    await inPortions(this.diffs, (diff) => diff.summary);
   }
 
   get files(): FileSummary[] {

@@ -33,7 +33,7 @@ export interface Subject {
 export interface Checker {
   readonly maxLength: number;
   check(subjects: readonly Subject[]): Verdict[];
-  /** For a large batch: tells on other threads which texts are clean, so that `check` is left only the rest. */
+  /** For much text: tells on other threads which texts are clean, so that `check` is left only the rest. */
   clearInBackground?(subjects: readonly Subject[]): Promise<boolean[]>;
   /** A parser that reads on after an error, for the text past the horizon. */
   fallback?(): Checker;

@@ -1,5 +1,4 @@
 import type { OxcError, ParserOptions } from "oxc-parser";
-import { forEachOverlapping } from "../../base/collections.ts";
 import { grammarChecker } from "../gate/grammar.ts";
 import {
   type Checker,
@@ -12,10 +11,8 @@ import {
 } from "../gate/verdict.ts";
 import type { Grammar } from "../registry.ts";
 import { MAX_PARSED_LENGTH } from "../tree-sitter.ts";
-import { dialectOf, type Job, type Parsed, parsesCleanly, runJob, type Script } from "./oxc.ts";
+import { dialectOf, findClean, type Job, type Parsed, runJob, type Script } from "./oxc.ts";
 
-/** Each holds its syntax tree until the main thread looks at it. */
-const PARSES_AT_ONCE = 32;
 const FLOW_PRAGMA = /^\s*(?:\/\/|\/?\*+).*@(?:no)?flow\b/m;
 
 function toComplaint({ message, labels, helpMessage }: OxcError): Complaint {
@@ -85,11 +82,9 @@ export function javascriptChecker(grammar: Grammar): Checker {
     maxLength: MAX_PARSED_LENGTH,
     fallback: () => grammarChecker(grammar),
     async clearInBackground(subjects) {
-      const clean: boolean[] = [];
-      await forEachOverlapping(subjects, PARSES_AT_ONCE, async (subject, at) => {
-        clean[at] = await parsesCleanly(scriptOf(subject, isTypeScript));
-      });
-      return clean;
+      const scripts = subjects.map((subject) => scriptOf(subject, isTypeScript));
+      const clean = await findClean(scripts);
+      return scripts.map((script) => clean.has(script));
     },
     check: (subjects) =>
       judge(subjects, isTypeScript).map((verdict, at) => {

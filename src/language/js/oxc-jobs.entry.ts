@@ -3,10 +3,10 @@ import fs from "node:fs";
 import { checkJob } from "./check.ts";
 import { linkageJob } from "./imports/linkage.ts";
 import { scanJob } from "./imports/module-record.ts";
-import { runUnguarded, type Job, type Script } from "./oxc.ts";
+import { cleanJob, runUnguarded, type Job, type Script } from "./oxc.ts";
 import { transformJob } from "./transform.ts";
 
-const JOBS: Job<unknown>[] = [checkJob, linkageJob, scanJob, transformJob];
+const JOBS: Job<unknown>[] = [checkJob, cleanJob, linkageJob, scanJob, transformJob];
 const job = JOBS.find(({ name }) => name === process.argv[2])!;
 
 async function answerAll(scripts: Script[]): Promise<void> {

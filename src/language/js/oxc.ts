@@ -1,7 +1,8 @@
 // The one way into oxc-parser. It recurses without a limit, and an overflow of its native stack ends the process.
 import type { Comment, EcmaScriptModule, OxcError, ParserOptions } from "oxc-parser";
+import { forEachOverlapping } from "../../base/collections.ts";
 import { entryFile, loadNativeBinding } from "../../base/packages.ts";
-import { runParser } from "../../base/programs.ts";
+import { runParser, startParser } from "../../base/programs.ts";
 
 export interface Script {
   readonly text: string;
@@ -42,6 +43,8 @@ const STATEMENT_BREAK = /[;,}]\r?\n|\n[ \t]*(?:\/\/| \* |\r?\n)/;
 const CHAIN_LINK = /else\s+if|\? |=>|<\w|\n[ \t]*\./g;
 /** The JSON of an empty program is shorter than this. */
 const EMPTY_TREE_LENGTH = 200;
+/** Each holds its syntax tree until the main thread looks at it. */
+const PARSES_AT_ONCE = 32;
 
 let binding: Binding | undefined;
 
@@ -83,13 +86,19 @@ export function runUnguarded<Answer>(job: Job<Answer>, script: Script, { isLast 
   });
 }
 
+/** A line that a dying child cut short is no answer. */
+function answersIn<Answer>(output: string): Answer[] {
+  const lines = output.split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line) as Answer);
+}
+
 /** One child for all. A script that kills it gets no answer, and another child takes the rest. */
 function runApart<Answer>({ name }: Job<Answer>, scripts: readonly Script[]): (Answer | undefined)[] {
   const answers: (Answer | undefined)[] = [];
   while (answers.length < scripts.length) {
     const input = JSON.stringify(scripts.slice(answers.length));
     const { stdout } = runParser(process.execPath, [entryFile("oxc-jobs"), name], input);
-    for (const line of (stdout ?? "").split("\n").slice(0, -1)) answers.push(JSON.parse(line) as Answer);
+    for (const answer of answersIn<Answer>(stdout)) answers.push(answer);
     if (answers.length < scripts.length) answers.push(undefined);
   }
   return answers;
@@ -102,11 +111,28 @@ export function runJob<Answer>(job: Job<Answer>, scripts: readonly Script[]): (A
   return scripts.map((script) => (risky.has(script) ? apart.shift() : runUnguarded(job, script)));
 }
 
-/** Parses on a thread of Node's pool, in the likeliest way only. False means no more than "run a job to find out". */
-export async function parsesCleanly({ text, readings }: Script): Promise<boolean> {
-  if (!isSafeInProcess(text)) return false;
-  const { errors, program } = await oxc().parse("file", text, readings[0]!);
-  return program !== undefined && errors.length === 0;
+/** Whether a script has no error when it is read in the likeliest way. */
+export const cleanJob: Job<boolean> = {
+  name: "clean",
+  run: ({ readings }, parse) => parse(readings[0]!).errors.length === 0,
+};
+
+/**
+ * The scripts that `cleanJob` passes. They are parsed on the threads of Node's pool and in a child, while this thread
+ * does other work. To be left out means no more than "run a job to find out".
+ */
+export async function findClean(scripts: readonly Script[]): Promise<Set<Script>> {
+  const clean = new Set<Script>();
+  const risky: Script[] = [];
+  await forEachOverlapping(scripts, PARSES_AT_ONCE, async (script) => {
+    if (!isSafeInProcess(script.text)) return risky.push(script);
+    const { errors, program } = await oxc().parse("file", script.text, script.readings[0]!);
+    return program !== undefined && errors.length === 0 && clean.add(script);
+  });
+  if (risky.length === 0) return clean;
+  const output = await startParser(process.execPath, [entryFile("oxc-jobs"), cleanJob.name], JSON.stringify(risky));
+  for (const [at, isClean] of answersIn<boolean>(output).entries()) if (isClean) clean.add(risky[at]!);
+  return clean;
 }
 
 /** The dialect that a file's name asks for. Any JavaScript may hold JSX. */

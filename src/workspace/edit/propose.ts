@@ -6,7 +6,6 @@ import { checkDamage } from "../../checks/damage.ts";
 import { checkHardLinks, checkReadOnly } from "../../checks/file-marks.ts";
 import type { Stage } from "../../stage/stage.ts";
 import { checkSuspiciousText } from "../../checks/suspicious-text.ts";
-import { packChanges } from "../../store/stored-changes.ts";
 import { collectIfDue } from "../upkeep/auto-gc.ts";
 import { describeLeft, type Parted } from "../hunk-choice.ts";
 import { selectParts } from "../selection.ts";
@@ -39,15 +38,15 @@ function setRestAside(
 async function plan(workspace: Workspace, start: Start, landing: Proposal, options: EditOptions): Promise<EditResult> {
   const { changes, notes, replaces } = landing;
   const { message, session } = options;
+  const rendered = new RenderedChanges(changes, options);
   const [found] = await Promise.all([
     review(workspace.project, changes, { ...options, onlyWarns: options.force }),
-    packChanges(changes),
+    rendered.workAhead(),
   ]);
   const marks = [...checkHardLinks(start.disk, changes, false), ...checkReadOnly(changes)];
   const findings = [...landing.findings, ...marks, ...found.findings];
   if (options.verify !== undefined) notes.push("--verify runs only on a landing: pass it to `txedit apply`");
   notes.push(...refusalNotes(findings, options.force));
-  const rendered = new RenderedChanges(changes, options);
   const flawed = flawedPaths(found.findings);
   const { id } = savePlan(workspace.store, rendered, {
     message,

@@ -11,7 +11,6 @@ import { CONFLICT_POLICIES } from "../../land/prepare.ts";
 import { enclosingTurn } from "../../store/open-turns.ts";
 import type { NewStep, Step } from "../../store/steps.ts";
 import type { Store } from "../../store/store.ts";
-import { packChanges } from "../../store/stored-changes.ts";
 import { ChangedTree } from "../../tree/view.ts";
 import type { ApplyOptions } from "../options.ts";
 import { type EditResult, nothingChanged, notesOn, RenderedChanges, showCommand } from "../result.ts";
@@ -66,10 +65,10 @@ function landNothing(workspace: Workspace, store: Store, pending: PendingLanding
 }
 
 async function check(pending: PendingLanding): Promise<Checked> {
-  const { changes } = pending.prepared;
+  const rendered = new RenderedChanges(pending.prepared.changes, pending.options);
   const isUnstored = pending.landing.id === undefined && !pending.takesBack;
-  const [found] = await Promise.all([pending.check(), isUnstored && packChanges(changes)]);
-  return { pending, found, rendered: new RenderedChanges(changes, pending.options) };
+  const [found] = await Promise.all([pending.check(), isUnstored && rendered.workAhead()]);
+  return { pending, found, rendered };
 }
 
 function saveChecked(store: Store, { pending, rendered, found }: Checked): string {
