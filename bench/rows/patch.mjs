@@ -4,7 +4,7 @@ import { count } from "../lib/report.mjs";
 import { statements } from "../lib/sources.mjs";
 
 export const size = 1000;
-export const runs = 3;
+export const runs = 9;
 export const growthRuns = 1;
 const LINES_FOR_A_HUNK = 100;
 const CONTEXT = 3;
