@@ -24,7 +24,7 @@ export function writeRxjs(trial) {
       const file = `src/copy${copy}/${name}`;
       const text = fs.readFileSync(path.join(from, name), "utf8");
       const shared = path.relative(path.dirname(file), DEFINITION).replace(/\.ts$/, "");
-      files.set(file, copy === 0 ? text : text.replace(/from '[^']*\/isFunction'/, `from '${shared}'`));
+      files.set(file, copy === 0 ? text : text.replace(/from ['"][^'"]*\/isFunction['"]/, `from '${shared}'`));
     }
   }
   for (const [file, text] of files) trial.write(file, text);
