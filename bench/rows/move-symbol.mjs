@@ -10,6 +10,8 @@ const LEAST_DONE = 45;
 const SEED = 1;
 const EXPORTED = /^export (?:abstract )?(?:function|class|const|interface|type|enum) (\w+)/gm;
 
+const copyOf = (file) => file.split("/")[1];
+
 /** Each symbol with its target, which in turn is a new file in another folder and another symbol's file. */
 function chooseMoves(files) {
   const random = seeded(SEED);
@@ -19,7 +21,8 @@ function chooseMoves(files) {
   });
   return Array.from({ length: MOVES }, (_, round) => {
     const [{ file, name }] = symbols.splice(random(symbols.length), 1);
-    const others = symbols.filter((other) => other.file !== file);
+    // In another copy, the names that a symbol needs are taken by that copy's own.
+    const others = symbols.filter((other) => other.file !== file && copyOf(other.file) === copyOf(file));
     const fresh = path.join(path.dirname(file), "moved", `${name}.ts`);
     return { file, name, to: round % 2 === 0 ? fresh : others[random(others.length)].file };
   });
