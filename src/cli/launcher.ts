@@ -13,6 +13,8 @@ declare const BUILD_ID: string;
 declare const SUPPORTED_NODES: string;
 
 const OWN_CHUNK = /^\.\/[\w.-]+\.cjs$/;
+/** While one of these runs, txedit may be upgraded or removed. So they read all of its code at the start. */
+const LASTING_COMMANDS = new Set(["mcp", "watch", "wrap", "studio", "tui"]);
 
 const generation = `${BUILD_ID}-${process.versions.node}-`;
 const folder = path.join(storesFolder(stateFolder()), ".code-cache");
@@ -23,6 +25,12 @@ let v8TagAtMiss: number | undefined;
 const v8Tag = (): number => (ownRequire("node:v8") as typeof import("node:v8")).cachedDataVersionTag();
 // Not path.join, which would run often enough to start V8's optimiser.
 const cacheFileOf = (chunk: string): string => folder + path.sep + generation + chunk;
+const fileOf = (chunk: string): string => __dirname + path.sep + chunk;
+const readCode = (chunk: string): string => disk.readFileSync(fileOf(chunk), "utf8");
+
+const isLasting = process.argv.some((word) => LASTING_COMMANDS.has(word));
+const chunksToKeep = isLasting ? disk.readdirSync(__dirname).filter((name) => name.endsWith(".cjs")) : [];
+const keptCode = new Map(chunksToKeep.map((chunk) => [chunk, readCode(chunk)]));
 
 /** readFileSync and writeFileSync call back into node:fs for bytes, and that may be redirected by now. */
 function readBytes(file: string): Buffer {
@@ -69,8 +77,9 @@ function load(request: string): unknown {
   if (!OWN_CHUNK.test(name)) return ownRequire(name);
   const chunk = path.basename(name);
   if (loaded.has(chunk)) return loaded.get(chunk)!.module.exports;
-  const file = __dirname + path.sep + chunk;
-  const source = `(function (exports, require, module, __filename, __dirname) {${disk.readFileSync(file, "utf8")}\n})`;
+  const file = fileOf(chunk);
+  const code = keptCode.get(chunk) ?? readCode(chunk);
+  const source = `(function (exports, require, module, __filename, __dirname) {${code}\n})`;
   const script = new vm.Script(source, { filename: file, cachedData: readCache(chunk) });
   if (script.cachedDataRejected !== false) v8TagAtMiss ??= v8Tag();
   const module = { exports: {} };

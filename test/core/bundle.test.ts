@@ -62,3 +62,16 @@ test("a script's run writes the code cache once, and a damaged cache does no har
     expect(fs.readFileSync(file).equals(bytes)).toBe(false);
   }
 });
+
+test("wrap records a command that removes txedit itself", () => {
+  const root = makeTree({ "a.txt": "old\n" });
+  const own = makeTree({ "package.json": "{}", node_modules: { link: path.join(DIST, "../node_modules") } });
+  const dist = path.join(own, "dist");
+  fs.mkdirSync(dist);
+  for (const name of fs.readdirSync(DIST).filter((file) => file.endsWith(".cjs")))
+    fs.copyFileSync(path.join(DIST, name), path.join(dist, name));
+  const wrap = [path.join(dist, "txedit.cjs"), "wrap", "--", "sh", "-c", 'echo new > a.txt; rm -r "$0"', dist];
+  const { status, stderr } = spawnSync(process.execPath, wrap, { cwd: root, encoding: "utf8" });
+  expect(status, stderr).toBe(0);
+  expect(json(root, ["log"]).entries).toContainEqual(expect.objectContaining({ kind: "turn", files: 1 }));
+});

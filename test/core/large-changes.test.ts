@@ -121,3 +121,12 @@ test("a large file is packed only if it shrinks", () => {
   expect(packBlob("", noise).data).toBe(noise);
   expect(packBlob("", Buffer.concat([noise, bytesOf(rows)])).data.length).toBeLessThan(1_500_000);
 });
+
+test("among large files, which are parsed in the background, the gate finds just the broken one", () => {
+  const large = Array.from({ length: 12_000 }, (_, line) => `export const item${line} = ${line};\n`).join("");
+  const root = makeTree({ "a.ts": large, "b.ts": large, "c.ts": large });
+  const script = 'tx.append("a.ts", "f();"); tx.append("b.ts", "f(;"); tx.append("c.ts", "f();")';
+  const { problems, unchecked } = json(root, ["-e", script]);
+  expect(problems).toMatchObject([{ path: "b.ts", line: 12_001 }]);
+  expect(unchecked).toEqual([]);
+});

@@ -117,6 +117,12 @@ export const cleanJob: Job<boolean> = {
   run: ({ readings }, parse) => parse(readings[0]!).errors.length === 0,
 };
 
+async function parsesCleanly({ text, readings }: Script): Promise<boolean> {
+  // Reading the tree is what frees its native memory.
+  const { errors, program } = await oxc().parse("file", text, readings[0]!);
+  return program !== undefined && errors.length === 0;
+}
+
 /**
  * The scripts that `cleanJob` passes. They are parsed on the threads of Node's pool and in a child, while this thread
  * does other work. To be left out means no more than "run a job to find out".
@@ -125,9 +131,8 @@ export async function findClean(scripts: readonly Script[]): Promise<Set<Script>
   const clean = new Set<Script>();
   const risky: Script[] = [];
   await forEachOverlapping(scripts, PARSES_AT_ONCE, async (script) => {
-    if (!isSafeInProcess(script.text)) return risky.push(script);
-    const { errors, program } = await oxc().parse("file", script.text, script.readings[0]!);
-    return program !== undefined && errors.length === 0 && clean.add(script);
+    if (!isSafeInProcess(script.text)) risky.push(script);
+    else if (await parsesCleanly(script)) clean.add(script);
   });
   if (risky.length === 0) return clean;
   const output = await startParser(process.execPath, [entryFile("oxc-jobs"), cleanJob.name], JSON.stringify(risky));
