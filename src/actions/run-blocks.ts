@@ -9,6 +9,7 @@ import { type Action, type ActionName, ACTIONS, perform, type Request } from "./
 
 const SHOWN_HEADER_LENGTH = 60;
 const MAY_HOLD_A_LINE_NUMBER = /\s\d+(?:[-,]\d+)?\s*$/;
+const SHIFTED_LINES = "The line numbers shown count the changes of the blocks above, so do not put them in a header.";
 
 /** The request, with its line numbers as they are now. */
 function renumbered(name: ActionName, request: Request, numbers?: LineNumbers): [ActionName, Request] {
@@ -20,6 +21,42 @@ function renumbered(name: ActionName, request: Request, numbers?: LineNumbers): 
     throw new TxError("USAGE", `there are no lines ${first}-${last}`, "Lines count from 1, and the lower comes first.");
   if (side === "lines") return [name, { ...request, place: numbers.range(path, [first, last]) }];
   return ["after", { ...request, place: numbers.gap(path, side === "after" ? last : first - 1, last) }];
+}
+
+/** The error that a request gives on the files as they were before the call, if it gives one. */
+async function errorBeforeCall(name: ActionName, request: Request, tx: Tx, stage: Stage): Promise<unknown> {
+  // A scope sees no other edits, and one that throws keeps none of its own.
+  const tried = tx.scope(async () => {
+    await perform(name, request, tx, stage);
+    throw new Error("it works there");
+  });
+  return tried.catch((error: unknown) => error);
+}
+
+/** Runs one block. A line number in its error either is one that a header can use, or is said not to be. */
+async function runBlock(name: ActionName, request: Request, tx: Tx, stage: Stage): Promise<void> {
+  try {
+    await perform(name, request, tx, stage);
+  } catch (error) {
+    if (!(error instanceof TxError) || !looksForPlace(name, request) || !isEdited(stage, request.files[0]!))
+      throw error;
+    // What is nearest to a missing text may be the work of an earlier block.
+    const isMissing = error.code === "NO_MATCH" || error.code === "NOT_FOUND";
+    const before = isMissing ? undefined : await errorBeforeCall(name, request, tx, stage);
+    if (before instanceof TxError && before.code === error.code) throw before;
+    throw new TxError(error.code, error.message, `${error.hint} ${SHIFTED_LINES}`, error.details);
+  }
+}
+
+/** True where the place is found by a text or a symbol, and not by its number. */
+function looksForPlace(name: ActionName, { place }: Request): boolean {
+  return name === "edit" || (place !== undefined && typeof place !== "number" && !Array.isArray(place));
+}
+
+function isEdited(stage: Stage, path: string): boolean {
+  const { file, entry } = stage.locate(path);
+  const original = stage.run.base.entry(file);
+  return entry.kind === "file" && original.kind === "file" && entry.content !== original.content;
 }
 
 /** Runs the blocks in order. A block that fails does not stop the rest, so that one error can name every failure. */
@@ -34,7 +71,7 @@ export async function runBlocks(blocks: readonly Block[], tx: Tx, stage: Stage):
       const { name, files: named, words } = readHeader(header);
       if (named.length > 0) files = named;
       if (numbers) numbers.block = line;
-      await perform(...renumbered(name, requestOf(name, files, words, body), numbers), tx, stage);
+      await runBlock(...renumbered(name, requestOf(name, files, words, body), numbers), tx, stage);
     } catch (error) {
       if (!(error instanceof TxError)) throw error;
       failures.push({ label: `line ${line} (${printable(clip(header.trim(), SHOWN_HEADER_LENGTH))})`, error });

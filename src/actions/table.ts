@@ -42,9 +42,12 @@ const AT_A_PLACE = {
   hints: { AMBIGUOUS: "Name the place by its line number, by a longer text, or by the symbol's full name." },
 } as const;
 
+/** Without the flag u, a class would hold the two halves of an emoji, and \p{L} would be plain letters. */
+const NEEDS_UNICODE = /[\ud800-\udbff]|(?<!\\)(?:\\\\)*\\[pPu]\{/;
+
 function regExpOf(source: string): RegExp {
   try {
-    return new RegExp(source, "gm");
+    return new RegExp(source, NEEDS_UNICODE.test(source) ? "gmu" : "gm");
   } catch (error) {
     throw new TxError("USAGE", errorMessage(error), "-E takes a JavaScript RegExp. Without it the text is literal.");
   }
@@ -126,7 +129,9 @@ export const ACTIONS = {
       word: { short: "w", help: "match whole words only" },
       paths: { help: "rename files and folders too" },
     },
-    hints: { NO_MATCH: "Check the text and the files; ignored files are skipped. OLD is literal unless you pass -E." },
+    hints: {
+      NO_MATCH: "Check the text and the files; ignored files are skipped. OLD is literal, or with -E a RegExp.",
+    },
     run: sub,
   },
   rewrite: {

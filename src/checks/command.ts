@@ -10,7 +10,7 @@ const PASSED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** How long a command may take to tidy up after a signal. */
 const GRACE_MS = 3000;
 const KEPT_BYTES = 20_000;
-const SHELL_EXIT = { cannotRun: 126, notFound: 127, signalled: 128 };
+export const SHELL_EXIT = { cannotRun: 126, notFound: 127, signalled: 128 };
 const LINES_IN_AN_ERROR = 40;
 const LINES_LEFT_OUT = "… (earlier output is left out)\n";
 

@@ -1,6 +1,6 @@
 // The search that ends every rename and move. A refactoring is complete, or this lists what it left.
 import type { Finding } from "../base/finding.ts";
-import { clip } from "../base/wording.ts";
+import { clip, shortList } from "../base/wording.ts";
 import { comparePaths } from "../change/changeset.ts";
 import { diffLines } from "../change/line-diff.ts";
 import { quickTest } from "../stage/search-files.ts";
@@ -154,6 +154,18 @@ function isInPath(text: string, start: number, end: number): boolean {
   return PATH_BEFORE.test(before) || PATH_AFTER.test(text.slice(end, end + PATH_CONTEXT));
 }
 
+/** A program may compare a string, or run it. So the caller hears which ones changed, unlike comments and docs. */
+function noteStrings(stage: Stage, found: readonly Mentions[], name: string): void {
+  const places = found.flatMap(({ opened: { path, text }, mentions }) => {
+    const lines = new LineIndex(text);
+    return mentions
+      .filter(({ offset, surrounding }) => surrounding === "string" && !isInPath(text, offset, offset + name.length))
+      .map(({ offset }) => `${path}:${lines.position(offset).line}`);
+  });
+  if (places.length > 0)
+    stage.note(`renamed in strings too, so check that each meant this ${name}: ${shortList([...new Set(places)])}`);
+}
+
 /** Stages the new name in a file's comments, strings or prose. Gives back the other mentions, where they now stand. */
 function renameInText(stage: Stage, { opened, mentions }: Mentions, { name, newName }: Rename): Mentions {
   const splices: Splice[] = [];
@@ -178,7 +190,9 @@ export function sweepRename(stage: Stage, rename: Rename, renamed: RenameResult)
     wordOffsets(opened.text, name).filter((offset) => !isExplained?.(opened, offset));
   const files = new Set(renamed.files);
   let { count } = renamed;
-  const left = mentionsOf(stage, { word: name, find }).map((found) => {
+  const mentioned = mentionsOf(stage, { word: name, find });
+  if (takesText) noteStrings(stage, mentioned, name);
+  const left = mentioned.map((found) => {
     const rest = takesText ? renameInText(stage, found, rename) : found;
     const taken = found.mentions.length - rest.mentions.length;
     if (taken > 0) files.add(stage.scriptPath(found.opened.file));

@@ -139,3 +139,24 @@ test.each(["edit", "sub"])("%s says when an encoding keeps a text from matching"
   const error = await failure(staging({ x: Buffer.from("café\n", "latin1") }, `@@@ x ${action} café tea\n`));
   expect(JSON.stringify(error)).toContain("not UTF-8");
 });
+
+describe("after an earlier block has moved the lines", () => {
+  const failing = (header) =>
+    failure(staging({ "a.txt": "foo\nbar\nfoo\nkeep\n" }, `@@@ a.txt before 1\nbar\n@@@ ${header}\n`));
+
+  test.each(['delete "foo"', "edit foo x"])("%s lists the lines as a header counts them", async (header) => {
+    const { message } = await failing(header);
+    expect(message.match(/^ +\d+(?=: foo)/gm).map(Number)).toEqual([1, 3]);
+  });
+
+  test.each(['delete "bar"', 'delete "keeps"'])("%s says that its numbers are not for a header", async (header) => {
+    expect((await failing(header)).hint).toContain("do not put them in a header");
+  });
+});
+
+test.each([
+  ["[😀😁] ?", "ok \n"],
+  ["\\p{L}+", "😀  😁\n"],
+])("sub -E %s matches whole characters", async (pattern, left) => {
+  expect(await staging({ "a.md": "😀 ok 😁\n" }, `@@@ a.md sub -E '${pattern}' ''\n`)).toEqual({ "a.md": left });
+});

@@ -179,3 +179,23 @@ test("bisect blames a turn for what happened inside it, and no step for a change
   expect((await tx.bisect(good, "test ! -e broken")).step).toMatchObject({ kind: "turn", message: "the prompt" });
   expect((await tx.bisect(good, "test ! -e byHand")).undo).toMatch(/^txedit restore/);
 });
+
+test.each(["before", "after"])("bisect does not blame a landing for a change by hand just %s it", async (when) => {
+  const root = project({ a: "good\n", b: "1\n" });
+  const tx = open(root);
+  const good = (await tx.snapshot()).id;
+  if (when === "before") writeTree(root, { a: "bad\n" });
+  await tx.edit((edit) => edit.write("b", "2\n"), { apply: true });
+  if (when === "after") writeTree(root, { a: "bad\n" });
+  const { step, notes } = await tx.bisect(good, "grep -q good a");
+  expect(step.kind).toBe("snapshot");
+  expect(notes).toContainEqual(expect.stringContaining("no step made that change"));
+});
+
+test("with no snapshot, check --fix mends what the last landing damaged", async () => {
+  const root = project({ "a.txt": "a\r\nb\r\n" });
+  const tx = open(root);
+  await tx.exec("sed -i 's/\\r//; s/b/c/' a.txt", { apply: true });
+  await tx.fixDamage(undefined, { apply: true });
+  expect(readTree(root)["a.txt"]).toBe("a\r\nc\r\n");
+});

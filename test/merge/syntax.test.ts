@@ -26,6 +26,7 @@ describe("both changes are kept", () => {
   test.each([
     ["a.ts", 'import a from "a";\n«¦import c from "c";\n»‹¦import b from "b";\n›\nrun(a);\n'],
     ["a.ts", 'import { a«¦, c»‹¦, b› } from "a";\n'],
+    ["a.js", 'const a = require("a");\n«¦const { c } = require("c");\n»‹¦const b = require("b");\n›run(a);\n'],
     ["a.ts", "const a = «1¦2»;\nconst b = ‹1¦3›;\n"],
     ["a.ts", "call(«1¦2», ‹x¦y›);\n"],
     ["a.ts", "function «total¦totals»(list) {\n  return list.length + ‹1¦2›;\n}\n"],

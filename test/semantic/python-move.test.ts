@@ -252,3 +252,25 @@ describe("moveSymbol", () => {
     expect(staged()).toEqual({});
   });
 });
+
+describe("a move that changes what runs on import says so", () => {
+  async function notesOfMove(code, name) {
+    const { tx, stage } = callsOn({ "a.py": code });
+    await tx.moveSymbol("a.py", name, "b.py");
+    return [...stage.run.notes];
+  }
+
+  test.each(['T["x"] = 1', "T.update(x=1)", "for i in range(3):\n    T[i] = i"])("%s stays behind", async (code) => {
+    expect(await notesOfMove(`T = {}\n${code}\n`, "T")).toEqual([expect.stringMatching(/runs there: a\.py:\d$/)]);
+  });
+
+  test("a decorator no longer runs", async () => {
+    const notes = await notesOfMove("from web import app\n\n@app.route('/')\ndef home(): pass\n", "home");
+    expect(notes).toEqual([expect.stringContaining("no longer runs @app.route")]);
+  });
+
+  test("a plain use, and a decorator that only wraps, get no note", async () => {
+    expect(await notesOfMove("T = {}\nU = len(T)\n", "T")).toEqual([]);
+    expect(await notesOfMove("import functools\n\n@functools.cache\ndef f(): pass\n", "f")).toEqual([]);
+  });
+});

@@ -1,7 +1,7 @@
 // Code that a pattern's writer probably meant, and that the pattern cannot match.
 import { TxError } from "../../base/error.ts";
 import { LineIndex } from "../../text/lines.ts";
-import type { Span } from "../../text/splice.ts";
+import { applySplices, type Span, type Splice } from "../../text/splice.ts";
 import { wordOffsets } from "../symbol-request.ts";
 import { kindOf, type PatternLanguage, parseCode, spanOf, type SyntaxNode } from "./languages.ts";
 import { Query } from "./query.ts";
@@ -61,7 +61,19 @@ const blanked = (text: string): string => " ".repeat(text.length);
 const withoutOptionals = (code: string): string =>
   code.replace(OPTIONAL_CALL, blanked).replace(OPTIONAL_ACCESS, blanked);
 
-/** Finds code that differs from a pattern only by `?.`, type arguments or the kind of quote. */
+/** The text with `f(x for x in xs)` respelled as `f(x)`, at the same length. */
+function withPlainArguments({ patterns }: PatternLanguage, text: string, root: SyntaxNode): string {
+  if (patterns.bareArgument === undefined) return text;
+  const rule = { kind: patterns.bareArgument, inside: { kind: "call", field: "arguments" } };
+  const splices: Splice[] = [];
+  for (const { start, end } of root.findAll({ rule }).map(spanOf)) {
+    const isNested = start < (splices.at(-1)?.end ?? 0);
+    if (!isNested) splices.push({ start, end, text: `${"(x".padEnd(end - start - 1)})` });
+  }
+  return applySplices(text, splices, "");
+}
+
+/** Finds code that differs from a pattern only by `?.`, type arguments, the kind of quote or a bare generator. */
 export class NearForms {
   readonly #query: Query;
   readonly #isLooser: boolean;
@@ -87,8 +99,8 @@ export class NearForms {
   }
 
   /** Where they start. The text is respelled at the same length and searched again, if that changes anything. */
-  find(language: PatternLanguage, text: string, matched: readonly SyntaxNode[]): number[] {
-    const plain = this.#requoted(text.replace(this.#extras, blanked));
+  find(language: PatternLanguage, text: string, root: SyntaxNode, matched: readonly SyntaxNode[]): number[] {
+    const plain = this.#requoted(withPlainArguments(language, text, root).replace(this.#extras, blanked));
     const matcher = plain === text && !this.#isLooser ? undefined : this.#query.matcherFor(language);
     if (!matcher || matcher instanceof TxError) return [];
     const ends = new Set(matched.map((node) => spanOf(node).end));

@@ -162,7 +162,7 @@ export class Search {
     const kinds = matcher.readings.map(({ shape }) => shape.kind);
     addPlaces(this.#inMacros, file, macroMentions(query, language, root, matches));
     if (this.#shorter) addPlaces(this.#tooShort, file, shortMatches(this.#shorter, language, root, nodes, kinds));
-    addLines(this.#near, file, this.#nearForms?.find(language, file.text, nodes) ?? []);
+    addLines(this.#near, file, this.#nearForms?.find(language, file.text, root, nodes) ?? []);
     addLines(this.#unparsed, file, unparsedMentions(query, file.text, root, matches));
     if (matches.length === 0 && query.hasWords) this.#nearest ??= file;
     return matches;
@@ -177,7 +177,10 @@ export class Search {
       tooShort &&
         `${shown} needs its comma, so it does not match at ${tooShort}: use ${this.#shorter!.shown} for those`,
       inMacros && `${shown} may be missed at ${inMacros}: code inside a macro is not parsed, so use tx.edit there`,
-      ...listed(`${shown} does not match code that differs by ?., type arguments or quotes`, this.#near),
+      ...listed(
+        `${shown} does not match code that differs by ?., type arguments, quotes or a bare generator`,
+        this.#near,
+      ),
       ...listed(`${shown} may be missed in code that does not parse`, this.#unparsed),
     ].filter(Boolean);
   }

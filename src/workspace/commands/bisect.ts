@@ -99,19 +99,20 @@ function endNamed(store: Store, given: string): Point & { last: number } {
   return { id: step.undoId!, step, last: start?.seq ?? step.seq - 1 };
 }
 
-/** From GOOD to BAD, oldest first. */
-async function pointsBetween(
-  workspace: Workspace,
-  good: string,
-  { bad, session, signal }: BisectOptions,
-): Promise<Point[]> {
-  const store = await workspace.ready();
-  const first = endNamed(store, good);
-  const snapshotNow = async (): Promise<Step> => {
+function snapshotNow(workspace: Workspace, { session, signal }: BisectOptions): Promise<Step> {
+  const take = async (store: Store): Promise<Step> => {
     const books = { project: workspace.project, store, trees: new Trees(store.blobs) };
     return snapshotOf(books, await capture(workspace, store), { session, precaution: true });
   };
-  const end = endNamed(store, bad ?? (await workspace.exclusively(snapshotNow, { signal })).id);
+  return workspace.exclusively(take, { signal });
+}
+
+/** From GOOD to BAD, oldest first. */
+async function pointsBetween(workspace: Workspace, good: string, options: BisectOptions): Promise<Point[]> {
+  const { bad } = options;
+  const store = await workspace.ready();
+  const first = endNamed(store, good);
+  const end = endNamed(store, bad ?? (await snapshotNow(workspace, options)).id);
   const steps = store.steps
     .since(first.last, [...LANDING_KINDS, "snapshot", "turn"])
     .filter(({ seq }) => seq <= end.last);
@@ -128,6 +129,18 @@ async function pointsBetween(
 function culpritAt(store: Store, { step }: Point): Step {
   const turn = step.kind === "snapshot" && step.parent !== undefined ? store.steps.byId(step.parent) : undefined;
   return turn ?? step;
+}
+
+/** A landing's moment also holds what changed by hand before it. So it is to blame only if the command passes before it. */
+async function failsBefore(trials: Trials, { step }: Point): Promise<boolean> {
+  if (step.tree !== undefined) return false;
+  return verdictOf(await trials.at({ id: step.undoId!, step }, 1)) === "failed";
+}
+
+/** The snapshot that first saw the changes by hand around a landing. */
+async function nextSight(workspace: Workspace, landing: Step, options: BisectOptions): Promise<Point> {
+  const [step = await snapshotNow(workspace, options)] = workspace.store.steps.since(landing.seq, ["snapshot", "turn"]);
+  return { id: step.id, step };
 }
 
 /** Finds the first step after `good` at which a command fails. */
@@ -162,7 +175,10 @@ export async function bisect(
     failure = ran;
   }
   const { store } = workspace;
-  const step = culpritAt(store, points[failing]!);
+  const first = points[failing]!;
+  // After a skip, the moment before is one of the skipped, and what fails there is named with those.
+  const isInnocent = between().length === 0 && (await failsBefore(trials, first));
+  const step = culpritAt(store, isInnocent ? await nextSight(workspace, first.step, options) : first);
   const doubtful = between().map((index) => culpritAt(store, points[index]!));
   const others = [...new Set(doubtful.filter(({ kind }) => kind !== "snapshot").map(({ id }) => id))].filter(
     (id) => id !== step.id,

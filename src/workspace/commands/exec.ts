@@ -3,7 +3,7 @@ import { notesOf } from "../../base/finding.ts";
 import type { Command } from "../../base/programs.ts";
 import { clip } from "../../base/wording.ts";
 import type { Checkout } from "../../checkout/checkout.ts";
-import { commandText } from "../../checks/command.ts";
+import { commandText, SHELL_EXIT } from "../../checks/command.ts";
 import { type Start, startOf } from "../edit/draft.ts";
 import { type Made, proposeChanges } from "../edit/propose.ts";
 import type { EditOptions } from "../options.ts";
@@ -35,11 +35,12 @@ async function failure(
     made.changes.length > 0 ? await proposeChanges(workspace, beside, made, { message, session }) : undefined;
   const mend = ran.timedOut ? "Run it again with a longer --timeout." : "Mend the command and run it again.";
   const kept = plan?.id ? ` What it had changed is kept as a plan: txedit show ${plan.id}` : "";
-  const startHint = ran.error ? "Name a program on PATH. For a pipe or a builtin: txedit exec -- sh -c '…'" : undefined;
+  const isMissing = ran.error !== undefined || ran.status === SHELL_EXIT.notFound;
+  const startHint = isMissing ? "Name a program on PATH. For a pipe or a builtin: txedit exec -- sh -c '…'" : undefined;
   return new TxError(
     ran.timedOut ? "TIMEOUT" : "COMMAND",
     `\`${shown}\` ${ran.how}; nothing landed`,
-    startHint ?? mend + kept,
+    (startHint ?? mend) + kept,
     {
       ...(plan?.id && { id: plan.id }),
       ...(ran.wasInterrupted && { exitCode: EXIT.interrupted }),

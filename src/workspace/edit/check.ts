@@ -6,6 +6,7 @@ import type { FileEntry } from "../../change/entry.ts";
 import { damageTo, losesMode } from "../../checks/damage.ts";
 import { checkMadeElsewhere, faultsAmong } from "../../checks/made-elsewhere.ts";
 import { repaired } from "../../checks/repair.ts";
+import { LANDING_KINDS } from "../../store/steps.ts";
 import { childPath } from "../../tree/root.ts";
 import { compare } from "../history/snapshots.ts";
 import type { EditOptions } from "../options.ts";
@@ -28,13 +29,21 @@ export interface CheckResult {
   notes: string[];
 }
 
+/** With no snapshot and no turn, the moment just before the last landing is the only start that there is. */
+async function compareSince(workspace: Workspace, since: string | undefined): ReturnType<typeof compare> {
+  const { steps } = await workspace.ready();
+  const hasSnapshot = steps.list({ kinds: ["snapshot", "turn"], limit: 1 }).length > 0;
+  const [landing] = hasSnapshot ? [] : steps.list({ kinds: LANDING_KINDS, limit: 1 });
+  return compare(workspace, since ?? landing?.undoId, undefined);
+}
+
 /** `since` is the start of the last turn by default. */
 export async function check(
   workspace: Workspace,
   since?: string,
   options: Selection & { typecheck?: boolean } = {},
 ): Promise<CheckResult> {
-  const { from, changes: all, notes } = await compare(workspace, since, undefined);
+  const { from, changes: all, notes } = await compareSince(workspace, since);
   const changes = all.length > 0 ? selectChanges(workspace.project, all, options, notes) : all;
   const findings = await checkMadeElsewhere(workspace.project, changes, { typecheck: options.typecheck });
   return {
@@ -57,7 +66,7 @@ function mended(pair: FilePair, before: FileEntry, after: FileEntry): FileEntry 
 
 /** An edit like any other, which gives files back their line endings, BOM, encoding and mode. */
 export async function fixDamage(workspace: Workspace, since?: string, options: EditOptions = {}): Promise<EditResult> {
-  const { from, changes, notes } = await compare(workspace, since, undefined);
+  const { from, changes, notes } = await compareSince(workspace, since);
   const start = await startOf(workspace, {});
   const { overlay } = stageOn(start);
   const findings: Finding[] = [];

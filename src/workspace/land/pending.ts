@@ -46,8 +46,6 @@ export interface Landing extends Omit<PrepareOptions, "onConflict" | "mergerFor"
 }
 
 const SHOWN_CONFLICTS = 5;
-const MERGE_HINT = " --on-conflict=merge lands such a merge at once.";
-const DUPLICATE_HINT = " It holds the duplicate: take one out afterwards, or make the edit afresh instead.";
 const POLICY_HINTS = {
   markers: ", =markers (write both sides)",
   overwrite: " or =overwrite (drop the disk's side)",
@@ -151,9 +149,11 @@ export class PendingLanding {
   /** For merges that need a look. `id` is the plan that holds their result. */
   mergedError(id: string): TxError {
     const { conflicts } = this.prepared;
-    const hint = `Review the merged result with \`txedit show ${id}\`, then land it with \`txedit apply ${id}\`.`;
-    const mayLandAtOnce = conflicts.every(({ policies }) => policies.includes("merge"));
-    return this.#conflictError(conflicts, hint + (mayLandAtOnce ? MERGE_HINT : DUPLICATE_HINT), id);
+    const steps = `the merged result with \`txedit show ${id}\`, then land it with \`txedit apply ${id}\``;
+    const hint = conflicts.every(({ policies }) => policies.includes("merge"))
+      ? `Review ${steps}. --on-conflict=merge lands such a merge at once.`
+      : `Make the edit afresh on the files as they are now. Or review ${steps}, and take one duplicate out afterwards.`;
+    return this.#conflictError(conflicts, hint, id);
   }
 
   #conflictError(conflicts: readonly Conflict[], hint: string, id?: string): TxError {

@@ -15,6 +15,7 @@ import { loadedBy, moduleUses } from "../references.ts";
 import { PythonTree } from "../tree.ts";
 import { linkBoth } from "./cross-imports.ts";
 import { followImporters } from "./importers.ts";
+import { loadingNotes } from "./loading.ts";
 import { SymbolMove } from "./symbol-move.ts";
 import { assertNamesAgree, carryImports, dropUnused, moveExports, transferCode } from "./transfer.ts";
 
@@ -100,7 +101,7 @@ function notesOn(move: SymbolMove, asked: readonly string[]): string[] {
   if (passedOn.size > 0) notes.push(`${from} re-exports ${shortList([...passedOn])}, since it is a package's __init__`);
   if (unparsed.length > 0)
     notes.push(`these do not parse, so check their imports: ${shortList(unparsed.map(({ path }) => path))}`);
-  return notes;
+  return [...notes, ...loadingNotes(move)];
 }
 
 /** Where the moved code asks about its module, which is another one now. */
