@@ -13,6 +13,8 @@ declare const BUILD_ID: string;
 declare const SUPPORTED_NODES: string;
 
 const OWN_CHUNK = /^\.\/[\w.-]+\.cjs$/;
+/** On a fuller disk no cache is written, since it would take the room that `gc` has made or that an undo needs. */
+const LEAST_FREE_BYTES = 64 << 20;
 /** While one of these runs, txedit may be upgraded or removed. So they read all of its code at the start. */
 const LASTING_COMMANDS = new Set(["mcp", "watch", "wrap", "studio", "tui"]);
 
@@ -60,6 +62,8 @@ function readCache(chunk: string): Buffer | undefined {
 /** A chunk's new cache holds the functions of its old one, and those that this run has called besides. */
 function writeCaches(): void {
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  const { bavail, bsize } = disk.statfsSync(folder);
+  if (bavail * bsize < LEAST_FREE_BYTES) return;
   for (const name of disk.readdirSync(folder))
     if (!name.startsWith(generation)) disk.unlinkSync(path.join(folder, name));
   for (const [chunk, { script }] of loaded) {

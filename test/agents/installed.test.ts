@@ -90,11 +90,15 @@ function takeTurn(place, name) {
   const quietly = (event) =>
     expect(fire(place, file, { ...fields(place.root), ...event })).toEqual([{ status: 0, stdout: "" }]);
   quietly({ hook_event_name: begin, prompt: "shout" });
-  quietly({ hook_event_name: before, ...tool(place.root) });
-  writeTree(place.root, { "a.txt": "A\n" });
+  const after = { gemini: "AfterTool", cursor: "postToolUse" }[name] ?? "PostToolUse";
+  const call = (fieldsOfTool, files) => {
+    quietly({ hook_event_name: before, ...fieldsOfTool });
+    writeTree(place.root, files);
+    quietly({ hook_event_name: after, ...fieldsOfTool });
+  };
   const shell = { gemini: "run_shell_command", cursor: "Shell" }[name] ?? "Bash";
-  quietly({ hook_event_name: before, tool_name: shell, tool_input: { command: "make" } });
-  writeTree(place.root, { "b.txt": null, "c.txt": "c\n" });
+  call(tool(place.root), { "a.txt": "A\n" });
+  call({ tool_name: shell, tool_input: { command: "make" } }, { "b.txt": null, "c.txt": "c\n" });
   quietly({ hook_event_name: end });
 }
 
