@@ -207,6 +207,15 @@ describe("what a pattern passes over is listed", () => {
     );
   });
 
+  test("a statement without the pattern's semicolon, but no call inside another statement", () => {
+    expect(listed("a.js", "log(1);\nlog(2)\nx = log(3)\n", "log($A);", "f($A);")).toEqual(["a.js:2: log(2)"]);
+  });
+
+  test("a call with a bare generator", () => {
+    const code = "sum(xs)\nsum(x for x in xs)\nmax(x for x in xs)\n";
+    expect(listed("a.py", code, "sum($$$A)", "f($$$A)")).toEqual(["a.py:2: sum(x for x in xs)"]);
+  });
+
   test("the plain form of an optional call", () => {
     expect(listed("a.ts", "a?.has(1);\nb.has(2);", "$X?.has($A)", "f($X)")).toEqual(["a.ts:2: b.has(2);"]);
   });

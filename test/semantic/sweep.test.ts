@@ -55,7 +55,7 @@ describe("after a rename", () => {
   });
 
   test("text takes comments, strings and docs, and leaves paths, data and code", async () => {
-    const { staged, places, result } = await run(
+    const { staged, places, result, stage } = await run(
       {
         "a.ts": '// load, load\nexport function load(x: any) { return `load ${x.load}`; }\nimport "./load";\n',
         "README.md": "`load` and preload\nsee src/load.ts\n",
@@ -72,6 +72,7 @@ describe("after a rename", () => {
     });
     expect(places).toEqual(["a.ts:2", "tool.py:3", "data.json:1", "README.md:2"]);
     expect(result).toEqual({ files: ["README.md", "a.ts", "tool.py"], count: 7 });
+    expect([...stage.run.notes]).toContainEqual(expect.stringMatching(/in strings too.*: a\.ts:2, tool\.py:2$/));
   });
 
   test("a match that is passed for its line does not ask for text", async () => {

@@ -57,6 +57,8 @@ const OPTIONAL_ACCESS = /(?:\?|!!?|&)(?=\.)|\?(?=->)/g;
 const OPTIONAL_CALL = /\?\.(?=[([])/g;
 const TYPE_ARGUMENTS = String.raw`(?:::)?<[^;()]{0,200}>`;
 const SIMPLE_STRING = /(["'`])([^"'`\\\n]*)\1/g;
+const LAST_SEMICOLON = /;\s*$/;
+const STATEMENT = /(?:statement|declaration)$/;
 const blanked = (text: string): string => " ".repeat(text.length);
 const withoutOptionals = (code: string): string =>
   code.replace(OPTIONAL_CALL, blanked).replace(OPTIONAL_ACCESS, blanked);
@@ -73,7 +75,7 @@ function withPlainArguments({ patterns }: PatternLanguage, text: string, root: S
   return applySplices(text, splices, "");
 }
 
-/** Finds code that differs from a pattern only by `?.`, type arguments, the kind of quote or a bare generator. */
+/** Finds code that differs from a pattern only by `?.`, type arguments, the kind of quote, a bare generator or its `;`. */
 export class NearForms {
   readonly #query: Query;
   readonly #isLooser: boolean;
@@ -81,6 +83,8 @@ export class NearForms {
   readonly #extras: RegExp;
   /** The quotes of the pattern's strings, by what they hold. */
   readonly #strings: Map<string, string>;
+  /** The pattern without its last semicolon, if it has one. */
+  readonly #unended: Query | undefined;
 
   static of(query: Query): NearForms | undefined {
     return query.isPlain && query.hasWords ? new NearForms(query) : undefined;
@@ -90,6 +94,7 @@ export class NearForms {
     const code = withoutOptionals(query.code!);
     this.#isLooser = code !== query.code;
     this.#query = this.#isLooser ? new Query(code) : query;
+    this.#unended = LAST_SEMICOLON.test(code) ? new Query(query.code!.replace(LAST_SEMICOLON, "")) : undefined;
     const word = `(?:${query.wordLists[0]!.join("|")})`;
     const optional = `${OPTIONAL_CALL.source}|${OPTIONAL_ACCESS.source}`;
     const after = code.includes("<") ? optional : `${optional}|${TYPE_ARGUMENTS}(?=\\()`;
@@ -98,8 +103,27 @@ export class NearForms {
     this.#strings = new Map([...code.matchAll(SIMPLE_STRING)].map(([, quote, held]) => [held!, quote!]));
   }
 
-  /** Where they start. The text is respelled at the same length and searched again, if that changes anything. */
+  /** Where they start. */
   find(language: PatternLanguage, text: string, root: SyntaxNode, matched: readonly SyntaxNode[]): number[] {
+    return [...this.#respelled(language, text, root, matched), ...this.#withoutSemicolon(language, root)];
+  }
+
+  #withoutSemicolon(language: PatternLanguage, root: SyntaxNode): number[] {
+    const matcher = this.#unended?.matcherFor(language);
+    if (!matcher || matcher instanceof TxError) return [];
+    const isWholeStatement = (node: SyntaxNode): boolean => {
+      const statement = STATEMENT.test(kindOf(node)) ? node : node.parent();
+      if (!statement || !STATEMENT.test(kindOf(statement))) return false;
+      return statement.text() === node.text() && !LAST_SEMICOLON.test(node.text());
+    };
+    return root
+      .findAll(matcher.config)
+      .filter(isWholeStatement)
+      .map((node) => spanOf(node).start);
+  }
+
+  /** The text is respelled at the same length and searched again, if that changes anything. */
+  #respelled(language: PatternLanguage, text: string, root: SyntaxNode, matched: readonly SyntaxNode[]): number[] {
     const plain = this.#requoted(withPlainArguments(language, text, root).replace(this.#extras, blanked));
     const matcher = plain === text && !this.#isLooser ? undefined : this.#query.matcherFor(language);
     if (!matcher || matcher instanceof TxError) return [];

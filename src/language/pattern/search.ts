@@ -178,7 +178,7 @@ export class Search {
         `${shown} needs its comma, so it does not match at ${tooShort}: use ${this.#shorter!.shown} for those`,
       inMacros && `${shown} may be missed at ${inMacros}: code inside a macro is not parsed, so use tx.edit there`,
       ...listed(
-        `${shown} does not match code that differs by ?., type arguments, quotes or a bare generator`,
+        `${shown} does not match code that differs by ?., type arguments, quotes, a semicolon or a bare generator`,
         this.#near,
       ),
       ...listed(`${shown} may be missed in code that does not parse`, this.#unparsed),
