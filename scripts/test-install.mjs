@@ -119,7 +119,10 @@ function checksOf(project) {
         new Set(Object.keys(BEFORE)),
       );
     },
-    "the manual is in the package": () => assert.match(run(bin("txedit"), ["skill"]), /tx\.edit/),
+    "the manual is in the package"() {
+      assert.match(run(bin("txedit"), ["skill"]), /txedit sub -y/);
+      assert.match(run(bin("txedit"), ["skill", "script"]), /tx\.edit/);
+    },
     'import { open } from "txedit"'() {
       write({ ...BEFORE, "library.mjs": LIBRARY_JOB });
       run(process.execPath, ["library.mjs"]);
