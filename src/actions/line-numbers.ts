@@ -81,8 +81,7 @@ export class LineNumbers {
   }
 
   #lineageOf(file: TextFile): Lineage | undefined {
-    const original = this.#stage.run.base.entry(file.file);
-    const isUntouched = original.kind === "file" && original.content === file.entry.content;
+    const isUntouched = this.#stage.contentBeforeRun(file.file) === file.entry.content;
     return isUntouched ? { lines: linesOf(file).count, shifts: [] } : this.#lineages.get(file.entry.content);
   }
 }

@@ -55,8 +55,8 @@ function looksForPlace(name: ActionName, { place }: Request): boolean {
 
 function isEdited(stage: Stage, path: string): boolean {
   const { file, entry } = stage.locate(path);
-  const original = stage.run.base.entry(file);
-  return entry.kind === "file" && original.kind === "file" && entry.content !== original.content;
+  const original = stage.contentBeforeRun(file);
+  return entry.kind === "file" && original !== undefined && entry.content !== original;
 }
 
 /** Runs the blocks in order. A block that fails does not stop the rest, so that one error can name every failure. */

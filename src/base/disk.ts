@@ -52,3 +52,9 @@ export function readOptionalText(file: string): string | undefined {
     throw error;
   }
 }
+
+/** What this user may still write to the disk that holds a folder. */
+export function freeBytes(folder: string): number {
+  const { bavail, bsize } = disk.statfsSync(folder);
+  return bavail * bsize;
+}

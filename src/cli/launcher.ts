@@ -3,7 +3,7 @@
 import Module from "node:module";
 import path from "node:path";
 import vm from "node:vm";
-import { disk, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
+import { disk, freeBytes, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/disk.ts";
 import { nodeIsIn } from "../base/node-version.ts";
 import { stateFolder, storesFolder } from "../tree/state-folder.ts";
 
@@ -62,8 +62,7 @@ function readCache(chunk: string): Buffer | undefined {
 /** A chunk's new cache holds the functions of its old one, and those that this run has called besides. */
 function writeCaches(): void {
   disk.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-  const { bavail, bsize } = disk.statfsSync(folder);
-  if (bavail * bsize < LEAST_FREE_BYTES) return;
+  if (freeBytes(folder) < LEAST_FREE_BYTES) return;
   for (const name of disk.readdirSync(folder))
     if (!name.startsWith(generation)) disk.unlinkSync(path.join(folder, name));
   for (const [chunk, { script }] of loaded) {

@@ -42,6 +42,18 @@ function eachAtOnce<T extends { path: string }>(items: readonly T[], work: (item
   );
 }
 
+/** Closes the descriptor however the work ends. If both fail, the work's error is the cause to report. */
+async function closingAfter(io: LandingIo, descriptor: number, work: () => Promise<void>): Promise<void> {
+  const errors: unknown[] = [];
+  await work().catch((error: unknown) => errors.push(error));
+  try {
+    io.close(descriptor);
+  } catch (error) {
+    errors.push(error);
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
 async function writeTemporary(write: TreeWrite, file: string, change: Change): Promise<void> {
   const { io } = write;
   const { after } = change;
@@ -50,15 +62,13 @@ async function writeTemporary(write: TreeWrite, file: string, change: Change): P
     giveOwner(write, file, change);
   } else if (after.kind === "file") {
     const descriptor = await io.create(file);
-    try {
+    await closingAfter(io, descriptor, async () => {
       writeAll(io, descriptor, after.content.bytes);
       // In this order, since a change of owner clears the set-user-id bit.
       giveOwner(write, file, change);
       io.chmod(file, after.mode);
       await io.sync(descriptor);
-    } finally {
-      io.close(descriptor);
-    }
+    });
   }
 }
 
@@ -111,13 +121,11 @@ async function syncFolders({ root, io }: TreeWrite, changes: Changeset): Promise
   const folders = [...parents].filter((folder) => !gone.has(folder)).map((folder) => ({ path: folder }));
   await eachAtOnce(folders, async (folder) => {
     const descriptor = io.openFolder(path.join(root, folder.path));
-    try {
-      await io.sync(descriptor);
-    } catch (error) {
-      if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
-    } finally {
-      io.close(descriptor);
-    }
+    await closingAfter(io, descriptor, async () => {
+      await io.sync(descriptor).catch((error: unknown) => {
+        if (!CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? "")) throw error;
+      });
+    });
   });
 }
 

@@ -99,8 +99,8 @@ export interface PatternFacts {
   readonly fragments: readonly string[];
   /** The node type in which the parser leaves a macro's text unparsed. */
   readonly macroText?: string;
-  /** The node type that a call may have in place of its list of arguments, as Python's `f(x for x in xs)` has. */
-  readonly bareArgument?: string;
+  /** An ast-grep rule for what a call may have in place of its list of arguments, as Python's `f(x for x in xs)` has. */
+  readonly bareArgument?: { kind: string; inside: { kind: string; field: string } };
   /** The library's entry point, if it is not tree_sitter_ID. */
   readonly symbol?: string;
   /** A regular expression for the language's own names that are spelled like a pattern's variables. */

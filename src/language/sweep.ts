@@ -154,12 +154,17 @@ function isInPath(text: string, start: number, end: number): boolean {
   return PATH_BEFORE.test(before) || PATH_AFTER.test(text.slice(end, end + PATH_CONTEXT));
 }
 
+/** Whether `takesText` renames the name at this mention. */
+function isRenamedAsText(text: string, { offset, surrounding }: Mention, name: string): boolean {
+  return PROSE.includes(surrounding) && !isInPath(text, offset, offset + name.length);
+}
+
 /** A program may compare a string, or run it. So the caller hears which ones changed, unlike comments and docs. */
 function noteStrings(stage: Stage, found: readonly Mentions[], name: string): void {
   const places = found.flatMap(({ opened: { path, text }, mentions }) => {
     const lines = new LineIndex(text);
     return mentions
-      .filter(({ offset, surrounding }) => surrounding === "string" && !isInPath(text, offset, offset + name.length))
+      .filter((mention) => mention.surrounding === "string" && isRenamedAsText(text, mention, name))
       .map(({ offset }) => `${path}:${lines.position(offset).line}`);
   });
   if (places.length > 0)
@@ -170,10 +175,10 @@ function noteStrings(stage: Stage, found: readonly Mentions[], name: string): vo
 function renameInText(stage: Stage, { opened, mentions }: Mentions, { name, newName }: Rename): Mentions {
   const splices: Splice[] = [];
   const others: Mention[] = [];
-  for (const { offset, surrounding } of mentions) {
-    const end = offset + name.length;
-    if (PROSE.includes(surrounding) && !isInPath(opened.text, offset, end))
-      splices.push({ start: offset, end, text: newName });
+  for (const mention of mentions) {
+    const { offset, surrounding } = mention;
+    if (isRenamedAsText(opened.text, mention, name))
+      splices.push({ start: offset, end: offset + name.length, text: newName });
     else others.push({ offset: offset + splices.length * (newName.length - name.length), surrounding });
   }
   stage.splice(opened, splices);

@@ -155,6 +155,12 @@ export class Stage {
     return this.locate(input, false).entry.kind !== "absent";
   }
 
+  /** What a located file held before this run staged anything. Undefined where no file stood. */
+  contentBeforeRun(file: string): Content | undefined {
+    const entry = this.run.base.entry(file);
+    return entry.kind === "file" ? entry.content : undefined;
+  }
+
   fileEntry(input: string): { file: string; entry: FileEntry } {
     const { file, entry } = this.locateExisting(input);
     if (entry.kind === "file") return { file, entry };

@@ -1,7 +1,7 @@
 // On a full disk even removing a row needs room for SQLite's journal. So some room is set aside while there is any.
 import type Crypto from "node:crypto";
 import path from "node:path";
-import { disk, PRIVATE_FILE } from "../base/disk.ts";
+import { disk, freeBytes, PRIVATE_FILE } from "../base/disk.ts";
 import { errorCode, TxError } from "../base/error.ts";
 import { loadPackage } from "../base/packages.ts";
 
@@ -17,12 +17,6 @@ const DISK_FULL_CODES = ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_WRITE"
 export function isDiskFull(error: unknown): boolean {
   if (DISK_FULL_CODES.includes(errorCode(error) ?? "")) return true;
   return error instanceof Error && isDiskFull(error.cause);
-}
-
-/** What this user may still write to the disk that holds a folder. */
-export function freeBytes(folder: string): number {
-  const { bavail, bsize } = disk.statfsSync(folder);
-  return bavail * bsize;
 }
 
 export function reservedBytes(folder: string): number {

@@ -1,9 +1,9 @@
 // Gives a store's unused pages back to the disk. Every write here is an ordinary journalled transaction, so running out
 // of room, or dying, loses nothing.
 import path from "node:path";
-import { disk } from "../base/disk.ts";
+import { disk, freeBytes } from "../base/disk.ts";
 import type { Database } from "./database.ts";
-import { freeBytes, isDiskFull, releaseReserve, reservedBytes } from "./reserve.ts";
+import { isDiskFull, releaseReserve, reservedBytes } from "./reserve.ts";
 
 /** SQLite's number for a file that can be shortened a few pages at a time. */
 const INCREMENTAL = 2;

@@ -235,6 +235,11 @@ export class Steps {
     );
   }
 
+  /** The newest snapshot or turn, up to the step numbered `last`. Only these hold a whole tree. */
+  newestWithTree(last = Number.MAX_SAFE_INTEGER - 1): Step | undefined {
+    return this.list({ kinds: ["snapshot", "turn"], limit: 1, before: last + 1 })[0];
+  }
+
   #select(clause: string, ...values: SqlValue[]): Step[] {
     return this.#database.all<Row>(`SELECT seq, body FROM steps ${clause}`, ...values).map(({ seq, body }) => {
       try {

@@ -1,4 +1,5 @@
 import { briefOf } from "./brief/brief.ts";
+import { inBatches } from "../base/collections.ts";
 import type { Problem } from "../base/error.ts";
 import { type Finding, notesOf, pathsWithCode, problemsOf } from "../base/finding.ts";
 import type { Changeset } from "../change/changeset.ts";
@@ -53,10 +54,10 @@ export interface Report {
 const WORTH_WORKING_AHEAD_BYTES = 256 << 10;
 const FILES_IN_A_PORTION = 8;
 
-async function inPortions<T>(items: readonly T[], work: (item: T) => unknown): Promise<void> {
-  for (const [index, item] of items.entries()) {
-    if (index % FILES_IN_A_PORTION === 0) await new Promise((resolve) => setImmediate(resolve));
-    work(item);
+async function workInPortions<T>(items: readonly T[], work: (item: T) => unknown): Promise<void> {
+  for (const portion of inBatches(items, () => 1, FILES_IN_A_PORTION)) {
+    await new Promise((resolve) => setImmediate(resolve));
+    for (const item of portion) work(item);
   }
 }
 
@@ -79,8 +80,8 @@ export class RenderedChanges {
   async workAhead(): Promise<void> {
     const bytes = this.changes.reduce((sum, { after }) => sum + (after.kind === "file" ? after.content.weight : 0), 0);
     if (bytes < WORTH_WORKING_AHEAD_BYTES) return;
-    await inPortions(this.changes, packChange);
-    await inPortions(this.diffs, (diff) => diff.summary);
+    await workInPortions(this.changes, packChange);
+    await workInPortions(this.diffs, (diff) => diff.summary);
   }
 
   get files(): FileSummary[] {

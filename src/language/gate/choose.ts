@@ -10,7 +10,7 @@ import { tomlChecker } from "../data/toml-check.ts";
 import { xmlChecker } from "../data/xml-check.ts";
 import { yamlChecker } from "../data/yaml-check.ts";
 
-/** Each is named only inside a function, so that its code is loaded only for a file that needs it. */
+/** All but the first are named inside a function, so that their code loads only for a file that needs it. */
 const CHECKERS: Record<NonNullable<Language["checker"]>, (language: Language) => Checker> = {
   oxc: javascriptChecker,
   component: () => componentChecker,

@@ -65,8 +65,8 @@ const withoutOptionals = (code: string): string =>
 
 /** The text with `f(x for x in xs)` respelled as `f(x)`, at the same length. */
 function withPlainArguments({ patterns }: PatternLanguage, text: string, root: SyntaxNode): string {
-  if (patterns.bareArgument === undefined) return text;
-  const rule = { kind: patterns.bareArgument, inside: { kind: "call", field: "arguments" } };
+  const rule = patterns.bareArgument;
+  if (rule === undefined) return text;
   const splices: Splice[] = [];
   for (const { start, end } of root.findAll({ rule }).map(spanOf)) {
     const isNested = start < (splices.at(-1)?.end ?? 0);

@@ -139,7 +139,8 @@ async function failsBefore(trials: Trials, { step }: Point): Promise<boolean> {
 
 /** The snapshot that first saw the changes by hand around a landing. */
 async function nextSight(workspace: Workspace, landing: Step, options: BisectOptions): Promise<Point> {
-  const [step = await snapshotNow(workspace, options)] = workspace.store.steps.since(landing.seq, ["snapshot", "turn"]);
+  const [next] = workspace.store.steps.since(landing.seq, ["snapshot", "turn"]);
+  const step = next ?? (await snapshotNow(workspace, options));
   return { id: step.id, step };
 }
 

@@ -36,16 +36,11 @@ async function failure(
   const mend = ran.timedOut ? "Run it again with a longer --timeout." : "Mend the command and run it again.";
   const kept = plan?.id ? ` What it had changed is kept as a plan: txedit show ${plan.id}` : "";
   const isMissing = ran.error !== undefined || ran.status === SHELL_EXIT.notFound;
-  const startHint = isMissing ? "Name a program on PATH. For a pipe or a builtin: txedit exec -- sh -c '…'" : undefined;
-  return new TxError(
-    ran.timedOut ? "TIMEOUT" : "COMMAND",
-    `\`${shown}\` ${ran.how}; nothing landed`,
-    (startHint ?? mend) + kept,
-    {
-      ...(plan?.id && { id: plan.id }),
-      ...(ran.wasInterrupted && { exitCode: EXIT.interrupted }),
-    },
-  );
+  const hint = isMissing ? "Name a program on PATH. For a pipe or a builtin: txedit exec -- sh -c '…'" : mend;
+  return new TxError(ran.timedOut ? "TIMEOUT" : "COMMAND", `\`${shown}\` ${ran.how}; nothing landed`, hint + kept, {
+    ...(plan?.id && { id: plan.id }),
+    ...(ran.wasInterrupted && { exitCode: EXIT.interrupted }),
+  });
 }
 
 /** Runs a command on a private copy. What it changes there becomes a plan like any other. */

@@ -32,8 +32,7 @@ export interface CheckResult {
 /** With no snapshot and no turn, the moment just before the last landing is the only start that there is. */
 async function compareSince(workspace: Workspace, since: string | undefined): ReturnType<typeof compare> {
   const { steps } = await workspace.ready();
-  const hasSnapshot = steps.list({ kinds: ["snapshot", "turn"], limit: 1 }).length > 0;
-  const [landing] = hasSnapshot ? [] : steps.list({ kinds: LANDING_KINDS, limit: 1 });
+  const [landing] = steps.newestWithTree() ? [] : steps.list({ kinds: LANDING_KINDS, limit: 1 });
   return compare(workspace, since ?? landing?.undoId, undefined);
 }
 

@@ -93,7 +93,7 @@ export function appendSnapshot(
 ): Step {
   const { tree, files, bytes } = captured;
   // Landings before the first snapshot have no other witness of what the rest of the tree held.
-  const isFirst = store.steps.list({ kinds: ["snapshot", "turn"], limit: 1 }).length === 0;
+  const isFirst = store.steps.newestWithTree() === undefined;
   const [landing] = isFirst ? store.steps.since(0, LANDING_KINDS) : [];
   const written = landing && writtenSince(project, new Trees(store.blobs), tree, landing.time);
   const summary = { files, bytes, paths: [] };

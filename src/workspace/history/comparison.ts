@@ -158,7 +158,7 @@ async function treeAt(
   const notes: string[] = [];
   if (unknown.length > 0)
     notes.push(`All files leaves these out, since nothing tells what they held at this moment: ${shortList(unknown)}`);
-  if (store.steps.list({ kinds: ["snapshot", "turn"], limit: 1, before: step.seq + 1 }).length === 0)
+  if (!store.steps.newestWithTree(step.seq))
     notes.push("No snapshot came before this step, so All files lacks any file that has since been deleted by hand.");
   return { tree, notes };
 }

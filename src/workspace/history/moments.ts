@@ -48,7 +48,7 @@ export function noSnapshot(): TxError {
 
 /** The last snapshot up to the step numbered `last`, and what the landings since have left. */
 export function evidenceBefore(store: Store, last = Number.MAX_SAFE_INTEGER - 1): Evidence {
-  const [snapshot] = store.steps.list({ kinds: ["snapshot", "turn"], limit: 1, before: last + 1 });
+  const snapshot = store.steps.newestWithTree(last);
   const landings = store.steps.since(snapshot?.seq ?? 0, LANDING_KINDS, last);
   const changes = landings.flatMap((landing) => store.changesOf(landing));
   return { snapshot, entries: new Map(changes.map(({ path, after }) => [path, after])) };
